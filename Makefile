@@ -1,0 +1,148 @@
+# make              build/cantrip and build/libcantrip.a. Installs nothing
+# make demo         play a duel                        } these install what is missing,
+# make test         run the tests                      } and say so
+# make bench        time the benchmarks beside Lua     }
+# make benchmarks   only build them
+# make conformance  check against the reference material in SHARED
+# make lint         clang-format, clang-tidy and shellcheck; `make format` fixes the first
+
+BUILD ?= build
+SHARED ?= ../shared
+CFLAGS ?= -O2 -g
+FLEX ?= flex
+# The bison that macOS ships is too old, and Homebrew keeps its own off the path.
+BISON ?= $(firstword $(wildcard /opt/homebrew/opt/bison/bin/bison /usr/local/opt/bison/bin/bison) bison)
+export CC BISON
+
+STANDARD := -std=c11 -ffp-contract=off
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wpedantic $(if $(WERROR),-Werror)
+PACKAGES := libxml-2.0 libutf8proc jansson
+TOOL_FLAGS = -I. -I$(BUILD)/generated -D_XOPEN_SOURCE=700 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell uname)),-liconv) -lm
+COMPILE = $(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
+VM_OBJECTS := $(call objects,vm/*.c vm/format/*.c)
+GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
+COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
+TOOL_OBJECTS := $(call objects,tools/*.c)
+CANTRIP := $(BUILD)/cantrip
+LIBRARY := $(BUILD)/libcantrip.a
+AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2))
+
+.PHONY: all demo test test-programs benchmarks bench conformance lint format clean can-build
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules
+
+all: $(CANTRIP) $(LIBRARY)
+
+# ---- The VM needs only a C compiler ----
+
+$(BUILD)/objects/vm/%.o: vm/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -c $< -o $@
+
+$(LIBRARY): $(VM_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+# ---- The compiler and the command ----
+
+can-build:
+	@scripts/dependencies.sh check build
+
+$(BUILD)/generated/parser.c: grammar/parser.y | can-build
+	@mkdir -p $(@D)
+	$(BISON) -Wall --defines=$(@D)/parser.h -o $@ $<
+
+$(BUILD)/generated/lexer.c: grammar/lexer.l | can-build
+	@mkdir -p $(@D)
+	$(FLEX) -o $@ $<
+
+$(BUILD)/generated/library.c: stdlib/embed.sh $(sort $(wildcard stdlib/*.skill))
+	@mkdir -p $(@D)
+	$^ > $@
+
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c $(BUILD)/generated/parser.c
+	$(COMPILE) $(TOOL_FLAGS) -Wno-unused-but-set-variable -c $< -o $@
+
+$(BUILD)/objects/%.o: %.c | $(BUILD)/generated/parser.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(TOOL_FLAGS) -c $< -o $@
+
+$(CANTRIP): $(TOOL_OBJECTS) $(COMPILER_OBJECTS) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+
+demo:
+	@scripts/dependencies.sh install build
+	@$(AGAIN) -s all
+	$(CANTRIP) run graphs --only duel
+
+# ---- Programs that embed the VM as a game would: through cantrip.h and a generated header ----
+
+HOST_FLAGS = -Ivm -I$(BUILD)/packs
+PACK = @mkdir -p $(@D) && $(CANTRIP) build $(filter-out $(CANTRIP),$^) -o $(basename $@).ctb --header $(basename $@).h
+
+$(BUILD)/packs/roster.h: $(wildcard graphs/*.skill graphs/*.xml) $(CANTRIP)
+	$(PACK)
+
+$(BUILD)/packs/melee.h: tests/bench/melee.skill $(CANTRIP)
+	$(PACK)
+
+$(BUILD)/examples/game_loop: vm/examples/game_loop.c $(BUILD)/packs/roster.h $(LIBRARY)
+	@mkdir -p $(@D)
+	$(COMPILE) $(HOST_FLAGS) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+
+# A benchmark carries its pack, so that it runs from any folder.
+$(BUILD)/packs/%.bytes: $(BUILD)/packs/%.h
+	od -An -v -tu1 $(basename $@).ctb | sed 's/\([0-9][0-9]*\)/\1,/g' > $@
+
+$(BUILD)/bench/melee $(BUILD)/bench/idle: tests/bench/melee.c $(BUILD)/packs/melee.bytes $(LIBRARY)
+	@mkdir -p $(@D)
+	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=$(if $(filter idle,$(@F)),100,1) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+
+benchmarks: $(BUILD)/bench/melee $(BUILD)/bench/idle
+
+bench:
+	@scripts/dependencies.sh install build bench
+	@$(AGAIN) -s benchmarks
+	@BUILD=$(BUILD) tests/bench/run.sh $(SHARED)/bench
+
+# ---- Tests ----
+
+SUITES := $(patsubst tests/suites/%.c,$(BUILD)/tests/%,$(wildcard tests/suites/*_test.c))
+SUITE_SUPPORT := $(call objects,tests/suites/support/*.c)
+
+$(BUILD)/objects/tests/%.o: CPPFLAGS += $(shell pkg-config --cflags cmocka)
+
+$(BUILD)/tests/%: $(BUILD)/objects/tests/suites/%.o $(SUITE_SUPPORT) $(COMPILER_OBJECTS) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) $(shell pkg-config --libs cmocka) -o $@
+
+test-programs: all $(SUITES) benchmarks $(BUILD)/examples/game_loop
+
+test:
+	@scripts/dependencies.sh install build test
+	@$(AGAIN) -s test-programs
+	@BUILD=$(BUILD) CFLAGS='$(CFLAGS)' tests/run.sh
+
+conformance: all benchmarks
+	@BUILD=$(BUILD) tests/conformance.sh $(SHARED)
+
+# ---- Upkeep ----
+
+C_FILES = $(shell find compiler tests tools vm -name '*.[ch]')
+
+format:
+	clang-format -i $(C_FILES)
+
+lint: $(BUILD)/packs/roster.h $(BUILD)/packs/melee.bytes
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck .ci/run $(shell find scripts stdlib tests -name '*.sh')
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P 2 -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

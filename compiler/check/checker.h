@@ -1,0 +1,131 @@
+/* What the checker's files offer each other. Declarations are checked when first needed, so order never matters. */
+#ifndef CANTRIP_CHECKER_H
+#define CANTRIP_CHECKER_H
+
+#include "program.h"
+
+enum { MAX_HEIGHT = 1000 };
+
+/* Where the code being checked stands. A nested construct works on a copy. */
+typedef struct Checker {
+    Program *program;
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Types *types;
+    Symbol *declaration; /* NULL for the world's handlers */
+    Symbol *scope;       /* the newest variable */
+    Symbol *event;       /* the variable of the asked event that is being handled */
+    Type *self, *result;
+    uint32_t base_depth;
+    double frame_rate;
+    bool in_library, has_unit, in_loop, can_break, can_return, in_instant;
+    bool takes_node; /* the next expression may be a node, whose outcome is its value */
+    bool takes_hold;
+} Checker;
+
+/* ---- types.c ---- */
+
+void init_types(Program *program, uint32_t tag_cells);
+Type *list_type(Checker *checker, Type *element, uint32_t capacity, Span span);
+Type *resolve_type(Checker *checker, const Node *written);
+bool converts(const Checker *checker, const Type *from, const Type *to);
+const Field *find_field(const Type *type, const char *name);
+
+/* "a num", "an attribute". */
+const char *a_type(const Checker *checker, const Type *type);
+const char *a_symbol(const Checker *checker, const Symbol *symbol);
+
+/* ---- names.c ---- */
+
+Checker checker_for(Program *program, Symbol *declaration);
+Symbol *new_symbol(Program *program, SymbolKind kind, const char *name, Span span);
+void declare_files(Program *program, Nodes files);
+
+/* Kinds as bits. The game's symbol if it is of one of them, else the library's, else NULL. */
+#define KIND(name) (1U << SYMBOL_##name)
+Symbol *find_symbol(const Checker *checker, const char *name, unsigned kinds);
+
+/* The same, with an error that says `what` was wanted. */
+Symbol *require_symbol(Checker *checker, const Node *name, unsigned kinds, const char *what);
+void offer_symbols(const Checker *checker, Suggestion *suggestion, unsigned kinds);
+bool hint_library(const Checker *checker, const char *name);
+Symbol *declare_variable(Checker *checker, const char *name, Span span, Type *type, Binding binding);
+
+/* ---- declarations.c ---- */
+
+Type *signature_of(Program *program, Symbol *symbol);
+
+/* The parameters and leading variables of a declaration; or the value of a constant or a world variable. */
+void check_head(Program *program, Symbol *symbol);
+
+/* Checks a callee's body if need be, and returns its effects. Reports recursion at `call`. */
+unsigned effects_of(Checker *caller, Symbol *callee, Span call);
+
+/* ---- properties.c ---- */
+
+void check_properties(Checker *checker, Symbol *declaration);
+double check_frame_rate(Checker *checker, Node *property);
+void order_attributes(Program *program);
+
+/* Makes `states: a, b` the `with a, b` that it means outside a buff. */
+void hold_states_instead(Checker *checker, Node *property);
+
+/* ---- relations.c ---- */
+
+void order_states(Program *program);
+void check_relations(Program *program);
+
+/* ---- statements.c ---- */
+
+void check_block(const Checker *outer, Node *block);
+void check_statement(Checker *checker, Node *statement);
+void check_binding(Checker *checker, Node *let);
+void check_guard(Checker *checker, Node *statement);
+void hoist_handlers(Node *block);
+
+/* Reports the first place under `node` with one of the effects, saying that `who` cannot have it. */
+bool forbid(Checker *checker, const Node *node, unsigned effects, const char *who);
+void gather_effects(Node *node);
+
+/* ---- handlers.c, timelines.c ---- */
+
+void check_handler(Checker *checker, Node *handler);
+void check_wait_event(Checker *checker, Node *wait);
+void check_every(Checker *checker, Node *every);
+void check_modify(Checker *checker, Node *modify);
+void check_with(Checker *checker, Node *with);
+void check_timeline(const Checker *outer, Node *body);
+
+/* A checker for code that runs later, on its own: it cannot leave the loops or the handler around it. */
+Checker detached(const Checker *checker);
+void allow_words(Checker *checker, const Node *node, const char *const *allowed);
+
+/* ---- expressions.c, members.c, calls.c ---- */
+
+/* Reads XML text as an expression, or as the string itself if a string is wanted. */
+void read_text(Checker *checker, Node *node, const Type *wanted);
+
+/* `wanted` may be NULL, and only guides. */
+Type *check_expression(Checker *checker, Node *node, Type *wanted);
+
+/* Any type that has a value. */
+Type *check_value(Checker *checker, Node *node, Type *wanted);
+void check_as(Checker *checker, Node *node, Type *type);
+void convert(Checker *checker, Node *node, Type *type);
+void check_condition(Checker *checker, Node *node);
+Type *arithmetic_type(Checker *checker, Node *node);
+Node *make_native(Checker *checker, Native native, Type *type, Span span);
+
+Type *check_name(Checker *checker, Node *node, Type *wanted);
+Type *check_member(Checker *checker, Node *node);
+Type *member_of(Checker *checker, Node *node); /* whose `left` is checked */
+
+/* Whether a checked expression can be assigned to. Reports why not. */
+bool check_writable(Checker *checker, const Node *node, bool whole);
+
+Type *check_call(Checker *checker, Node *call, Type *wanted, bool takes_node, bool takes_hold);
+
+/* Whether a bare name is to be read as a call with no arguments, and if so makes it one. */
+bool call_if_callable(Checker *checker, Node *node, unsigned kinds);
+
+#endif

@@ -1,0 +1,173 @@
+/* Checks what a scope can hold: handlers, pulses, modifiers, and the things after `with`. */
+#include "checker.h"
+
+static const char *const AUDIENCES[] = {
+    [CT_HEAR_UNIT] = "", [CT_HEAR_ANY] = "any", [CT_HEAR_ALLIES] = "allies", [CT_HEAR_ENEMIES] = "enemies", NULL};
+
+static const struct {
+    const char *name;
+    int hook;
+} HOOKS[] = {{"enter", HOOK_ENTER},      {"apply", HOOK_ENTER},  {"exit", CT_HOOK_EXIT},      {"remove", CT_HOOK_EXIT},
+             {"update", CT_HOOK_UPDATE}, {"move", CT_HOOK_MOVE}, {"reapply", CT_HOOK_REAPPLY}};
+
+static Symbol *declare_argument(Checker *checker, Node *handler, Type *type) {
+    if (!handler->items.count) return NULL;
+    Node *argument = handler->items.items[0];
+    if (!type || handler->items.count > 1 || argument->name || argument->left->kind != NODE_NAME) {
+        error_at(checker->diagnostics, argument->span,
+                 type ? "a handler takes one plain name, which holds all the event's fields" : "`on %s` takes nothing",
+                 handler->name);
+        type = &checker->types->error;
+    }
+    argument->symbol = declare_variable(checker, argument->left->kind == NODE_NAME ? argument->left->name : "",
+                                        argument->span, type, BINDING_LET);
+    return argument->symbol;
+}
+
+/* Sets `op` to the audience and `left` to the unit, and returns the event's type. */
+static Type *check_audience(Checker *checker, Node *handler) {
+    const Node *from = find_word(handler, "from");
+    int audience = from && from->left->kind == NODE_NAME ? index_of_word(AUDIENCES, from->left->name) : -1;
+    handler->op = audience >= 0 ? audience : from || checker->has_unit ? CT_HEAR_UNIT : CT_HEAR_ANY;
+    if (from && audience < 0) {
+        handler->left = from->left;
+        check_as(checker, handler->left, &checker->types->unit);
+        handler->effects |= handler->left->effects;
+    }
+    if (from && audience > CT_HEAR_ANY && !checker->has_unit)
+        error_at(checker->diagnostics, from->left->span, "there is no unit here to have %s", from->left->name);
+    if (!handler->symbol) return &checker->types->error;
+    Type *type = signature_of(checker->program, handler->symbol);
+    if (from && audience != CT_HEAR_ANY && (!type->fields.count || type->fields.items->type != &checker->types->unit))
+        error_at(checker->diagnostics, from->span, "`%s` is not about a unit, since its first field is none",
+                 handler->name);
+    return type;
+}
+
+static void check_condition_of(Checker *inner, Node *handler) {
+    if (handler->value) check_as(inner, handler->value, &inner->types->boolean);
+}
+
+static void check_hook(Checker *checker, Node *handler) {
+    Checker inner = detached(checker);
+    const Symbol *reasons = map_find(&checker->program->library, "end_reason");
+    allow_words(checker, handler, (const char *const[]){NULL});
+    bool of_buffs =
+        same_text(handler->name, "apply") || same_text(handler->name, "remove") || handler->op == CT_HOOK_REAPPLY;
+    if (of_buffs && checker->self != &checker->types->buff) {
+        error_at(checker->diagnostics, handler->name_span, "`on %s` belongs in a buff", handler->name);
+        hint(checker->diagnostics, "elsewhere there are `on enter` and `on exit`");
+    }
+    bool steps = handler->op == CT_HOOK_UPDATE || handler->op == CT_HOOK_MOVE;
+    declare_argument(&inner, handler,
+                     steps                         ? &checker->types->num
+                     : handler->op == CT_HOOK_EXIT ? reasons->type
+                                                   : NULL);
+    check_condition_of(&inner, handler);
+    check_block(&inner, handler->body);
+    if (steps || handler->op == CT_HOOK_EXIT)
+        forbid(checker, handler->body, WAITS, format_text(checker->arena, "`on %s`", handler->name));
+    handler->effects |=
+        NESTS | WRITES | (handler->op == HOOK_ENTER && !(handler->body->effects & (WAITS | BRANCHES)) ? 0 : HOLDS);
+}
+
+void check_handler(Checker *checker, Node *handler) {
+    Suggestion suggestion = {.typed = handler->name};
+    handler->symbol = find_symbol(checker, handler->name, KIND(EVENT));
+    for (size_t i = 0; !handler->symbol && i < COUNT_OF(HOOKS); i++) {
+        offer_name(&suggestion, HOOKS[i].name);
+        if (!same_text(HOOKS[i].name, handler->name)) continue;
+        handler->op = HOOKS[i].hook;
+        check_hook(checker, handler);
+        return;
+    }
+    if (!handler->symbol) {
+        require_symbol(checker, handler, KIND(EVENT), "an event");
+        hint_suggestion(checker->diagnostics, &suggestion);
+        handler->type = &checker->types->error;
+    }
+    allow_words(checker, handler, (const char *const[]){"from", "priority", NULL});
+    const Node *priority = find_word(handler, "priority");
+    if (priority) check_as(checker, priority->left, &checker->types->num);
+    Checker inner = detached(checker);
+    Type *type = check_audience(checker, handler);
+    Symbol *variable = declare_argument(&inner, handler, type);
+    if (variable) variable->is_event = true;
+    if (!handler->symbol || handler->symbol->is_asked)
+        inner.event = variable ? variable : declare_variable(&inner, "", handler->span, type, BINDING_LET);
+    check_condition_of(&inner, handler);
+    check_block(&inner, handler->body);
+    if (handler->symbol && handler->symbol->is_asked &&
+        forbid(checker, handler->body, WAITS, "the handler of an asked event"))
+        hint(checker->diagnostics,
+             "`%s` happens as soon as its handlers have answered: put what waits in a `branch { ... }`", handler->name);
+    handler->effects |= NESTS | HOLDS | (handler->body->effects & COMMITS);
+}
+
+void check_wait_event(Checker *checker, Node *wait) {
+    wait->symbol = require_symbol(checker, wait, KIND(EVENT), "an event");
+    allow_words(checker, wait, (const char *const[]){"from", "until", NULL});
+    declare_argument(checker, wait, check_audience(checker, wait));
+    const Node *until = find_word(wait, "until");
+    wait->value = until ? until->left : NULL;
+    check_condition_of(checker, wait);
+    wait->effects |= WAITS | NESTS;
+}
+
+void check_every(Checker *checker, Node *every) {
+    allow_words(checker, every, (const char *const[]){"first", NULL});
+    const Node *first = find_word(every, "first");
+    check_as(checker, every->value, &checker->types->time);
+    if (every->value->kind == NODE_TIME && every->value->flicks <= 0)
+        error_at(checker->diagnostics, every->value->span, "`every` needs a period longer than 0s");
+    if (first) check_as(checker, first->left, &checker->types->time);
+    Checker inner = detached(checker);
+    check_block(&inner, every->body);
+    every->effects |= NESTS | HOLDS | every->value->effects | (every->body->effects & COMMITS);
+}
+
+void check_modify(Checker *checker, Node *modify) {
+    Node *target = modify->left;
+    if (target->kind == NODE_MEMBER) {
+        modify->right = target->left;
+        check_as(checker, modify->right, &checker->types->unit);
+        modify->effects |= modify->right->effects;
+        target->kind = NODE_NAME;
+        target->left = NULL;
+    } else if (!checker->has_unit && target->kind == NODE_NAME) {
+        error_at(checker->diagnostics, target->span, "whose `%s`? There is no owner here", target->name);
+        hint(checker->diagnostics, "name the unit: `modify hero.%s`", target->name);
+    }
+    modify->symbol = require_symbol(checker, target, KIND(ATTRIBUTE), "an attribute");
+    if (target->name && !modify->symbol && find_symbol(checker, target->name, KIND(POOL)))
+        hint(checker->diagnostics,
+             "modify the attribute that is its `max`, or change what it holds with `drain` and `restore`");
+    check_as(checker, modify->value, &checker->types->num);
+    forbid(checker, modify->value, WRITES, "a modifier's amount");
+    modify->effects |= NESTS | HOLDS | WRITES;
+}
+
+static void check_held(Checker *checker, Node *item) {
+    Types *types = checker->types;
+    call_if_callable(checker, item, KIND(CLIP));
+    checker->takes_hold = checker->takes_node = true;
+    const Type *type = check_expression(checker, item, &types->state);
+    const Symbol *callee = item->kind == NODE_CALL ? item->symbol : NULL;
+    bool holds =
+        callee && (callee->kind == SYMBOL_CLIP || is_intrinsic(item, INTRINSIC_APPLY) ||
+                   (callee->implementation == BY_NATIVE && cti_natives[callee->number].effect == EFFECT_HOLDS));
+    if (type == &types->state && !checker->has_unit) {
+        error_at(checker->diagnostics, item->span, "whose state? There is no owner here");
+        hint(checker->diagnostics, "name the unit: `with hold(hero, %s)`", span_text(checker->arena, item->span));
+    } else if (!holds && type != &types->state && type != &types->error) {
+        error_at(checker->diagnostics, item->span, "a block cannot hold this");
+        hint(checker->diagnostics, "it can hold `apply(unit, buff)`, a state, `hold(unit, state)` and a clip");
+    }
+}
+
+void check_with(Checker *checker, Node *with) {
+    EACH_ITEM (item, with->items) check_held(checker, item);
+    if (with->body) check_block(checker, with->body);
+    gather_effects(with);
+    with->effects = (with->effects & ~(unsigned)BRANCHES) | NESTS | WRITES | (with->body ? 0 : HOLDS);
+}

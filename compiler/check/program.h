@@ -1,0 +1,174 @@
+/* A checked program: its types and symbols, and the tree with every name resolved. */
+#ifndef CANTRIP_PROGRAM_H
+#define CANTRIP_PROGRAM_H
+
+#include "compiler/read/tree.h"
+#include "vm/format/opcodes.h"
+
+enum { DEFAULT_FRAME_RATE = 30, MAX_LIST_CAPACITY = 1024, MAX_VALUE_CELLS = 4096 };
+
+typedef enum SymbolKind {
+    SYMBOL_UNIT,
+    SYMBOL_SKILL,
+    SYMBOL_BUFF,
+    SYMBOL_ATTRIBUTE,
+    SYMBOL_POOL,
+    SYMBOL_STATE,
+    SYMBOL_TAG,
+    SYMBOL_EVENT,
+    SYMBOL_CLIP,
+    SYMBOL_TIMELINE,
+    SYMBOL_ACTION,
+    SYMBOL_FN,
+    SYMBOL_RECORD,
+    SYMBOL_ENUM,
+    SYMBOL_LANE,
+    SYMBOL_COOLDOWN_GROUP,
+    SYMBOL_TEST,
+    SYMBOL_SCENARIO, /* those so far are in the order of DECLARATION_WORDS */
+    SYMBOL_PROPERTY, /* the library's `caster` and `unit.position` */
+    SYMBOL_SETTER,
+    SYMBOL_MEMBER, /* of an enum */
+    SYMBOL_VARIABLE,
+    SYMBOL_SHARED, /* every variable of one name that can be reached through one type of handle */
+    SYMBOL_KIND_COUNT
+} SymbolKind;
+
+/* What code may do. A node has those of its children, less what it contains. */
+enum Effects {
+    READS = 1,
+    ROLLS = 2, /* uses a random stream or asks the game */
+    WRITES = 4,
+    WAITS = 8,
+    FAILS = 16,
+    COMMITS = 32,
+    RUNS = 64,      /* runs a node */
+    NESTS = 128,    /* has code inside that becomes a function of its own, and so reaches variables through a frame */
+    HOLDS = 256,    /* adds to the scope of the block that it stands in */
+    BRANCHES = 512, /* starts a branch that the nearest node around it will own */
+};
+
+typedef struct Symbol Symbol;
+typedef ARRAY(Symbol *) Symbols;
+
+typedef struct Field {
+    const char *name;
+    struct Type *type;
+    Node *node; /* its `value` is the default */
+    uint32_t offset;
+    bool is_var;
+} Field;
+
+typedef struct Type {
+    TypeKind kind;
+    const char *name;
+    uint32_t width, depth;
+    struct Type *element;
+    uint32_t capacity;
+    SymbolKind refers; /* what a reference names */
+    ARRAY(Field) fields;
+    Symbol *symbol; /* of a record, an event or an enum */
+    uint32_t id;    /* in the pack */
+} Type;
+
+typedef struct Types {
+    Type error, nothing, any, buff_call; /* the last two are for the library's intrinsics */
+    Type num, boolean, time, string, vec, unit, tags, states, cast, buff, known_skill;
+    Type unit_kind, skill, buff_kind, attribute, pool, state, tag;
+    Map lists;
+} Types;
+
+typedef enum Progress { NOT_STARTED, IN_PROGRESS, DONE } Progress;
+
+/* What a declaration is, when it has no body of its own. */
+typedef enum Implementation { IN_SCRIPT, IN_GAME, BY_OPCODE, BY_NATIVE, BY_INTRINSIC, BY_ROLE } Implementation;
+
+/* In the order of INTRINSIC_NAMES. */
+typedef enum Intrinsic {
+    INTRINSIC_APPLY,
+    INTRINSIC_EMIT,
+    INTRINSIC_ASK,
+    INTRINSIC_LEVELS,
+    INTRINSIC_LOG,
+    INTRINSIC_CHOOSE,
+    INTRINSIC_PUSH,
+    INTRINSIC_REMOVE_AT,
+    INTRINSIC_CLEAR,
+    INTRINSIC_CELLS /* its arguments, side by side */
+} Intrinsic;
+
+enum { HOOK_ENTER = CT_HOOK_COUNT }; /* runs in place, so the VM has no such hook */
+
+struct Symbol {
+    SymbolKind kind;
+    const char *name;
+    Span span;
+    Node *node;
+    Type *type;      /* of its value or its result */
+    Type *signature; /* a record of its parameters */
+    Symbol *parent;  /* of a state, an enum member, or a declaration's own variable */
+    Symbol *next;    /* the next overload, or the variable declared before */
+    Symbol *setter;
+    Symbols parameters, variables; /* also an enum's members, an attribute's inputs, a shared variable's holders */
+    Symbol *fixed_scope;           /* what its properties can see */
+    Nodes properties;
+    Implementation implementation;
+    uint32_t number; /* the opcode, native, intrinsic, role, or enum member's value */
+    Progress signed_off, head, body;
+    unsigned effects;
+    uint32_t height; /* how deep a pass may recurse through it and what it calls */
+    Binding binding;
+    bool in_library, is_used, in_loop, is_event, is_asked;
+
+    /* Lowering fills these. */
+    uint32_t id;
+    struct Function *function; /* its code, or the function that a variable lives in */
+    bool in_slot;
+    uint32_t index;
+    const ct_value *cells; /* of a constant */
+};
+
+typedef struct RelationCell {
+    uint32_t present, arriving; /* places in the list of states, from 1 */
+    Relation relation;
+} RelationCell;
+
+typedef struct Program {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Types types;
+    Symbols declared[SYMBOL_KIND_COUNT]; /* states after their parents; attributes and pools as one list, after their
+                                            inputs */
+    Map game, library, properties, shared;
+    Node *start; /* the world's variables and handlers */
+    Nodes relations;
+    ARRAY(RelationCell) cells; /* parents resolved, by arriving state */
+    double frame_rate;
+    bool uses_library;
+    uint32_t depth;
+} Program;
+
+/* Checks the files of a build, the library's among them. The program is sound if no error was added. */
+void check_program(Program *program, Nodes files);
+
+Node *find_property(const Symbol *declaration, const char *name);
+
+/* Whether a statement of a buff or a unit belongs to its script rather than to setting it up. */
+bool starts_acting(const Node *statement);
+
+static inline bool is_node(const Symbol *symbol) {
+    return symbol->kind == SYMBOL_ACTION || symbol->kind == SYMBOL_TIMELINE;
+}
+static inline bool is_comparison(int op) { return op >= OPERATOR_EQUAL && op <= OPERATOR_IN; }
+static inline bool is_group(const Node *node, Group group) {
+    return node->kind == NODE_GROUP && node->op == (int)group;
+}
+static inline bool is_intrinsic(const Node *node, Intrinsic intrinsic) {
+    return node->kind == NODE_CALL && node->symbol && node->symbol->implementation == BY_INTRINSIC &&
+           node->symbol->number == intrinsic;
+}
+
+Type *new_record(Program *program, const char *name);
+void add_field(Program *program, Type *record, Field field);
+
+#endif

@@ -1,0 +1,48 @@
+/* Runs the stages in turn. Each starts only if those before it found no error, so that no error is an echo of another.
+ */
+#include "compiler.h"
+
+#include "lower/lower.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    for (; dot && *dot && tolower((unsigned char)*dot) == *extension; dot++) extension++;
+    return dot && !*dot && !*extension;
+}
+
+static int compare_files(const void *left, const void *right) {
+    return strcmp(((const SourceFile *)left)->name, ((const SourceFile *)right)->name);
+}
+
+static Nodes read_files(Diagnostics *diagnostics, const SourceFile *files, size_t count) {
+    Arena *arena = diagnostics->arena;
+    SourceFile *ordered = NEW_ARRAY(arena, SourceFile, LIBRARY_FILE_COUNT + count);
+    memcpy(ordered, LIBRARY_FILES, LIBRARY_FILE_COUNT * sizeof *ordered);
+    if (count) memcpy(ordered + LIBRARY_FILE_COUNT, files, count * sizeof *ordered);
+    qsort(ordered + LIBRARY_FILE_COUNT, count, sizeof *ordered, compare_files);
+    Nodes trees = {0};
+    for (uint32_t i = 0; i < LIBRARY_FILE_COUNT + count; i++) {
+        Source *source = NEW(arena, Source);
+        *source = (Source){
+            .path = ordered[i].path, .name = ordered[i].name, .order = i, .is_library = i < LIBRARY_FILE_COUNT};
+        if (!read_source(diagnostics, source, ordered[i].bytes, ordered[i].size)) continue;
+        APPEND(arena, trees, (has_extension(source->path, ".xml") ? read_xml : read_dsl)(diagnostics, source));
+    }
+    return trees;
+}
+
+Compilation compile(Arena *arena, const SourceFile *files, size_t count, CompileOptions options) {
+    Compilation result = {.diagnostics.arena = arena};
+    Program program = {.arena = arena, .diagnostics = &result.diagnostics};
+    Builder builder = {.arena = arena, .strips = options.strips};
+    Nodes trees = read_files(&result.diagnostics, files, count);
+    if (!result.diagnostics.errors) check_program(&program, trees);
+    if (!result.diagnostics.errors) lower_program(&program, &builder, !options.skips_optimiser);
+    if (!result.diagnostics.errors) result.pack = write_pack(&builder);
+    sort_diagnostics(&result.diagnostics);
+    return result;
+}

@@ -1,0 +1,33 @@
+/* The compiler as the tools see it: source files in, diagnostics and a pack out. */
+#ifndef CANTRIP_COMPILER_H
+#define CANTRIP_COMPILER_H
+
+#include "source/source.h"
+
+typedef struct SourceFile {
+    const char *path; /* for messages. One that ends in .xml is read as XML */
+    const char *name; /* for the pack, and for the order in which files are taken */
+    const char *bytes;
+    size_t size;
+} SourceFile;
+
+typedef struct CompileOptions {
+    bool strips, skips_optimiser;
+} CompileOptions;
+
+typedef struct Compilation {
+    Diagnostics diagnostics; /* in the order of the sources */
+    Bytes pack;              /* empty if there were errors */
+} Compilation;
+
+/* Everything that it makes lives in the arena. The order of the files does not matter. */
+Compilation compile(Arena *arena, const SourceFile *files, size_t count, CompileOptions options);
+
+/* Without regard to case. `extension` is in lower case, with its dot. */
+bool has_extension(const char *path, const char *extension);
+
+/* The standard library, which the build embeds. */
+extern const SourceFile LIBRARY_FILES[];
+extern const size_t LIBRARY_FILE_COUNT;
+
+#endif

@@ -1,0 +1,183 @@
+/* Lowers calls: of functions, nodes and clips, and of the library's intrinsics. */
+#include "lowerer.h"
+
+uint32_t lower_arguments(const Lowerer *lowerer, Nodes values, uint32_t extra, uint32_t *width) {
+    *width = extra;
+    EACH_ITEM (value, values) *width += value->type->width;
+    uint32_t first = reserve(lowerer, *width), at = first;
+    EACH_ITEM (value, values) {
+        lower_stored(lowerer, value, at);
+        at += value->type->width;
+    }
+    return first;
+}
+
+void emit_call(const Lowerer *lowerer, Symbol *callee, uint32_t to, uint32_t arguments) {
+    uint32_t width = callee->signature->width;
+    switch (callee->implementation) {
+    case BY_OPCODE: emit(lowerer, callee->number, to, arguments, width > 1 ? arguments + 1 : 0, 0); break;
+    case BY_NATIVE: emit_native(lowerer, (Native)callee->number, to, arguments); break;
+    case IN_GAME: emit(lowerer, OP_QUERY, to, arguments, width, callee->id)->results = callee->type->width; break;
+    default: {
+        Function *function = function_of(lowerer, callee);
+        Op *call = emit(lowerer, OP_CALL, to, arguments, width, 0);
+        call->results = callee->type->width;
+        call->callee = function;
+    }
+    }
+}
+
+void lower_apply(const Lowerer *lowerer, const Node *call, uint32_t to, bool held) {
+    const Node *buff = call->items.items[1];
+    bool is_named = buff->type == &lowerer->program->types.buff_call;
+    uint32_t width = is_named ? buff->symbol->signature->width : 0, first = reserve(lowerer, CT_APPLY_CELLS), cells;
+    reserve(lowerer, width);
+    for (uint32_t i = 0; i < CT_APPLY_CELLS; i++) {
+        if (i != 1 || !is_named) {
+            lower_stored(lowerer, call->items.items[i], first + i);
+            continue;
+        }
+        emit_constant(lowerer, first + i, (ct_value){.bits = buff->symbol->id});
+        emit_copy(lowerer, first + CT_APPLY_CELLS, lower_arguments(lowerer, buff->items, 0, &cells), width);
+    }
+    set_place(lowerer, call->span);
+    emit(lowerer, OP_APPLY, to, first, CT_APPLY_CELLS + width, held);
+}
+
+void lower_clip(const Lowerer *lowerer, const Node *call, uint32_t op, bool for_entry) {
+    uint32_t width = 0, arguments = call ? lower_arguments(lowerer, call->items, 0, &width) : 0;
+    if (call) function_of(lowerer, call->symbol);
+    if (call) set_place(lowerer, call->span);
+    CueRow cue = {call ? call->symbol->id : 0, lowerer->track};
+    MapEntry *entry = map_entry(lowerer->arena, &lowerer->builder->cues, &cue, sizeof cue);
+    if (!entry->number) entry->number = add_row(lowerer->builder, CT_TABLE_CUES, &cue);
+    emit(lowerer, op, for_entry, arguments, width, entry->number);
+}
+
+static void lower_node_call(const Lowerer *lowerer, const Node *call, uint32_t to) {
+    Symbol *callee = call->symbol;
+    bool can_be_let_go =
+        callee->kind == SYMBOL_ACTION && callee->implementation == IN_SCRIPT && callee->effects & WAITS;
+    uint32_t width, arguments = lower_arguments(lowerer, call->items, can_be_let_go, &width);
+    if (can_be_let_go && lowerer->on_let_go.function && lowerer->looped)
+        emit_copy(lowerer, arguments + width - 1, read_variable(lowerer, lowerer->looped), 1);
+    else if (can_be_let_go)
+        emit_constant(lowerer, arguments + width - 1, (ct_value){.bits = lowerer->on_let_go.function != NULL});
+    set_place(lowerer, call->span);
+    if (callee->implementation == IN_GAME) {
+        emit(lowerer, OP_ACTION, 0, arguments, width, callee->id);
+        emit(lowerer, OP_OUTCOME, to, 0, 0, 0);
+        emit_aftermath(lowerer);
+        return;
+    }
+    uint32_t outcome = emit_run(lowerer, function_of(lowerer, callee), arguments);
+    if (can_be_let_go && lowerer->on_let_go.function)
+        emit_jump(lowerer, OP_JUMP_IF,
+                  operate(lowerer, OP_SAME, outcome, constant(lowerer, (ct_value){.bits = OUTCOME_LET_GO})),
+                  lowerer->on_let_go);
+    emit_copy(lowerer, to, outcome, 1);
+}
+
+static void lower_levels(const Lowerer *lowerer, const Node *call, uint32_t to) {
+    uint32_t level = ask_native(lowerer, NATIVE_LEVEL), mark = lowerer->function->next_register;
+    Target done = new_label(lowerer);
+    for (uint32_t i = 0; i < call->items.count; i++) {
+        Target higher = new_label(lowerer);
+        if (i + 1 < call->items.count)
+            emit_jump(lowerer, OP_JUMP_UNLESS,
+                      operate(lowerer, OP_AT_MOST, level, constant(lowerer, (ct_value){.num = i + 1})), higher);
+        lower_stored(lowerer, call->items.items[i], to);
+        emit_jump(lowerer, OP_JUMP, 0, done);
+        put_label(lowerer, higher);
+        lowerer->function->next_register = mark;
+    }
+    put_label(lowerer, done);
+}
+
+static void lower_choose(const Lowerer *lowerer, const Node *call, uint32_t to) {
+    Target otherwise = new_label(lowerer), done = new_label(lowerer);
+    jump_when(lowerer, call->items.items[0], false, otherwise);
+    lower_stored(lowerer, call->items.items[1], to);
+    emit_jump(lowerer, OP_JUMP, 0, done);
+    put_label(lowerer, otherwise);
+    lower_stored(lowerer, call->items.items[2], to);
+    put_label(lowerer, done);
+}
+
+/* Reports values that are side by side in registers. */
+static void emit_note(const Lowerer *lowerer, const char *text, Nodes values, uint32_t first, bool is_failure) {
+    Type *record = new_record(lowerer->program, "");
+    EACH_ITEM (value, values)
+        if (value->type->width) add_field(lowerer->program, record, (Field){.name = value->word, .type = value->type});
+    NoteRow note = {add_string(lowerer->builder, text), record->width ? type_id(lowerer, record) : 0, is_failure};
+    emit(lowerer, OP_NOTE, 0, first, record->width, add_row(lowerer->builder, CT_TABLE_NOTES, &note));
+}
+
+void lower_expect(const Lowerer *lowerer, const Node *condition) {
+    bool has_sides = condition->kind == NODE_BINARY && is_comparison(condition->op);
+    Nodes sides = {(Node *[]){condition->left, condition->right}, has_sides ? 2 : 0, 2};
+    uint32_t width, left = lower_arguments(lowerer, sides, 0, &width), holds = reserve(lowerer, 1);
+    Target done = new_label(lowerer);
+    if (has_sides)
+        lower_comparison(lowerer, condition, left, left + condition->left->type->width, holds);
+    else
+        lower_into(lowerer, condition, holds);
+    emit_jump(lowerer, OP_JUMP_IF, holds, done);
+    set_place(lowerer, condition->span);
+    emit_note(lowerer, span_text(lowerer->arena, condition->span), sides, left, true);
+    put_label(lowerer, done);
+}
+
+static void lower_intrinsic(const Lowerer *lowerer, const Node *call, uint32_t to) {
+    const Node *first = call->items.count ? call->items.items[0] : call;
+    uint32_t width;
+    switch ((Intrinsic)call->symbol->number) {
+    case INTRINSIC_APPLY: lower_apply(lowerer, call, to, false); break;
+    case INTRINSIC_LEVELS: lower_levels(lowerer, call, to); break;
+    case INTRINSIC_CHOOSE: lower_choose(lowerer, call, to); break;
+    case INTRINSIC_EMIT:
+        emit(lowerer, OP_EMIT, 0, lower_value(lowerer, first), first->type->width, first->type->symbol->id);
+        break;
+    case INTRINSIC_ASK:
+        lower_into(lowerer, first, to);
+        emit_zeros(lowerer, to + first->type->width - 1, 1);
+        emit(lowerer, OP_ASK, to, 0, first->type->width, first->type->symbol->id);
+        break;
+    case INTRINSIC_LOG: {
+        Nodes values = {call->items.items + 1, call->items.count - 1, 0};
+        uint32_t cells = lower_arguments(lowerer, values, 0, &width);
+        set_place(lowerer, call->span);
+        emit_note(lowerer, first->name, values, cells, false);
+        break;
+    }
+    default: lower_list_change(lowerer, call, to); break;
+    }
+}
+
+void lower_call(const Lowerer *lowerer, const Node *call, uint32_t to) {
+    Symbol *callee = call->symbol;
+    set_place(lowerer, call->span);
+    if (callee->kind == SYMBOL_RECORD || callee->kind == SYMBOL_EVENT || is_intrinsic(call, INTRINSIC_CELLS)) {
+        uint32_t at = to;
+        EACH_ITEM (value, call->items) {
+            lower_stored(lowerer, value, at);
+            at += value->type->width;
+        }
+        emit_zeros(lowerer, at, to + call->type->width - at);
+        return;
+    }
+    if (is_node(callee)) {
+        lower_node_call(lowerer, call, to);
+        return;
+    }
+    if (callee->kind == SYMBOL_CLIP) {
+        lower_clip(lowerer, call, OP_CUE, false);
+    } else if (callee->implementation == BY_INTRINSIC) {
+        lower_intrinsic(lowerer, call, to);
+    } else {
+        uint32_t width, arguments = lower_arguments(lowerer, call->items, 0, &width);
+        set_place(lowerer, call->span);
+        emit_call(lowerer, callee, to, arguments);
+    }
+    if (call->effects & WRITES) emit_aftermath(lowerer);
+}

@@ -1,0 +1,188 @@
+/* What the files of lowering offer each other.
+ *
+ * A block that holds something becomes a function with a frame of its own, so that closing the frame undoes it. Code
+ * that runs later, such as a handler, becomes a routine on the frame around it. A variable lives in a slot if its block
+ * waits or has such code inside, and otherwise in registers. */
+#ifndef CANTRIP_LOWERER_H
+#define CANTRIP_LOWERER_H
+
+#include "lower.h"
+
+enum { OUTCOME_LET_GO = 2, FIRST_ESCAPE = 3, MOST_OPS = 1000000 };
+
+/* What follows a call that changed the world. */
+typedef enum Mode {
+    IN_TASK,  /* notices are delivered, and the task stops if it was cancelled */
+    IN_FN,    /* notices are delivered, and it runs to its end */
+    IN_ONE_GO /* nothing: a handler's notices wait for it, and a library function is a single call */
+} Mode;
+
+/* Where the code being lowered stands. A nested construct works on a copy. */
+typedef struct Lowerer {
+    Program *program;
+    Builder *builder;
+    Arena *arena;
+    Function *function;
+    Function *world, *branch_owner;
+    Target on_fail, on_break, on_continue, on_return;
+    Target on_let_go; /* set where letting go ends a loop */
+    Symbol *looped;   /* in an action: whether its caller stands in such a place */
+    Mode mode;
+    uint32_t track;
+    uint32_t old; /* the register of NODE_OLD */
+    bool optimises, persists, in_slots;
+} Lowerer;
+
+/* ---- functions.c ---- */
+
+/* Starts a function nested in the present frame, with no way out but its own. */
+Lowerer begin_nested(const Lowerer *outer, uint32_t flags, Span span);
+Lowerer begin_top(const Lowerer *outer, uint32_t flags, const char *name, Span span);
+
+/* Ends the code in success, and optimises it. */
+Function *finish(Lowerer *lowerer);
+
+/* The same, and adds it to the pack. */
+uint32_t finish_and_add(Lowerer *lowerer);
+
+Op *emit(const Lowerer *lowerer, uint32_t op, uint32_t a, uint32_t b, uint32_t c, uint32_t k);
+void emit_constant(const Lowerer *lowerer, uint32_t to, ct_value value);
+void emit_native(const Lowerer *lowerer, Native native, uint32_t to, uint32_t arguments);
+void emit_copy(const Lowerer *lowerer, uint32_t to, uint32_t from, uint32_t count);
+void emit_zeros(const Lowerer *lowerer, uint32_t to, uint32_t count);
+void emit_aftermath(const Lowerer *lowerer);
+
+/* Each returns a new register with the result. */
+uint32_t constant(const Lowerer *lowerer, ct_value value);
+uint32_t operate(const Lowerer *lowerer, uint32_t op, uint32_t b, uint32_t c);
+uint32_t ask_native(const Lowerer *lowerer, Native native);
+
+uint32_t reserve(const Lowerer *lowerer, uint32_t count);
+void set_place(const Lowerer *lowerer, Span span);
+Target new_label(const Lowerer *lowerer);
+void put_label(const Lowerer *lowerer, Target label);
+Target exit_with(const Lowerer *lowerer, uint32_t outcome);
+
+/* `op` is JUMP, JUMP_IF or JUMP_UNLESS. The target may be in a function around this one. */
+void emit_jump(const Lowerer *lowerer, uint32_t op, uint32_t condition, Target target);
+
+/* Runs a finished node, and returns the register with its outcome. */
+uint32_t emit_run(const Lowerer *lowerer, const Function *node, uint32_t arguments);
+
+/* The same for a nested one, and goes where its outcome says. */
+void run_nested(const Lowerer *lowerer, Lowerer *inner, uint32_t arguments);
+
+/* How many frames out `frame` is. */
+uint32_t depth_of(const Lowerer *lowerer, const Function *frame);
+Function *frame_of(const Lowerer *lowerer);
+
+/* ---- places.c ---- */
+
+typedef enum Storage { IN_REGISTERS, IN_SLOTS, IN_LIVE_THING } Storage;
+
+/* Some cells, perhaps at an offset that is known only when running. */
+typedef struct Place {
+    Storage storage;
+    uint32_t first, end; /* `end` bounds the offset, in registers */
+    uint32_t depth;
+    uint32_t handle, member;
+    uint32_t offset;
+    bool has_offset;
+} Place;
+
+void allocate(const Lowerer *lowerer, Symbol *variable);
+void allocate_parameter(const Lowerer *lowerer, Symbol *variable);
+Symbol *hidden_variable(const Lowerer *lowerer, Type *type);
+Place place_of_variable(const Lowerer *lowerer, const Symbol *variable);
+Place place_of(const Lowerer *lowerer, const Node *node);
+Place element_of(const Lowerer *lowerer, Place list, const Type *type, uint32_t index);
+uint32_t read_place(const Lowerer *lowerer, Place place, uint32_t width);
+void write_place(const Lowerer *lowerer, Place place, uint32_t width, uint32_t from);
+uint32_t read_variable(const Lowerer *lowerer, const Symbol *variable);
+void write_variable(const Lowerer *lowerer, const Symbol *variable, uint32_t from);
+void lower_assignment(const Lowerer *lowerer, const Node *assign);
+void lower_list_change(const Lowerer *lowerer, const Node *call, uint32_t to);
+
+/* ---- expressions.c ---- */
+
+void lower_into(const Lowerer *lowerer, const Node *node, uint32_t to);
+uint32_t lower_value(const Lowerer *lowerer, const Node *node);
+
+/* For a value that is stored or passed on, and so must be finite. */
+void lower_stored(const Lowerer *lowerer, const Node *node, uint32_t to);
+void jump_when(const Lowerer *lowerer, const Node *condition, bool truth, Target target);
+void lower_comparison(const Lowerer *lowerer, const Node *node, uint32_t left, uint32_t right, uint32_t to);
+
+/* The value of an expression if it is known now; otherwise NULL. */
+const ct_value *try_constant(const Lowerer *lowerer, const Node *node);
+
+/* The same, with an error and zeros if it is not. */
+const ct_value *require_constant(const Lowerer *lowerer, const Node *node);
+
+/* ---- calls.c ---- */
+
+void lower_call(const Lowerer *lowerer, const Node *call, uint32_t to);
+
+/* Calls a fn, however it is implemented, on arguments that are in place. */
+void emit_call(const Lowerer *lowerer, Symbol *callee, uint32_t to, uint32_t arguments);
+
+/* Puts values side by side in new registers, with room for `extra` more. Returns the first. */
+uint32_t lower_arguments(const Lowerer *lowerer, Nodes values, uint32_t extra, uint32_t *width);
+void lower_apply(const Lowerer *lowerer, const Node *call, uint32_t to, bool held);
+
+/* `op` is CUE or OPEN. `call` may be NULL, for a clip that is only a block. */
+void lower_clip(const Lowerer *lowerer, const Node *call, uint32_t op, bool for_entry);
+void lower_expect(const Lowerer *lowerer, const Node *condition);
+
+/* ---- statements.c, scopes.c, timelines.c ---- */
+
+void lower_statement(const Lowerer *lowerer, const Node *statement);
+void lower_unguarded(const Lowerer *lowerer, const Node *statement);
+void lower_statements(const Lowerer *outer, Nodes statements, unsigned effects);
+
+/* Gives the block a frame if it needs one. */
+void lower_block(const Lowerer *outer, const Node *block, bool owns_branches);
+bool holds_something(Nodes statements);
+void check_boundary(const Lowerer *lowerer);
+
+/* Statements that keep what they hold, when they are done, until their task is closed. */
+void lower_lasting(const Lowerer *lowerer, Nodes statements);
+
+void lower_handler(const Lowerer *lowerer, const Node *handler);
+void lower_every(const Lowerer *lowerer, const Node *every);
+void lower_modify(const Lowerer *lowerer, const Node *modify);
+void lower_with(const Lowerer *lowerer, const Node *with);
+void lower_wait_for(const Lowerer *lowerer, const Node *wait);
+void lower_concurrent(const Lowerer *lowerer, const Node *group);
+
+/* A branch or an inline timeline: nodes that may outlast the round of the loop that started them. */
+void lower_detachable(const Lowerer *lowerer, const Node *group);
+
+/* Ends a function, whose parameters are in place, by playing a timeline's body. */
+void lower_timeline(const Lowerer *outer, const Node *body);
+
+/* Ends a routine with a block, in a frame of its own if it needs one. `argument` may be NULL. */
+void lower_routine_body(const Lowerer *routine, const Node *block, Symbol *argument);
+
+/* ---- declarations.c, tables.c ---- */
+
+/* The code of a fn, action, timeline or clip, lowered when first needed. */
+Function *function_of(const Lowerer *lowerer, Symbol *symbol);
+void lower_unit(const Lowerer *top, Symbol *unit);
+void lower_skill(const Lowerer *top, Symbol *skill);
+void lower_buff(const Lowerer *top, Symbol *buff);
+uint32_t lower_script(const Lowerer *top, const Symbol *script);
+
+/* A quiet function that gives a value from a declaration's parameters. 0 if there is no expression. */
+uint32_t lower_formula(const Lowerer *outer, const Symbol *declaration, const char *name, const Node *value);
+uint32_t lower_property(const Lowerer *outer, const Symbol *declaration, const char *name);
+
+uint32_t type_id(const Lowerer *lowerer, Type *type);
+uint32_t name_id(const Lowerer *lowerer, const Symbol *symbol);
+uint32_t member_id(const Lowerer *lowerer, Symbol *shared);
+
+/* The declarations that a property names, as a list of ids, or as the cells of a tag set. */
+RowSpan list_of_names(const Lowerer *lowerer, const Node *property);
+RowSpan set_of_tags(const Lowerer *lowerer, const Node *property);
+
+#endif

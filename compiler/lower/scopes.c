@@ -1,0 +1,250 @@
+/* Lowers what needs a frame or a routine of its own: scopes and what they hold, handlers, and concurrency. */
+#include "lowerer.h"
+
+/* A frame that goes on with the code around it, and can leave the loops there. */
+static Lowerer begin_scope(const Lowerer *outer, Span span, bool owns_branches) {
+    Lowerer fresh = begin_nested(outer, CT_FUNCTION_FRAME, span), inner = *outer;
+    inner.function = fresh.function;
+    inner.on_fail = fresh.on_fail;
+    inner.persists = false; /* a scope is closed, or not, as a whole */
+    if (owns_branches) inner.branch_owner = fresh.function;
+    return inner;
+}
+
+void lower_block(const Lowerer *outer, const Node *block, bool owns_branches) {
+    if (!holds_something(block->items) && !(owns_branches && block->effects & BRANCHES)) {
+        lower_statements(outer, block->items, block->effects);
+        return;
+    }
+    Lowerer inner = begin_scope(outer, block->span, owns_branches);
+    lower_statements(&inner, block->items, block->effects);
+    run_nested(outer, &inner, 0);
+}
+
+static void emit_start(const Lowerer *lowerer, Lowerer *task, const Function *owner, uint32_t arguments) {
+    uint32_t id = finish_and_add(task);
+    emit(lowerer, OP_START, depth_of(lowerer, owner), arguments, task->function->parameters, id);
+    emit_aftermath(lowerer);
+}
+
+void lower_routine_body(const Lowerer *routine, const Node *block, Symbol *argument) {
+    if (!(block->effects & (NESTS | WAITS))) {
+        lower_statements(routine, block->items, block->effects);
+        return;
+    }
+    uint32_t cells = argument ? read_variable(routine, argument) : 0;
+    bool waits = block->effects & WAITS;
+    Lowerer inner =
+        waits ? begin_nested(routine, CT_FUNCTION_FRAME, block->span) : begin_scope(routine, block->span, false);
+    inner.branch_owner = routine->branch_owner;
+    if (argument) allocate_parameter(&inner, argument);
+    lower_statements(&inner, block->items, block->effects);
+    if (waits)
+        emit_start(routine, &inner, frame_of(routine), cells);
+    else
+        run_nested(routine, &inner, cells);
+}
+
+static Lowerer begin_handler(const Lowerer *outer, Span span) {
+    Lowerer routine = begin_nested(outer, 0, span);
+    routine.mode = IN_ONE_GO;
+    return routine;
+}
+
+/* ---- Handlers ---- */
+
+static Symbol *argument_of(const Node *handler) {
+    return handler->items.count ? handler->items.items[0]->symbol : NULL;
+}
+
+static void receive_event(const Lowerer *routine, Symbol *variable) {
+    allocate(routine, variable);
+    for (uint32_t i = 0; i < variable->type->width; i++) emit(routine, OP_GET_FIELD, variable->index + i, 0, 0, i);
+}
+
+static void emit_listen(const Lowerer *lowerer, const Node *handler, Lowerer *routine) {
+    const Node *priority = find_word(handler, "priority");
+    HandlerRow row = {handler->symbol->id, finish_and_add(routine), (uint32_t)handler->op};
+    uint32_t unit = handler->left ? lower_value(lowerer, handler->left) : ask_native(lowerer, NATIVE_OWNER),
+             rank = constant(lowerer, (ct_value){0});
+    if (priority) lower_stored(lowerer, priority->left, rank);
+    emit(lowerer, OP_LISTEN, unit, rank, 0, add_row(lowerer->builder, CT_TABLE_HANDLERS, &row));
+}
+
+static void lower_entering(const Lowerer *outer, const Node *handler) {
+    Lowerer inner = *outer;
+    inner.on_fail = inner.on_return = new_label(outer);
+    inner.on_let_go = (Target){0};
+    if (handler->value) jump_when(outer, handler->value, false, inner.on_return);
+    if (handler->body->effects & WAITS)
+        lower_routine_body(&inner, handler->body, NULL);
+    else
+        lower_block(&inner, handler->body, false);
+    put_label(outer, inner.on_return);
+}
+
+void lower_handler(const Lowerer *lowerer, const Node *handler) {
+    if (!handler->symbol && handler->op == HOOK_ENTER) {
+        lower_entering(lowerer, handler);
+        return;
+    }
+    Lowerer routine = begin_handler(lowerer, handler->span);
+    Symbol *argument = argument_of(handler);
+    if (!handler->symbol)
+        allocate_parameter(&routine, argument ? argument : hidden_variable(lowerer, &lowerer->program->types.num));
+    else if (argument)
+        receive_event(&routine, argument);
+    if (handler->value) jump_when(&routine, handler->value, false, routine.on_return);
+    lower_routine_body(&routine, handler->body, argument);
+    if (handler->symbol)
+        emit_listen(lowerer, handler, &routine);
+    else
+        emit(lowerer, OP_HOOK, (uint32_t)handler->op, 0, 0, finish_and_add(&routine));
+}
+
+static void wake_on_event(Lowerer *sleeper, const Node *wait, Symbol *kept) {
+    Symbol *heard = hidden_variable(sleeper, &sleeper->program->types.boolean), lasting;
+    Lowerer routine = begin_handler(sleeper, wait->span);
+    if (kept) { /* the first event counts, though another may come before the task goes on */
+        allocate(sleeper, heard);
+        emit_jump(&routine, OP_JUMP_IF, read_variable(&routine, heard), routine.on_return);
+        lasting = *kept;
+        receive_event(&routine, kept);
+    }
+    if (wait->value) jump_when(&routine, wait->value, false, routine.on_return);
+    if (kept) {
+        write_variable(&routine, &lasting, read_variable(&routine, kept));
+        write_variable(&routine, heard, constant(&routine, (ct_value){.bits = 1}));
+        *kept = lasting;
+    }
+    emit(&routine, OP_WAKE, 0, 0, 0, 0);
+    emit_listen(sleeper, wait, &routine);
+}
+
+/* Both `wait until` and `wait event` sleep in a scope whose hook or handler wakes it. */
+void lower_wait_for(const Lowerer *outer, const Node *wait) {
+    Target done = new_label(outer);
+    Lowerer sleeper = begin_scope(outer, wait->span, false), around = *outer;
+    sleeper.in_slots = around.in_slots = true;
+    if (wait->kind == NODE_WAIT_EVENT) {
+        if (argument_of(wait)) allocate(&around, argument_of(wait));
+        wake_on_event(&sleeper, wait, argument_of(wait));
+    } else {
+        jump_when(outer, wait->value, true, done);
+        Lowerer routine = begin_handler(&sleeper, wait->span);
+        allocate_parameter(&routine, hidden_variable(outer, &outer->program->types.num));
+        jump_when(&routine, wait->value, false, routine.on_return);
+        emit(&routine, OP_WAKE, 0, 0, 0, 0);
+        emit(&sleeper, OP_HOOK, CT_HOOK_UPDATE, 0, 0, finish_and_add(&routine));
+    }
+    emit(&sleeper, OP_SLEEP, 0, 0, 0, 0);
+    run_nested(outer, &sleeper, 0);
+    put_label(outer, done);
+}
+
+void lower_every(const Lowerer *lowerer, const Node *every) {
+    const Node *first = find_word(every, "first");
+    Lowerer routine = begin_handler(lowerer, every->span);
+    lower_routine_body(&routine, every->body, NULL);
+    uint32_t period = lower_value(lowerer, every->value), delay = first ? lower_value(lowerer, first->left) : period;
+    set_place(lowerer, every->span);
+    emit(lowerer, OP_EVERY, period, delay, 0, finish_and_add(&routine));
+    if (first) emit_aftermath(lowerer);
+}
+
+/* ---- Other holds ---- */
+
+void lower_modify(const Lowerer *lowerer, const Node *modify) {
+    Lowerer routine = begin_handler(lowerer, modify->span);
+    uint32_t amount = reserve(&routine, 1);
+    routine.function->results = 1;
+    lower_stored(&routine, modify->value, amount);
+    if (modify->op == OPERATOR_SUBTRACT) emit(&routine, OP_NEGATE, amount, amount, 0, 0);
+    if (modify->op == OPERATOR_DIVIDE) {
+        emit(&routine, OP_DIVIDE, amount, constant(&routine, (ct_value){.num = 1}), amount, 0);
+        emit(&routine, OP_FINITE, amount, 0, 0, 0);
+    }
+    emit(&routine, OP_RETURN, amount, 0, 1, 0);
+    Operation operation = modify->op == OPERATOR_NONE       ? CT_MODIFY_SET
+                          : modify->op == OPERATOR_INCREASE ? CT_MODIFY_INCREASE
+                          : modify->op <= OPERATOR_SUBTRACT ? CT_MODIFY_ADD
+                                                            : CT_MODIFY_MULTIPLY;
+    ModifierRow row = {modify->symbol->id, finish_and_add(&routine), operation, find_word(modify, "live") != NULL};
+    uint32_t unit = modify->right ? lower_value(lowerer, modify->right) : ask_native(lowerer, NATIVE_OWNER);
+    emit(lowerer, OP_MODIFY, unit, 0, 0, add_row(lowerer->builder, CT_TABLE_MODIFIERS, &row));
+    emit_aftermath(lowerer);
+}
+
+static void lower_held(const Lowerer *lowerer, const Node *item) {
+    if (item->type == &lowerer->program->types.state) {
+        uint32_t arguments = ask_native(lowerer, NATIVE_OWNER);
+        lower_value(lowerer, item);
+        emit_native(lowerer, NATIVE_HOLD_STATE, reserve(lowerer, 1), arguments);
+    } else if (item->symbol->kind == SYMBOL_CLIP) {
+        lower_clip(lowerer, item, OP_OPEN, false);
+    } else if (is_intrinsic(item, INTRINSIC_APPLY)) {
+        lower_apply(lowerer, item, reserve(lowerer, 1), true);
+    } else {
+        lower_value(lowerer, item);
+    }
+    emit_aftermath(lowerer);
+}
+
+void lower_with(const Lowerer *outer, const Node *with) {
+    Lowerer inner = with->body ? begin_scope(outer, with->span, true) : *outer;
+    EACH_ITEM (item, with->items) lower_held(&inner, item);
+    if (!with->body) return;
+    lower_statements(&inner, with->body->items, with->body->effects);
+    run_nested(outer, &inner, 0);
+}
+
+/* ---- Concurrency ---- */
+
+void lower_concurrent(const Lowerer *outer, const Node *node) {
+    Lowerer group =
+        begin_nested(outer, CT_FUNCTION_FRAME | (node->op == GROUP_RACE ? CT_FUNCTION_RACE : 0), node->span);
+    EACH_ITEM (child, node->body->items) {
+        Target skipped = new_label(&group);
+        if (child->guard) jump_when(&group, child->guard, false, skipped);
+        Lowerer fork = begin_nested(&group, CT_FUNCTION_FRAME, child->span);
+        fork.branch_owner = group.function;
+        lower_unguarded(&fork, child);
+        emit(&group, OP_FORK, 0, 0, 0, finish_and_add(&fork));
+        put_label(&group, skipped);
+    }
+    emit(&group, OP_JOIN, 0, 0, 0, 0);
+    emit_jump(&group, OP_JUMP_UNLESS, operate(&group, OP_OUTCOME, 0, 0), group.on_fail);
+    run_nested(outer, &group, 0);
+}
+
+static void find_loop_variables(const Lowerer *lowerer, const Node *node, Symbols *found) {
+    Symbol *variable = node->kind == NODE_NAME ? node->symbol : NULL;
+    bool wanted = variable && variable->kind == SYMBOL_VARIABLE && variable->in_loop &&
+                  variable->binding == BINDING_LET && variable->function;
+    for (uint32_t i = 0; wanted && i < found->count; i++) wanted = found->items[i] != variable;
+    if (wanted) APPEND(lowerer->arena, *found, variable);
+    EACH_CHILD (child, node) find_loop_variables(lowerer, child, found);
+}
+
+/* It gets copies of the loop's `let`s, since the next round writes over them. */
+void lower_detachable(const Lowerer *outer, const Node *group) {
+    Symbols copied = {0};
+    find_loop_variables(outer, group->body, &copied);
+    Lowerer inner = begin_nested(outer, CT_FUNCTION_FRAME, group->span);
+    Symbol *originals = NEW_ARRAY(outer->arena, Symbol, copied.count);
+    uint32_t arguments = outer->function->next_register;
+    for (uint32_t i = 0; i < copied.count; i++) {
+        originals[i] = *copied.items[i];
+        read_variable(outer, copied.items[i]);
+        allocate_parameter(&inner, copied.items[i]);
+    }
+    if (group->op == GROUP_TIMELINE)
+        lower_timeline(&inner, group->body);
+    else
+        lower_statements(&inner, group->body->items, group->body->effects);
+    for (uint32_t i = 0; i < copied.count; i++) *copied.items[i] = originals[i];
+    if (group->op == GROUP_TIMELINE)
+        run_nested(outer, &inner, arguments);
+    else
+        emit_start(outer, &inner, outer->branch_owner, arguments);
+}

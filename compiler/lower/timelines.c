@@ -1,0 +1,146 @@
+/* Lowers a timeline to a table of entries, each with a routine, and checks what its times show to be wrong. */
+#include "lowerer.h"
+
+#include <string.h>
+
+typedef struct Entry {
+    const Node *clip, *track;
+    const Symbol *kind; /* of clip, if it is one */
+    EntryRow row;
+    ct_time start, end; /* unless they are computed */
+} Entry;
+
+typedef ARRAY(Entry) Entries;
+
+static void lower_times(const Lowerer *timeline, Entry *entry) {
+    const Node *from = entry->clip->left, *to = entry->clip->right ? entry->clip->right : from;
+    const ct_value *start = try_constant(timeline, from), *end = try_constant(timeline, to);
+    if (start && end) {
+        entry->start = start->time, entry->end = end->time;
+        entry->row.start = add_constant(timeline->builder, *start);
+        entry->row.end = add_constant(timeline->builder, *end);
+        if (start->time < 0) error_at(timeline->program->diagnostics, from->span, "this is before the timeline starts");
+        if (end->time < start->time)
+            error_at(timeline->program->diagnostics, to->span, "this clip ends before it starts");
+        return;
+    }
+    uint32_t mark = timeline->function->next_register;
+    entry->row.flags |= CT_ENTRY_COMPUTED;
+    entry->row.start = entry->row.end =
+        emit(timeline, OP_STORE, lower_value(timeline, from), 0, 0, timeline->function->slots++)->k;
+    if (to != from)
+        entry->row.end = emit(timeline, OP_STORE, lower_value(timeline, to), 0, 0, timeline->function->slots++)->k;
+    timeline->function->next_register = mark;
+}
+
+static void lower_entry(const Lowerer *timeline, Entry *entry) {
+    const Node *clip = entry->clip, *call = clip->value && clip->value->kind == NODE_DO ? clip->value->value : NULL;
+    Lowerer routine = begin_nested(timeline, 0, clip->span);
+    routine.persists = entry->row.flags & CT_ENTRY_PERSISTS;
+    entry->kind = call && call->symbol->kind == SYMBOL_CLIP ? call->symbol : NULL;
+    if (clip->guard) jump_when(&routine, clip->guard, false, routine.on_return);
+    if (clip->right || (entry->kind && clip->body)) {
+        entry->row.kind = CT_ENTRY_CLIP;
+        lower_clip(&routine, entry->kind ? call : NULL, OP_OPEN, true);
+        if (!entry->kind || clip->body) {
+            Lowerer script = begin_nested(&routine, CT_FUNCTION_FRAME, clip->span);
+            lower_lasting(&script, clip->body ? clip->body->items : (Nodes){(Node *[]){clip->value}, 1, 1});
+            emit(&routine, OP_ATTACH, 0, 0, 0, finish_and_add(&script));
+        }
+    } else if (clip->value) {
+        bool is_word = clip->value->kind == NODE_WORD;
+        entry->row.kind = is_word && clip->value->op == WORD_COMMIT    ? CT_ENTRY_COMMIT
+                          : is_word && clip->value->op == WORD_RELEASE ? CT_ENTRY_RELEASE
+                                                                       : CT_ENTRY_INSTANT;
+        lower_statement(&routine, clip->value);
+    } else {
+        entry->row.kind = CT_ENTRY_INSTANT;
+        lower_routine_body(&routine, clip->body, NULL);
+    }
+    entry->row.routine = finish_and_add(&routine);
+}
+
+static void add_entries(const Lowerer *timeline, Entries *entries, Nodes clips, const Node *track) {
+    Lowerer inner = *timeline;
+    inner.track = 0;
+    if (track) {
+        MapEntry *known = map_entry(timeline->arena, &timeline->builder->tracks, track->name, strlen(track->name));
+        if (!known->number)
+            known->number =
+                add_row(timeline->builder, CT_TABLE_TRACKS, &(TrackRow){add_string(timeline->builder, track->name)});
+        inner.track = known->number;
+    }
+    EACH_ITEM (clip, clips) {
+        Entry entry = {
+            .clip = clip, .track = track, .row.flags = track && find_word(track, "persist") ? CT_ENTRY_PERSISTS : 0};
+        set_place(timeline, clip->span);
+        lower_times(&inner, &entry);
+        lower_entry(&inner, &entry);
+        APPEND(timeline->arena, *entries, entry);
+    }
+}
+
+static bool releases(const Node *node) {
+    if (node->kind == NODE_WORD) return node->op == WORD_RELEASE;
+    EACH_CHILD (child, node)
+        if (!is_group(child, GROUP_TIMELINE) && releases(child)) return true;
+    return false;
+}
+
+static bool is_fixed(const Entry *entry) { return !(entry->row.flags & CT_ENTRY_COMPUTED); }
+
+static void check_release(Diagnostics *diagnostics, const Entries *entries) {
+    const Entry *release = NULL, *end = entries->items + entries->count;
+    for (const Entry *entry = entries->items; entry < end; entry++)
+        if (is_fixed(entry) && (!release || entry->start < release->start) && releases(entry->clip)) release = entry;
+    for (const Entry *entry = entries->items; release && entry < end; entry++) {
+        if (!is_fixed(entry) || entry->start <= release->start) continue;
+        if (entry->clip->effects & COMMITS) {
+            error_at(diagnostics, entry->clip->span, "this commits after the `release`, when the cast may be over");
+            hint(diagnostics, "the `release` is at %s", span_text(diagnostics->arena, release->clip->left->span));
+        } else if (entry->row.kind == CT_ENTRY_RELEASE && release->row.kind == CT_ENTRY_RELEASE &&
+                   !release->clip->guard) {
+            warning_at(diagnostics, entry->clip->span, "this timeline has already been released");
+        }
+    }
+}
+
+static void check_overlaps(Diagnostics *diagnostics, const Entries *entries) {
+    for (uint32_t i = 0; i < entries->count; i++) {
+        const Entry *entry = &entries->items[i];
+        const Node *exclusive = entry->kind ? find_property(entry->kind, "exclusive") : NULL;
+        for (uint32_t j = i;
+             exclusive && exclusive->op && is_fixed(entry) && j-- && entries->items[j].track == entry->track;) {
+            const Entry *other = &entries->items[j];
+            if (other->kind != entry->kind || !is_fixed(other) || (other->clip->guard && entry->clip->guard)) continue;
+            if (other->start >= entry->end || entry->start >= other->end) continue;
+            warning_at(diagnostics, entry->clip->span, "this overlaps another `%s` on the same track",
+                       entry->kind->name);
+            hint(diagnostics, "the other is at %s; to layer them, use two tracks",
+                 span_place(diagnostics->arena, other->clip->span));
+            break;
+        }
+    }
+}
+
+void lower_timeline(const Lowerer *outer, const Node *body) {
+    Lowerer timeline = *outer;
+    Entries entries = {0};
+    timeline.in_slots = true;
+    timeline.function->flags |= CT_FUNCTION_TAKES_BODY;
+    EACH_ITEM (item, body->items) {
+        if (item->kind == NODE_TRACK)
+            add_entries(&timeline, &entries, item->body->items, item);
+        else if (item->kind == NODE_CLIP)
+            add_entries(&timeline, &entries, (Nodes){&item, 1, 1}, NULL);
+        else if (item->kind != NODE_PROPERTY)
+            lower_statement(&timeline, item);
+    }
+    if (entries.count) check_release(timeline.program->diagnostics, &entries);
+    check_overlaps(timeline.program->diagnostics, &entries);
+    uint32_t first = next_row(timeline.builder, CT_TABLE_ENTRIES);
+    for (uint32_t i = 0; i < entries.count; i++) add_row(timeline.builder, CT_TABLE_ENTRIES, &entries.items[i].row);
+    TimelineRow row = {rows_since(timeline.builder, CT_TABLE_ENTRIES, first)};
+    set_place(&timeline, body->span);
+    emit(&timeline, OP_PLAY, 0, 0, 0, add_row(timeline.builder, CT_TABLE_TIMELINES, &row));
+}

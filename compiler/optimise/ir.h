@@ -1,0 +1,83 @@
+/* Code between lowering and the pack: the VM's own instructions, with labels for jumps and values for constants. */
+#ifndef CANTRIP_IR_H
+#define CANTRIP_IR_H
+
+#include "compiler/source/source.h"
+#include "vm/format/opcodes.h"
+
+enum { OP_LABEL = OP_COUNT, OP_DELETED };
+
+typedef struct Function Function;
+
+typedef struct Op {
+    uint32_t op, a, b, c, k; /* k is a label in jumps and in OP_LABEL */
+    uint32_t results;        /* of CALL, NATIVE and QUERY */
+    union {
+        ct_value value;   /* CONSTANT */
+        Function *callee; /* CALL */
+    };
+    Span place; /* no source for the library's code */
+} Op;
+
+typedef ARRAY(Op) Ops;
+
+/* A label of this function or of one around it. */
+typedef struct Target {
+    Function *function;
+    uint32_t label;
+} Target;
+
+/* A way out of a function: its outcome, and where that sends the function around it. */
+typedef struct Exit {
+    uint32_t outcome, label;
+    Target beyond;
+} Exit;
+
+struct Function {
+    const char *name;
+    Span span;
+    Function *outer;
+    Ops ops;
+    uint32_t flags, labels, parameters, results, registers, slots;
+    uint32_t id;              /* once it is in the pack */
+    ARRAY(uint32_t) children; /* the ids of those whose `outer` it is */
+
+    /* While it is being lowered */
+    uint32_t next_register;
+    Span place;
+    ARRAY(Exit) exits;
+};
+
+static inline bool is_jump(uint32_t op) { return op >= OP_JUMP && op <= OP_JUMP_UNLESS; }
+
+static inline Effect effect_of(const Op *op) {
+    if (op->op == OP_CALL && !(op->callee->flags & CT_FUNCTION_QUIET)) return EFFECT_WRITES;
+    return op->op == OP_NATIVE ? cti_natives[op->k].effect
+           : op->op < OP_COUNT ? cti_opcodes[op->op].effect
+                               : EFFECT_KEPT;
+}
+
+/* Inlines, folds constants and drops dead code. What a fight does is the same with or without it. */
+void optimise(Arena *arena, Function *function);
+
+ct_value compute(uint32_t op, ct_value b, ct_value c);
+
+/* Runs a function now. False if it needs a world, faults, or takes too long. */
+bool evaluate(const Function *function, ct_value *results);
+
+/* ---- The optimiser's passes. Each returns whether it changed anything ---- */
+
+void inline_calls(Arena *arena, Function *function);
+bool propagate_values(Arena *scratch, Function *function);
+bool simplify_jumps(Arena *scratch, Function *function);
+bool drop_dead_code(Arena *scratch, Function *function);
+
+/* A register operand of an instruction: which of a, b and c, and what it covers. */
+typedef struct Use {
+    uint32_t *first, count;
+    bool reads, writes;
+} Use;
+
+Use use_of(Op *op, int operand);
+
+#endif

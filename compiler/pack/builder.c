@@ -1,0 +1,154 @@
+#include "builder.h"
+
+#include <string.h>
+
+uint32_t next_row(const Builder *builder, Table table) {
+    return builder->tables[table].count / cti_tables[table].words + 1;
+}
+
+void *row_at(const Builder *builder, Table table, uint32_t id) {
+    return builder->tables[table].items + (size_t)(id - 1) * cti_tables[table].words;
+}
+
+uint32_t add_row(Builder *builder, Table table, const void *row) {
+    uint32_t id = next_row(builder, table);
+    for (uint32_t i = 0; i < cti_tables[table].words; i++) APPEND(builder->arena, builder->tables[table], 0);
+    if (row) memcpy(row_at(builder, table, id), row, cti_tables[table].words * sizeof(uint32_t));
+    return id;
+}
+
+RowSpan rows_since(const Builder *builder, Table table, uint32_t first) {
+    uint32_t count = next_row(builder, table) - first;
+    return (RowSpan){count ? first : 0, count};
+}
+
+uint32_t add_string(Builder *builder, const char *text) {
+    if (!text || !*text) return 0;
+    MapEntry *entry = map_entry(builder->arena, &builder->strings, text, strlen(text));
+    if (!entry->number) {
+        entry->number = ++builder->string_count;
+        append_bytes(builder->arena, &builder->text, text, strlen(text) + 1);
+    }
+    return entry->number;
+}
+
+RowSpan add_constants(Builder *builder, const ct_value *values, uint32_t count) {
+    uint32_t first = next_row(builder, CT_TABLE_CONSTANTS);
+    for (uint32_t i = 0; i < count; i++)
+        add_row(builder, CT_TABLE_CONSTANTS,
+                &(ConstantRow){(uint32_t)values[i].bits, (uint32_t)(values[i].bits >> 32)});
+    return rows_since(builder, CT_TABLE_CONSTANTS, first);
+}
+
+uint32_t add_constant(Builder *builder, ct_value value) {
+    MapEntry *entry = map_entry(builder->arena, &builder->constants, &value, sizeof value);
+    if (!entry->number) entry->number = add_constants(builder, &value, 1).first;
+    return entry->number;
+}
+
+/* Steps from the last place where it can, since a generated file may be one very long line. */
+static Position position_near(const Builder *builder, Span place) {
+    Span last = builder->last_place;
+    uint32_t low = place.start < last.start ? place.start : last.start, high = place.start + last.start - low,
+             columns = 0;
+    if (place.source != last.source || memchr(place.source->text + low, '\n', high - low))
+        return position_of(place.source, place.start);
+    for (uint32_t at = low; at < high; at++) columns += (place.source->text[at] & 0xc0) != 0x80;
+    return (Position){builder->last_position.line, place.start < last.start ? builder->last_position.column - columns
+                                                                            : builder->last_position.column + columns};
+}
+
+static void note_position(Builder *builder, Span place) {
+    if (builder->strips || !place.source ||
+        (place.source == builder->last_place.source && place.start == builder->last_place.start))
+        return;
+    Position position = position_near(builder, place);
+    builder->last_place = place;
+    builder->last_position = (PositionRow){next_row(builder, CT_TABLE_CODE), add_string(builder, place.source->name),
+                                           position.line, position.column};
+    add_row(builder, CT_TABLE_POSITIONS, &builder->last_position);
+}
+
+static void add_instruction(Builder *builder, Op op, const uint32_t *labels) {
+    for (int operand = 0; operand < 3; operand++) { /* an empty run is at register 0, which any function can name */
+        Use use = use_of(&op, operand);
+        if (!use.count && cti_opcodes[op.op].operands[operand] < OPERAND_COUNT) *use.first = 0;
+    }
+    if (is_jump(op.op)) op.k = labels[op.k];
+    if (op.op == OP_CONSTANT) op.k = add_constant(builder, op.value);
+    if (op.op == OP_CALL) op.k = op.callee->id;
+    if (effect_of(&op) >= EFFECT_KEPT) note_position(builder, op.place);
+    add_row(builder, CT_TABLE_CODE, &(CodeRow){op.op | op.a << 16, op.b | op.c << 16, op.k});
+}
+
+uint32_t add_function(Builder *builder, Function *function) {
+    if (function->id) return function->id;
+    uint32_t *labels = NEW_ARRAY(builder->arena, uint32_t, function->labels), count = 0;
+    for (uint32_t i = 0; i < function->ops.count; i++) {
+        const Op *op = &function->ops.items[i];
+        if (op->op == OP_CALL) add_function(builder, op->callee);
+        if (op->op == OP_LABEL) labels[op->k] = count;
+        count += op->op != OP_LABEL;
+    }
+    RowSpan code = {next_row(builder, CT_TABLE_CODE), count};
+    for (uint32_t i = 0; i < function->ops.count; i++)
+        if (function->ops.items[i].op != OP_LABEL) add_instruction(builder, function->ops.items[i], labels);
+    FunctionRow row = {add_string(builder, function->name),
+                       function->flags,
+                       0,
+                       code,
+                       function->parameters,
+                       function->results,
+                       function->registers,
+                       function->slots};
+    function->id = add_row(builder, CT_TABLE_FUNCTIONS, &row);
+    for (uint32_t i = 0; i < function->children.count; i++)
+        ((FunctionRow *)row_at(builder, CT_TABLE_FUNCTIONS, function->children.items[i]))->outer = function->id;
+    if (function->outer) APPEND(builder->arena, function->outer->children, function->id);
+    return function->id;
+}
+
+static void put_word(char *at, uint32_t word) {
+    for (int i = 0; i < 4; i++) at[i] = (char)(word >> 8 * i & 0xff);
+}
+
+static void append_words(Arena *arena, Bytes *bytes, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        char four[4];
+        put_word(four, words[i]);
+        append_bytes(arena, bytes, four, sizeof four);
+    }
+}
+
+Bytes write_pack(const Builder *builder) {
+    Arena *arena = builder->arena;
+    Bytes bytes = {0};
+    uint32_t sections = 1;
+    const uint32_t header[] = {0,
+                               0,
+                               CT_FORMAT_VERSION,
+                               CT_RULES_VERSION,
+                               0,
+                               0,
+                               CT_TABLE_STRINGS,
+                               builder->string_count,
+                               0,
+                               builder->text.count};
+    append_bytes(arena, &bytes, CT_PACK_MAGIC, CT_MAGIC_SIZE);
+    append_words(arena, &bytes, header, COUNT_OF(header));
+    append_bytes(arena, &bytes, builder->text.items, builder->text.count);
+    for (Table table = CT_TABLE_STRINGS + 1; table < CT_TABLE_COUNT; table++) {
+        uint32_t words = builder->tables[table].count;
+        if (!words) continue;
+        append_words(arena, &bytes,
+                     (const uint32_t[]){table, next_row(builder, table) - 1, cti_tables[table].words, words * 4}, 4);
+        append_words(arena, &bytes, builder->tables[table].items, words);
+        sections++;
+    }
+    put_word(bytes.items + CT_HEADER_SIZE - 8, bytes.count);
+    put_word(bytes.items + CT_HEADER_SIZE - 4, sections);
+    uint64_t checksum = cti_checksum(bytes.items + CT_CHECKSUM_END, bytes.count - CT_CHECKSUM_END);
+    put_word(bytes.items + CT_MAGIC_SIZE, (uint32_t)checksum);
+    put_word(bytes.items + CT_MAGIC_SIZE + 4, (uint32_t)(checksum >> 32));
+    return bytes;
+}

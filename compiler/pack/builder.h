@@ -1,0 +1,37 @@
+/* Collects the rows of a pack, and writes its bytes. */
+#ifndef CANTRIP_BUILDER_H
+#define CANTRIP_BUILDER_H
+
+#include "compiler/optimise/ir.h"
+
+typedef struct Builder {
+    Arena *arena;
+    ARRAY(uint32_t) tables[CT_TABLE_COUNT];
+    Bytes text;
+    uint32_t string_count;
+    Map strings, constants, cues, tracks;
+    bool strips;
+    PositionRow last_position;
+    Span last_place;
+} Builder;
+
+/* The id that the table's next row will get. */
+uint32_t next_row(const Builder *builder, Table table);
+uint32_t add_row(Builder *builder, Table table, const void *row);
+
+/* Valid until the table next grows. */
+void *row_at(const Builder *builder, Table table, uint32_t id);
+
+/* The rows added since `first` was the next. */
+RowSpan rows_since(const Builder *builder, Table table, uint32_t first);
+
+uint32_t add_string(Builder *builder, const char *text);
+uint32_t add_constant(Builder *builder, ct_value value);
+RowSpan add_constants(Builder *builder, const ct_value *values, uint32_t count);
+
+/* Adds a function, after any that it calls, and returns its id. */
+uint32_t add_function(Builder *builder, Function *function);
+
+Bytes write_pack(const Builder *builder);
+
+#endif

@@ -1,0 +1,176 @@
+/* Reads the DSL: decides what line breaks and soft keywords mean, drives the parser, and words its errors. */
+#include "parser.h"
+
+#include <string.h>
+
+static bool continues_line(int kind) {
+    return (kind >= TOKEN_PLUS && kind <= TOKEN_AT_LEAST) || (kind >= TOKEN_COLON && kind <= TOKEN_ARROW) ||
+           kind == TOKEN_AND || kind == TOKEN_OR || kind == TOKEN_NOT || kind == TOKEN_IN || kind == TOKEN_WHEN;
+}
+
+static bool is_word(const Token *token, const char *word) {
+    return token->kind == TOKEN_NAME && same_text(token->node->name, word);
+}
+
+static bool starts_expression(int kind) {
+    return (kind >= TOKEN_NAME && kind <= TOKEN_STRING) || kind == TOKEN_OPEN_PAREN || kind == TOKEN_MINUS;
+}
+
+static void find_soft_keywords(const Reader *reader) {
+    bool in_modify = false;
+    for (uint32_t i = 1; i + 1 < reader->tokens.count; i++) {
+        Token *token = &reader->tokens.items[i];
+        const Token *before = token - 1;
+        if (token->kind == TOKEN_MODIFY || token->kind == TOKEN_BREAK || token->kind == TOKEN_SEMICOLON)
+            in_modify = token->kind == TOKEN_MODIFY;
+        bool after_operator =
+            (before->kind >= TOKEN_ASSIGN && before->kind <= TOKEN_DIVIDE_ASSIGN) || is_word(before, "increase");
+        if (in_modify && after_operator && is_word(token, "live") && starts_expression(token[1].kind))
+            token->kind = TOKEN_LIVE;
+        if (before->kind == TOKEN_WAIT && is_word(token, "until")) token->kind = TOKEN_UNTIL;
+    }
+}
+
+/* Drops the line breaks that end no statement. */
+static void join_lines(Reader *reader) {
+    Token *tokens = reader->tokens.items;
+    uint32_t kept = 1, open = 0;
+    for (uint32_t i = 1; i < reader->tokens.count; i++) {
+        int kind = tokens[i].kind, before = tokens[kept - 1].kind;
+        if (kind == TOKEN_OPEN_PAREN || kind == TOKEN_OPEN_BRACKET) open++;
+        if ((kind == TOKEN_CLOSE_PAREN || kind == TOKEN_CLOSE_BRACKET) && open) open--;
+        /* A block is never an expression, so a brace shows that any `(` still open was a slip. */
+        if (kind == TOKEN_OPEN_BRACE || kind == TOKEN_CLOSE_BRACE) open = 0;
+        if (kind == TOKEN_BREAK && (open || reader->offsets || before == TOKEN_BREAK || continues_line(before)))
+            continue;
+        if ((kind == TOKEN_OPEN_BRACE || kind == TOKEN_ELSE) && before == TOKEN_BREAK) kept--;
+        tokens[kept++] = tokens[i];
+    }
+    reader->tokens.count = kept;
+}
+
+static bool braces_match(Reader *reader) {
+    ARRAY(Span) open = {0};
+    for (uint32_t i = 0; i < reader->tokens.count; i++) {
+        const Token *token = &reader->tokens.items[i];
+        if (token->kind == TOKEN_OPEN_BRACE) APPEND(reader->arena, open, token->span);
+        if (token->kind != TOKEN_CLOSE_BRACE) continue;
+        if (!open.count) {
+            error_at(reader->diagnostics, token->span, "this `}` closes nothing");
+            return false;
+        }
+        open.count--;
+    }
+    if (open.count) error_at(reader->diagnostics, open.items[open.count - 1], "this `{` is never closed");
+    return !open.count;
+}
+
+int cantrip_parselex(CANTRIP_PARSESTYPE *value, Span *span, Reader *reader) {
+    const Token *token = &reader->tokens.items[reader->next];
+    if (token->kind != TOKEN_END) reader->next++;
+    reader->last = token;
+    value->TOKEN_NAME = token->node;
+    *span = token->span;
+    return token->kind;
+}
+
+void cantrip_parseerror(const Span *span, Reader *reader, const char *message) {
+    (void)message; /* syntax errors go elsewhere, so this is the parser's stack running out */
+    error_at(reader->diagnostics, *span, "this is nested more than %d deep", MAX_TREE_DEPTH);
+}
+
+static bool is_expected(const char *const *expected, int count, const char *name) {
+    for (int i = 0; i < count; i++)
+        if (same_text(expected[i], name)) return true;
+    return false;
+}
+
+static const char *describe_expected(Arena *arena, const char *const *expected, int count) {
+    if (count && count <= 3) {
+        const char *text = expected[0];
+        for (int i = 1; i < count; i++) text = format_text(arena, "%s or %s", text, expected[i]);
+        return text;
+    }
+    if (is_expected(expected, count, "`if`")) return "a statement";
+    if (is_expected(expected, count, "`true`")) return "a value";
+    if (is_expected(expected, count, "`)`")) return is_expected(expected, count, "`,`") ? "`,` or `)`" : "`)`";
+    if (is_expected(expected, count, "`]`")) return "`]`";
+    if (is_expected(expected, count, "a line break")) return "the end of the statement";
+    return is_expected(expected, count, "`{`") ? "`{`" : "an operator or the end";
+}
+
+static void advise(Reader *reader, const Token *token, const char *const *expected, int count) {
+    static const char *const UNITS[] = {"s", "ms", "f", NULL};
+    const Token *before = token - 1;
+    Diagnostics *diagnostics = reader->diagnostics;
+    const char *text = span_text(reader->arena, token->span);
+    bool compares = token->kind >= TOKEN_EQUAL && token->kind <= TOKEN_AT_LEAST;
+    if (token->kind == TOKEN_ASSIGN && is_expected(expected, count, "`==`"))
+        hint(diagnostics, is_expected(expected, count, "`,`") ? "name an argument with `:`, and compare with `==`"
+                                                              : "compare with `==`");
+    else if (token->kind == TOKEN_NOT && token[1].kind == TOKEN_IN)
+        hint(diagnostics, "write `not a in b`");
+    else if (before->kind == TOKEN_NUMBER && token->kind == TOKEN_NAME && index_of_word(UNITS, text) >= 0)
+        hint(diagnostics, "did you mean `%s%s`?", before->node->name, text);
+    else if (compares && is_expected(expected, count, "`and`"))
+        hint(diagnostics, "join two comparisons with `and`");
+    else if (token->kind >= TOKEN_AND && token->kind <= TOKEN_WITH && is_expected(expected, count, "a name") &&
+             !is_expected(expected, count, "`{`"))
+        hint(diagnostics, "`%s` is a reserved word", text);
+    else if (before->kind == TOKEN_NAME && starts_expression(token->kind) && is_expected(expected, count, "`:`"))
+        hint(diagnostics, "a property is `%s: ...`, and a call is `%s(...)`", before->node->name, before->node->name);
+}
+
+void report_unexpected(Reader *reader, const char *found, const char *const *expected, int count) {
+    const Token *token = reader->last;
+    const char *wanted = describe_expected(reader->arena, expected, count);
+    Span span = token->span;
+    const Token *before = token - 1;
+    /* What is missing at the end of a line belongs there, not at whatever the next line starts with. */
+    bool far = token > reader->tokens.items + 1 && strchr(wanted, ')') &&
+               memchr(span.source->text + before->span.end, '\n', span.start - before->span.end);
+    if (far) span = (Span){span.source, before->span.end, before->span.end};
+    if (token->node) found = format_text(reader->arena, "`%.60s`", span_text(reader->arena, token->span));
+    if (far)
+        error_at(reader->diagnostics, span, "expected %s", wanted);
+    else
+        error_at(reader->diagnostics, span, "expected %s, but found %s", wanted, found);
+    if (!far) advise(reader, token, expected, count);
+}
+
+static Node *parse(Reader *reader, int start, uint32_t size) {
+    add_token(reader, start);
+    scan(reader, size);
+    reader->start = reader->end = size;
+    add_token(reader, TOKEN_END);
+    join_lines(reader);
+    find_soft_keywords(reader);
+    if (!reader->is_garbled && (reader->offsets || braces_match(reader))) cantrip_parseparse(reader);
+    Node *block = new_node(reader->arena, NODE_BLOCK, reader->tokens.items[0].span);
+    block->items = reader->result;
+    if (!is_shallow(reader->diagnostics, block)) block->items.count = 0;
+    return block;
+}
+
+Node *read_dsl(Diagnostics *diagnostics, const Source *source) {
+    Reader reader = {.arena = diagnostics->arena, .diagnostics = diagnostics, .source = source, .text = source->text};
+    return parse(&reader, TOKEN_START_FILE, source->size);
+}
+
+Nodes read_expressions(Diagnostics *diagnostics, const Node *text) {
+    Reader reader = {.arena = diagnostics->arena,
+                     .diagnostics = diagnostics,
+                     .source = text->span.source,
+                     .text = text->name,
+                     .offsets = text->offsets};
+    return parse(&reader, TOKEN_START_EXPRESSIONS, (uint32_t)strlen(text->name))->items;
+}
+
+Node *read_expression(Diagnostics *diagnostics, const Node *text) {
+    Nodes nodes = read_expressions(diagnostics, text);
+    if (nodes.count > 1) {
+        error_at(diagnostics, nodes.items[1]->span, "expected one value here");
+        hint(diagnostics, "a list is written `[a, b]`");
+    }
+    return nodes.count == 1 ? nodes.items[0] : NULL;
+}

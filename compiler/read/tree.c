@@ -1,0 +1,59 @@
+#include "tree.h"
+
+const char *const BINDING_WORDS[] = {"let", "var", "keep", "param", "const", NULL};
+const char *const STATEMENT_WORDS[] = {"commit", "release", "fail", "refuse", "break", "continue", NULL};
+const char *const GROUP_WORDS[] = {"sequence", "selector", "random",  "parallel",  "race",
+                                   "branch",   "timeline", "passive", "relations", NULL};
+const char *const DECLARATION_WORDS[] = {"unit",  "skill",          "buff",     "attribute", "pool", "state",  "tag",
+                                         "event", "clip",           "timeline", "action",    "fn",   "record", "enum",
+                                         "lane",  "cooldown_group", "test",     "scenario",  NULL};
+const char *const OPERATOR_TEXTS[] = {"=",  "+", "-",  "*",  "/",   "==", "!=",  "~=", "<",
+                                      "<=", ">", ">=", "in", "and", "or", "not", "..", "increase"};
+
+enum { PARTS = 6 };
+
+uint32_t child_count(const Node *node) { return node->words.count + node->items.count + PARTS; }
+
+Node *child_at(const Node *node, uint32_t index) {
+    if (index < node->words.count) return node->words.items[index];
+    index -= node->words.count;
+    if (index < node->items.count) return node->items.items[index];
+    Node *const parts[PARTS] = {node->guard, node->weight, node->left, node->value, node->body, node->right};
+    return parts[index - node->items.count];
+}
+
+Node *new_node(Arena *arena, NodeKind kind, Span span) {
+    Node *node = NEW(arena, Node);
+    node->kind = kind;
+    node->span = node->name_span = span;
+    return node;
+}
+
+Node *new_named(Arena *arena, NodeKind kind, const char *name, Span span) {
+    Node *node = new_node(arena, kind, span);
+    node->name = name;
+    return node;
+}
+
+Node *find_word(const Node *node, const char *name) {
+    EACH_ITEM (word, node->words)
+        if (same_text(word->name, name)) return word;
+    return NULL;
+}
+
+static const Node *find_too_deep(const Node *node, int room) {
+    if (!room) return node;
+    EACH_CHILD (child, node) {
+        const Node *found = find_too_deep(child, room - 1);
+        if (found) return found;
+    }
+    return NULL;
+}
+
+bool is_shallow(Diagnostics *diagnostics, const Node *node) {
+    const Node *deep = find_too_deep(node, MAX_TREE_DEPTH);
+    if (!deep) return true;
+    error_at(diagnostics, deep->span, "this is nested more than %d deep", MAX_TREE_DEPTH);
+    hint(diagnostics, "split it up with `let` or `fn`");
+    return false;
+}

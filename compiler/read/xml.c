@@ -1,0 +1,333 @@
+/* Turns XML elements into the tree: an element for each declaration, statement or call, and an attribute for each
+ * property or argument. A value that might be a string stays text until the checker knows. */
+#include "xml_document.h"
+
+typedef struct Shape {
+    Diagnostics *diagnostics;
+    Arena *arena;
+    Element *element;
+} Shape;
+
+static Node *read_statement(Diagnostics *diagnostics, Element *element);
+
+static Attribute *take(const Shape *shape, const char *name) {
+    for (uint32_t i = 0; i < shape->element->attributes.count; i++) {
+        Attribute *attribute = &shape->element->attributes.items[i];
+        if (!same_text(attribute->name, name)) continue;
+        attribute->taken = true;
+        return attribute;
+    }
+    return NULL;
+}
+
+static Node *text_of(const Shape *shape, const char *name) {
+    const Attribute *attribute = take(shape, name);
+    return attribute ? attribute->text : NULL;
+}
+
+static Node *required_text(const Shape *shape, const char *name) {
+    Node *text = text_of(shape, name);
+    if (!text)
+        error_at(shape->diagnostics, shape->element->span, "<%s> needs a `%s` attribute", shape->element->name, name);
+    return text;
+}
+
+static Node *parsed(const Shape *shape, const Node *text) {
+    return text ? read_expression(shape->diagnostics, text) : NULL;
+}
+
+static Node *name_in(const Shape *shape, const Node *text) {
+    Node *name = parsed(shape, text);
+    if (!name || name->kind == NODE_NAME) return name;
+    error_at(shape->diagnostics, name->span, "expected a name");
+    return NULL;
+}
+
+static void take_name(const Shape *shape, Node *node, const char *attribute) {
+    const Node *name = name_in(shape, required_text(shape, attribute));
+    node->name = name ? name->name : "";
+    if (name) node->name_span = name->span;
+}
+
+static int choice_of(const Shape *shape, const char *name, const char *const *choices) {
+    const Node *text = text_of(shape, name);
+    int choice = text ? index_of_word(choices, text->name) : 0;
+    if (choice >= 0) return choice;
+    error_at(shape->diagnostics, text->span, "`%s` cannot be \"%s\"", name, text->name);
+    hint_choices(shape->diagnostics, text->name, choices);
+    return 0;
+}
+
+static bool is_true(const Shape *shape, const char *name) {
+    return choice_of(shape, name, (const char *const[]){"false", "true", NULL});
+}
+
+static void take_flag(const Shape *shape, Node *node, const char *name) {
+    if (is_true(shape, name))
+        APPEND(shape->arena, node->words, new_named(shape->arena, NODE_NAME, name, take(shape, name)->name_span));
+}
+
+static void take_option(const Shape *shape, Node *node, const char *name) {
+    const Attribute *attribute = take(shape, name);
+    if (!attribute) return;
+    Node *option = new_named(shape->arena, NODE_ARGUMENT, name, attribute->name_span);
+    option->left = parsed(shape, attribute->text);
+    APPEND(shape->arena, node->words, option);
+}
+
+/* Each attribute that is left becomes an argument or a property. */
+static void take_rest(const Shape *shape, NodeKind kind, Nodes *nodes) {
+    for (uint32_t i = 0; i < shape->element->attributes.count; i++) {
+        Attribute *attribute = &shape->element->attributes.items[i];
+        if (attribute->taken) continue;
+        attribute->taken = true;
+        Node *node = new_named(shape->arena, kind, attribute->name, attribute->name_span);
+        if (kind == NODE_ARGUMENT)
+            node->left = attribute->text;
+        else
+            APPEND(shape->arena, node->items, attribute->text);
+        APPEND(shape->arena, *nodes, node);
+    }
+}
+
+static void report_leftovers(const Shape *shape, bool takes_children) {
+    const Element *element = shape->element;
+    for (uint32_t i = 0; i < element->attributes.count; i++)
+        if (!element->attributes.items[i].taken)
+            error_at(shape->diagnostics, element->attributes.items[i].name_span, "<%s> has no attribute `%s`",
+                     element->name, element->attributes.items[i].name);
+    if (takes_children || !element->children.count) return;
+    Suggestion suggestion = {.typed = element->name};
+    for (const char *const *word = GROUP_WORDS; *word; word++) offer_name(&suggestion, *word);
+    error_at(shape->diagnostics, element->span, "<%s> cannot hold other elements", element->name);
+    hint_suggestion(shape->diagnostics, &suggestion);
+}
+
+static Node *read_parameter(const Shape *outer, Element *element) {
+    const Shape shape = {outer->diagnostics, outer->arena, element};
+    Node *parameter = new_node(shape.arena, NODE_ARGUMENT, element->span);
+    take_name(&shape, parameter, "name");
+    parameter->left = parsed(&shape, required_text(&shape, "type"));
+    parameter->value = text_of(&shape, "default");
+    parameter->op = is_true(&shape, "var");
+    report_leftovers(&shape, false);
+    return parameter;
+}
+
+/* Reads the children into a block. Those that belong to `owner` itself, its parameters or its `else`, go there. */
+static Node *read_body(const Shape *shape, Node *owner) {
+    Node *block = new_node(shape->arena, NODE_BLOCK, shape->element->span);
+    for (uint32_t i = 0; i < shape->element->children.count; i++) {
+        Element *child = shape->element->children.items[i];
+        const Shape inner = {shape->diagnostics, shape->arena, child};
+        if (owner->kind == NODE_DECLARATION && same_text(child->name, "parameter")) {
+            APPEND(shape->arena, owner->items, read_parameter(shape, child));
+        } else if (owner->kind == NODE_IF && same_text(child->name, "else") &&
+                   i + 1 == shape->element->children.count) {
+            owner->right = read_body(&inner, block);
+            report_leftovers(&inner, true);
+        } else {
+            APPEND(shape->arena, block->items, read_statement(shape->diagnostics, child));
+        }
+    }
+    return block;
+}
+
+static void read_declaration(const Shape *shape, Node *node) {
+    node->word = shape->element->name;
+    node->doc = shape->element->doc;
+    if (same_text(node->word, "test") || same_text(node->word, "scenario")) {
+        const Node *title = required_text(shape, "name");
+        node->name = title ? title->name : "";
+    } else {
+        take_name(shape, node, "name");
+    }
+    take_flag(shape, node, "extern");
+    node->left = name_in(shape, text_of(shape, "is"));
+    node->right = parsed(shape, text_of(shape, "returns"));
+    node->value = text_of(shape, "value");
+    const Node *members = same_text(node->word, "enum") ? required_text(shape, "members") : NULL;
+    node->body = read_body(shape, node);
+    if (members) {
+        Node *list = new_node(shape->arena, NODE_LIST, members->span);
+        list->items = read_expressions(shape->diagnostics, members);
+        APPEND(shape->arena, node->body->items, list);
+    }
+    take_rest(shape, NODE_PROPERTY, &node->body->items);
+    static const char *const RUNS[] = {"action", "timeline", "test", "scenario", NULL};
+    bool needs_body = index_of_word(RUNS, node->word) >= 0 || (same_text(node->word, "fn") && !node->value);
+    if (!node->body->items.count && (!needs_body || node->words.count)) node->body = NULL;
+}
+
+static void read_handler(const Shape *shape, Node *node) {
+    take_name(shape, node, "event");
+    Node *variable = name_in(shape, text_of(shape, "as"));
+    if (variable) {
+        APPEND(shape->arena, node->items, new_node(shape->arena, NODE_ARGUMENT, variable->span));
+        node->items.items[0]->left = variable;
+    }
+    take_option(shape, node, "from");
+    take_option(shape, node, node->kind == NODE_ON ? "priority" : "until");
+    if (node->kind == NODE_ON) node->value = text_of(shape, "when");
+}
+
+static void read_wait(const Shape *shape, Node *node) {
+    if (take(shape, "event")) {
+        node->kind = NODE_WAIT_EVENT;
+        read_handler(shape, node);
+        return;
+    }
+    if (take(shape, "until")) node->kind = NODE_WAIT_UNTIL;
+    node->value = required_text(shape, node->kind == NODE_WAIT ? "for" : "until");
+}
+
+/* One call or word inside is the clip itself, and what is inside that is its block. Anything else is a block. */
+static void read_clip(const Shape *shape, Node *node) {
+    bool instant = same_text(shape->element->name, "at");
+    node->left = required_text(shape, instant ? "time" : "from");
+    node->right = instant ? NULL : required_text(shape, "to");
+    node->body = read_body(shape, node);
+    Node *only = node->body->items.count == 1 ? node->body->items.items[0] : NULL;
+    if (!only || (only->kind != NODE_DO && only->kind != NODE_WORD) || (only->guard && take(shape, "when"))) return;
+    node->value = only;
+    node->body = only->body;
+    node->guard = only->guard;
+    only->body = only->guard = NULL;
+}
+
+static void read_call(const Shape *shape, Node *node) {
+    node->value = new_named(shape->arena, NODE_CALL, shape->element->name, shape->element->span);
+    take_rest(shape, NODE_ARGUMENT, &node->value->items);
+    const Element *parent = shape->element->parent;
+    bool is_clip = parent->parent && parent->parent->parent && parent->children.count == 1 &&
+                   (same_text(parent->name, "clip") || same_text(parent->name, "at"));
+    if (is_clip && shape->element->children.count) node->body = read_body(shape, node);
+}
+
+static NodeKind kind_of(const Element *element, int *op) {
+    static const struct {
+        const char *name;
+        NodeKind kind;
+    } STATEMENTS[] = {{"use", NODE_USE},       {"relation", NODE_RELATION},
+                      {"cost", NODE_PROPERTY}, {"set", NODE_ASSIGN},
+                      {"if", NODE_IF},         {"while", NODE_WHILE},
+                      {"for", NODE_FOR},       {"return", NODE_RETURN},
+                      {"wait", NODE_WAIT},     {"expect", NODE_EXPECT},
+                      {"check", NODE_CHECK},   {"on", NODE_ON},
+                      {"every", NODE_EVERY},   {"modify", NODE_MODIFY},
+                      {"with", NODE_WITH},     {"track", NODE_TRACK},
+                      {"clip", NODE_CLIP},     {"at", NODE_CLIP}};
+    const char *name = element->name;
+    if (!element->parent->parent && index_of_word(DECLARATION_WORDS, name) >= 0) return NODE_DECLARATION;
+    for (size_t i = 0; i < COUNT_OF(STATEMENTS); i++)
+        if (same_text(STATEMENTS[i].name, name)) return STATEMENTS[i].kind;
+    const char *const *lists[] = {BINDING_WORDS, STATEMENT_WORDS, GROUP_WORDS};
+    const NodeKind kinds[] = {NODE_LET, NODE_WORD, NODE_GROUP};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        if (index_of_word(lists[i], name) < 0) continue;
+        *op = index_of_word(lists[i], name);
+        return kinds[i];
+    }
+    return NODE_DO;
+}
+
+static Nodes list_in(const Shape *shape, const char *name) {
+    const Node *text = required_text(shape, name);
+    return text ? read_expressions(shape->diagnostics, text) : (Nodes){0};
+}
+
+static void read_change(const Shape *shape, Node *node) {
+    static const char *const WAYS[] = {"=", "+=", "-=", "*=", "/=", "increase", NULL}, *const PLAIN_WAYS[] = {
+                                                                                           "=",  "+=", "-=",
+                                                                                           "*=", "/=", NULL};
+    bool modifies = node->kind == NODE_MODIFY;
+    node->left = parsed(shape, required_text(shape, modifies ? "attribute" : "target"));
+    if (modifies) required_text(shape, "op");
+    node->op = choice_of(shape, "op", modifies ? WAYS : PLAIN_WAYS);
+    if (node->op > OPERATOR_DIVIDE) node->op = OPERATOR_INCREASE;
+    node->value = required_text(shape, "value");
+    if (modifies) take_flag(shape, node, "live");
+}
+
+/* Returns whether its children are its body. */
+static bool read_parts(const Shape *shape, Node *node) {
+    switch (node->kind) {
+    case NODE_DECLARATION: read_declaration(shape, node); return false;
+    case NODE_CLIP: read_clip(shape, node); return false;
+    case NODE_WAIT: read_wait(shape, node); return false;
+    case NODE_ON: read_handler(shape, node); return true;
+    case NODE_ASSIGN:
+    case NODE_MODIFY: read_change(shape, node); return false;
+    case NODE_USE: take_name(shape, node, "module"); return false;
+    case NODE_RELATION:
+        take_name(shape, node, "verb");
+        node->word = node->name;
+        node->left = name_in(shape, required_text(shape, "subject"));
+        node->items = list_in(shape, "objects");
+        return false;
+    case NODE_PROPERTY:
+        node->name = "cost";
+        node->left = name_in(shape, required_text(shape, "pool"));
+        node->items = list_in(shape, "amount");
+        return false;
+    case NODE_LET:
+        take_name(shape, node, "name");
+        node->right = parsed(shape, text_of(shape, "type"));
+        node->value = text_of(shape, "value");
+        return false;
+    case NODE_RETURN: node->value = text_of(shape, "value"); return false;
+    case NODE_IF:
+    case NODE_WHILE:
+    case NODE_EXPECT:
+    case NODE_CHECK: node->value = parsed(shape, required_text(shape, "that")); return node->kind <= NODE_WHILE;
+    case NODE_FOR:
+        take_name(shape, node, "name");
+        node->value = parsed(shape, required_text(shape, "in"));
+        return true;
+    case NODE_EVERY:
+        node->value = required_text(shape, "period");
+        take_option(shape, node, "first");
+        return true;
+    case NODE_WITH: node->items = list_in(shape, "hold"); return shape->element->children.count;
+    case NODE_TRACK:
+        take_name(shape, node, "name");
+        take_flag(shape, node, "persist");
+        return true;
+    case NODE_GROUP:
+        take_flag(shape, node, "loop");
+        take_flag(shape, node, "atomic");
+        return true;
+    default: return false;
+    }
+}
+
+static Node *read_statement(Diagnostics *diagnostics, Element *element) {
+    const Shape shape = {diagnostics, diagnostics->arena, element};
+    Node *node = new_node(shape.arena, NODE_DO, element->span);
+    node->kind = kind_of(element, &node->op);
+    if (read_parts(&shape, node)) node->body = read_body(&shape, node);
+    if (node->kind != NODE_ON && node->kind != NODE_DECLARATION && !node->guard) node->guard = text_of(&shape, "when");
+    if (node->kind != NODE_DECLARATION) node->weight = text_of(&shape, "weight");
+    if (node->kind == NODE_GROUP && node->op == GROUP_TIMELINE) take_rest(&shape, NODE_PROPERTY, &node->body->items);
+    if (node->kind == NODE_DO && !element->parent->parent) {
+        error_at(diagnostics, element->span, "<%s> is not a declaration", element->name);
+        hint_choices(diagnostics, element->name, DECLARATION_WORDS);
+        return node;
+    }
+    if (node->kind == NODE_DO) read_call(&shape, node);
+    report_leftovers(&shape, node->body || node->kind == NODE_DECLARATION || node->kind == NODE_CLIP);
+    return node;
+}
+
+Node *read_xml(Diagnostics *diagnostics, const Source *source) {
+    const Shape shape = {diagnostics, diagnostics->arena, read_xml_document(diagnostics, source)};
+    Node *empty = new_node(shape.arena, NODE_BLOCK, (Span){source, 0, 0});
+    if (!shape.element) return empty;
+    if (!same_text(shape.element->name, "cantrip")) {
+        error_at(diagnostics, shape.element->span, "the root element must be <cantrip>, not <%s>", shape.element->name);
+        return empty;
+    }
+    Node *file = read_body(&shape, empty);
+    take_rest(&shape, NODE_PROPERTY, &file->items);
+    return is_shallow(diagnostics, file) ? file : empty;
+}

@@ -1,0 +1,181 @@
+#include "xml_document.h"
+
+#include <libxml/parser.h>
+#include <libxml/parserInternals.h>
+#include <string.h>
+
+#if LIBXML_VERSION >= 21200
+typedef const xmlError XmlError;
+#else
+typedef xmlError XmlError;
+#endif
+
+typedef struct Document {
+    Diagnostics *diagnostics;
+    const Source *source;
+    xmlParserCtxtPtr parser;
+    Element *root, *open;
+    const char *doc;
+    uint32_t skipped; /* the XML declaration, whose encoding no longer holds */
+    uint32_t depth, cursor;
+    bool failed;
+} Document;
+
+static const char SPACE[] = " \t\n";
+
+static Span here(const Document *document) {
+    const xmlParserInput *input = document->parser->input;
+    size_t offset =
+        document->skipped + (input && input->cur ? input->consumed + (size_t)(input->cur - input->base) : 0);
+    uint32_t at = offset < document->source->size ? (uint32_t)offset : document->source->size;
+    while (at && (document->source->text[at] & 0xc0) == 0x80) at--;
+    return (Span){document->source, at, at};
+}
+
+static void give_up(Document *document, Span span, const char *message) {
+    if (!document->failed) error_at(document->diagnostics, span, "%s", message);
+    document->failed = true;
+    xmlStopParser(document->parser);
+}
+
+/* Pairs each byte of a value as the parser decoded it with its place in the raw text, which may hold references. */
+static Node *make_text(const Document *document, const char *value, size_t size, Span raw) {
+    Arena *arena = document->diagnostics->arena;
+    const char *source = document->source->text;
+    char *text = arena_allocate(arena, size + 1);
+    uint32_t *offsets = NEW_ARRAY(arena, uint32_t, size + 1), length = 0, at = raw.start;
+    for (size_t i = 0; i < size; length++) {
+        offsets[length] = at;
+        text[length] = value[i];
+        i += strncmp(value + i, "&#38;", 5) == 0 ? 5 : 1; /* which is how the parser hands over `&` */
+        if (at >= raw.end) continue;
+        if (source[at] != '&')
+            at++;
+        else if (i >= size || (value[i] & 0xc0) != 0x80)
+            at += (uint32_t)strcspn(source + at, ";") + 1;
+    }
+    offsets[length] = raw.end;
+    Node *node = new_named(arena, NODE_TEXT, text, raw);
+    node->offsets = offsets;
+    return node;
+}
+
+/* The parser has checked the start tag, but tells no places, so they are found by walking it again. */
+static void read_attributes(const Document *document, Element *element, const xmlChar **parsed, int count) {
+    Arena *arena = document->diagnostics->arena;
+    const char *text = document->source->text;
+    for (uint32_t at = element->span.end; count;) {
+        at += (uint32_t)strspn(text + at, SPACE);
+        Span name = {document->source, at, at + (uint32_t)strcspn(text + at, "= \t\n")};
+        at += (uint32_t)strcspn(text + at, "\"'");
+        if (!text[at]) return;
+        Span raw = {document->source, at + 1, at + 1 + (uint32_t)strcspn(text + at + 1, text[at] == '"' ? "\"" : "'")};
+        at = raw.end + (text[raw.end] != '\0');
+        const char *written = span_text(arena, name);
+        if (same_text(written, "xmlns") || strncmp(written, "xmlns:", 6) == 0) continue;
+        if (!strchr(written, ':')) { /* the others, such as xsi:schemaLocation, are for editors */
+            Node *value = make_text(document, (const char *)parsed[3], (size_t)(parsed[4] - parsed[3]), raw);
+            APPEND(arena, element->attributes, (Attribute){written, name, value, false});
+        }
+        parsed += 5, count--;
+    }
+}
+
+static void start_element(void *user, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                          int namespace_count, const xmlChar **namespaces, int attribute_count, int defaulted,
+                          const xmlChar **attributes) {
+    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
+    Document *document = user;
+    Arena *arena = document->diagnostics->arena;
+    const char *text = document->source->text;
+    uint32_t start = document->cursor = here(document).start;
+    while (start && text[start - 1] != '<') start--; /* no value can hold a raw `<` */
+    Element *element = NEW(arena, Element);
+    element->name = copy_text(arena, (const char *)name, strlen((const char *)name));
+    element->span = (Span){document->source, start, start + (uint32_t)strcspn(text + start, " \t\n/>")};
+    element->doc = document->doc;
+    element->parent = document->open;
+    document->doc = NULL;
+    read_attributes(document, element, attributes, attribute_count);
+    if (document->open)
+        APPEND(arena, document->open->children, element);
+    else
+        document->root = element;
+    document->open = element;
+    if (++document->depth > MAX_TREE_DEPTH / 2 - 8)
+        give_up(document, element->span, "elements are nested too deeply here");
+}
+
+static void end_element(void *user, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri) {
+    (void)name, (void)prefix, (void)uri;
+    Document *document = user;
+    document->open = document->open->parent;
+    document->cursor = here(document).start;
+    document->doc = NULL;
+    document->depth--;
+}
+
+static void characters(void *user, const xmlChar *text, int size) {
+    Document *document = user;
+    for (int i = 0; i < size; i++) {
+        if (strchr(SPACE, text[i])) continue;
+        uint32_t at = document->cursor + (uint32_t)strspn(document->source->text + document->cursor, "/> \t\n");
+        give_up(document, (Span){document->source, at, at},
+                "text between elements means nothing: values go in attributes");
+        return;
+    }
+}
+
+static void comment(void *user, const xmlChar *text) {
+    Document *document = user;
+    document->cursor = here(document).start;
+    if (text[0] == '/')
+        document->doc =
+            format_text(document->diagnostics->arena, "%s", (const char *)text + strspn((const char *)text, "/ "));
+}
+
+static void doctype(void *user, const xmlChar *name, const xmlChar *external, const xmlChar *system) {
+    (void)name, (void)external, (void)system;
+    give_up(user, here(user), "a DOCTYPE is not allowed: remove it");
+}
+
+static void parser_error(void *user, XmlError *error) {
+    Document *document = user;
+    if (error->level < XML_ERR_ERROR || document->failed) return;
+    const char *message = error->message ? error->message : "unknown error";
+    Span span = here(document);
+    error_at(document->diagnostics, span, "this is not well-formed XML: %.*s", (int)strcspn(message, "\n"), message);
+    if (error->code == XML_ERR_LT_IN_ATTRIBUTE) hint(document->diagnostics, "write `&lt;` for `<` in an attribute");
+    document->failed = true;
+}
+
+Element *read_xml_document(Diagnostics *diagnostics, const Source *source) {
+    Document document = {.diagnostics = diagnostics, .source = source};
+    const char *start = source->text + strspn(source->text, SPACE);
+    const char *end = strncmp(start, "<?xml", 5) == 0 ? strstr(start, "?>") : NULL;
+    document.skipped = end ? (uint32_t)(end + 2 - source->text) : 0;
+    if (!source->text[document.skipped + strspn(source->text + document.skipped, SPACE)]) {
+        error_at(diagnostics, (Span){source, 0, 0}, "this file has no <cantrip> element");
+        return NULL;
+    }
+    document.parser =
+        xmlCreateMemoryParserCtxt(source->text + document.skipped, (int)(source->size - document.skipped));
+    if (!document.parser) out_of_memory();
+    xmlCtxtUseOptions(document.parser, XML_PARSE_NONET | XML_PARSE_HUGE);
+    *document.parser->sax = (xmlSAXHandler){
+        .initialized = XML_SAX2_MAGIC,
+        .startElementNs = start_element,
+        .endElementNs = end_element,
+        .characters = characters,
+        .cdataBlock = characters,
+        .comment = comment,
+        .internalSubset = doctype,
+        .serror = parser_error,
+    };
+    document.parser->userData = &document;
+    xmlParseDocument(document.parser);
+    if (!document.parser->wellFormed || !document.root)
+        give_up(&document, here(&document), "this is not well-formed XML");
+    xmlFreeParserCtxt(document.parser);
+    return document.failed ? NULL : document.root;
+}

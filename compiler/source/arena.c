@@ -1,0 +1,131 @@
+#include "arena.h"
+
+#include "vm/format/layout.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_SIZE = 1 << 16 };
+
+struct Chunk {
+    struct Chunk *previous;
+    max_align_t memory[];
+};
+
+_Noreturn void out_of_memory(void) {
+    fputs("cantrip: error: out of memory\n", stderr);
+    exit(1);
+}
+
+void *arena_allocate(Arena *arena, size_t size) {
+    if (size > SIZE_MAX / 2) out_of_memory();
+    size = (size / sizeof(uint64_t) + 1) * sizeof(uint64_t);
+    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
+        bool alone = size > CHUNK_SIZE / 4;
+        struct Chunk *chunk = calloc(1, sizeof *chunk + (alone ? size : CHUNK_SIZE));
+        if (!chunk) out_of_memory();
+        chunk->previous = arena->chunks;
+        arena->chunks = chunk;
+        if (alone) return chunk->memory;
+        arena->next = (char *)chunk->memory;
+        arena->end = arena->next + CHUNK_SIZE;
+    }
+    arena->next += size;
+    return arena->next - size;
+}
+
+void arena_free(Arena *arena) {
+    for (struct Chunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
+        previous = chunk->previous;
+        free(chunk);
+    }
+    *arena = (Arena){0};
+}
+
+char *copy_text(Arena *arena, const char *text, size_t length) {
+    char *copy = arena_allocate(arena, length + 1);
+    if (length) memcpy(copy, text, length);
+    return copy;
+}
+
+char *format_text_list(Arena *arena, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length < 0) out_of_memory();
+    char *text = arena_allocate(arena, (size_t)length + 1);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
+}
+
+char *format_text(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_text_list(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+bool same_text(const char *a, const char *b) { return a && b && strcmp(a, b) == 0; }
+
+int index_of_word(const char *const *words, const char *word) {
+    for (int i = 0; words[i]; i++)
+        if (same_text(words[i], word)) return i;
+    return -1;
+}
+
+void *array_reserve(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size) {
+    if (needed <= *capacity) return items;
+    if (needed > UINT32_MAX / 2) out_of_memory();
+    size_t larger = needed > 2 * (size_t)*capacity ? needed : 2 * (size_t)*capacity;
+    void *moved = arena_allocate(arena, larger * item_size);
+    if (*capacity) memcpy(moved, items, *capacity * item_size);
+    *capacity = (uint32_t)larger;
+    return moved;
+}
+
+void append_bytes(Arena *arena, Bytes *bytes, const void *data, size_t size) {
+    if (!size) return;
+    /* One more than is needed, so that text is always followed by a NUL. */
+    bytes->items = array_reserve(arena, bytes->items, &bytes->capacity, bytes->count + size + 1, 1);
+    memcpy(bytes->items + bytes->count, data, size);
+    bytes->count += (uint32_t)size;
+}
+
+static uint32_t hash_of(const void *key, size_t size) {
+    uint64_t hash = cti_checksum(key, size) * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint32_t)(hash >> 32);
+}
+
+static MapEntry *probe(const Map *map, const void *key, size_t size, uint32_t hash) {
+    for (uint32_t at = hash;; at++) {
+        MapEntry *entry = &map->entries[at & (map->capacity - 1)];
+        if (!entry->key || (entry->hash == hash && entry->size == size && memcmp(entry->key, key, size) == 0))
+            return entry;
+    }
+}
+
+MapEntry *map_entry(Arena *arena, Map *map, const void *key, size_t size) {
+    if (map->count >= map->capacity / 2) {
+        Map larger = {NULL, map->count, map->capacity ? 2 * map->capacity : 16};
+        larger.entries = NEW_ARRAY(arena, MapEntry, larger.capacity);
+        for (uint32_t i = 0; i < map->capacity; i++) {
+            const MapEntry *old = &map->entries[i];
+            if (old->key) *probe(&larger, old->key, old->size, old->hash) = *old;
+        }
+        *map = larger;
+    }
+    uint32_t hash = hash_of(key, size);
+    MapEntry *entry = probe(map, key, size, hash);
+    if (!entry->key) {
+        *entry = (MapEntry){.key = copy_text(arena, key, size), .size = (uint32_t)size, .hash = hash};
+        map->count++;
+    }
+    return entry;
+}
+
+void *map_find(const Map *map, const char *name) {
+    return map->count ? probe(map, name, strlen(name), hash_of(name, strlen(name)))->pointer : NULL;
+}

@@ -1,0 +1,123 @@
+/* Turns the bytes of a file, however they were saved, into one clean kind of text. */
+#include "source.h"
+
+#include <iconv.h>
+#include <string.h>
+#include <utf8proc.h>
+
+/* The offset of the first byte that is not UTF-8, or `size`. `wide` counts the characters of three bytes or more. */
+static size_t valid_prefix(const char *bytes, size_t size, size_t *wide) {
+    size_t at = 0;
+    while (at < size) {
+        utf8proc_int32_t code;
+        utf8proc_ssize_t length = bytes[at] & 0x80 ? utf8proc_iterate((const utf8proc_uint8_t *)bytes + at,
+                                                                      (utf8proc_ssize_t)(size - at), &code)
+                                                   : 1;
+        if (length < 0) break;
+        *wide += length > 2;
+        at += (size_t)length;
+    }
+    return at;
+}
+
+/* Converts as much as it can to UTF-8, and returns whether that was all. */
+static bool convert(Arena *arena, const char *encoding, const char **bytes, size_t *size) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) return false;
+    size_t room = 3 * *size, left = *size;
+    char *text = arena_allocate(arena, room + 1), *out = text, *in = (char *)*bytes;
+    iconv(converter, &in, &left, &out, &room);
+    iconv_close(converter);
+    *bytes = text;
+    *size = (size_t)(out - text);
+    return left == 0;
+}
+
+static const char *utf16_of(const unsigned char *bytes, size_t size) {
+    if (size < 2) return NULL;
+    if (bytes[0] == 0xff && bytes[1] == 0xfe) return "UTF-16LE";
+    if (bytes[0] == 0xfe && bytes[1] == 0xff) return "UTF-16BE";
+    /* With no mark, ASCII shows as zeros in every other byte. */
+    size_t zeros[2] = {0, 0};
+    for (size_t i = 0; i < size; i++) zeros[i & 1] += !bytes[i];
+    if (size % 2 || zeros[0] + zeros[1] < size / 8 + 1) return NULL;
+    return zeros[1] > 8 * zeros[0] ? "UTF-16LE" : zeros[0] > 8 * zeros[1] ? "UTF-16BE" : NULL;
+}
+
+/* Chinese in GBK is pairs of high bytes. Western text also decodes as GBK, but by swallowing the letter after an
+ * accent. */
+static bool looks_like_gbk(const unsigned char *bytes, size_t size) {
+    size_t pairs = 0, mixed = 0;
+    for (size_t i = 0; i + 1 < size; i++)
+        if (bytes[i] & 0x80) ++*(bytes[++i] & 0x80 ? &pairs : &mixed);
+    return pairs > mixed;
+}
+
+/* Leaves UTF-8 in `bytes`: all of it, or what came before the problem that it returns. */
+static const char *decode(Arena *arena, const char **bytes, size_t *size) {
+    const char *utf16 = utf16_of((const unsigned char *)*bytes, *size);
+    if (utf16) return convert(arena, utf16, bytes, size) ? NULL : "this file is UTF-16, but is damaged here";
+    size_t wide = 0, valid = valid_prefix(*bytes, *size, &wide), converted_size = *size;
+    if (valid == *size) return NULL;
+    const char *converted = *bytes;
+    bool marked = *size >= 3 && memcmp(*bytes, "\xef\xbb\xbf", 3) == 0;
+    if (!marked && wide < 4 && looks_like_gbk((const unsigned char *)*bytes, *size) &&
+        convert(arena, "GB18030", &converted, &converted_size)) {
+        *bytes = converted;
+        *size = converted_size;
+        return NULL;
+    }
+    *size = valid;
+    return "this is not UTF-8, UTF-16 or GBK text";
+}
+
+bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, size_t size) {
+    Arena *arena = diagnostics->arena;
+    bool too_large = size > MAX_SOURCE_SIZE;
+    if (too_large) size = 0;
+    const char *problem = too_large ? "this file is larger than 64 MiB" : decode(arena, &bytes, &size);
+    char *text = arena_allocate(arena, size + 1);
+    uint32_t length = 0;
+    APPEND(arena, source->line_starts, 0);
+    size_t at = 0;
+    while (size - at >= 3 && memcmp(bytes + at, "\xef\xbb\xbf", 3) == 0) at += 3;
+    if (size > at && bytes[size - 1] == '\x1a') size--; /* DOS's end of file */
+    for (; at < size; at++) {
+        if (!bytes[at]) {
+            problem = "this file holds a NUL byte, so it is not text";
+            break;
+        }
+        if (bytes[at] == '\r' && at + 1 < size && bytes[at + 1] == '\n') continue;
+        text[length++] = (char)(bytes[at] == '\r' ? '\n' : bytes[at]);
+        if (text[length - 1] == '\n') APPEND(arena, source->line_starts, length);
+    }
+    source->text = text;
+    source->size = length;
+    if (!problem) return true;
+    error_at(diagnostics, (Span){source, length, length}, "%s", problem);
+    hint(diagnostics, too_large ? "split it into several files" : "save the file as UTF-8");
+    return false;
+}
+
+Position position_of(const Source *source, uint32_t offset) {
+    uint32_t low = 0, high = source->line_starts.count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (source->line_starts.items[middle] <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    Position position = {low + 1, 1};
+    for (uint32_t at = source->line_starts.items[low]; at < offset; at++)
+        position.column += (source->text[at] & 0xc0) != 0x80;
+    return position;
+}
+
+const char *span_text(Arena *arena, Span span) {
+    return copy_text(arena, span.source->text + span.start, span.end - span.start);
+}
+
+const char *span_place(Arena *arena, Span span) {
+    return format_text(arena, "%s:%u", span.source->path, position_of(span.source, span.start).line);
+}

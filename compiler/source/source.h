@@ -1,0 +1,75 @@
+/* Source text, places in it, and the diagnostics that point at them. */
+#ifndef CANTRIP_SOURCE_H
+#define CANTRIP_SOURCE_H
+
+#include "arena.h"
+
+#include <stdio.h>
+
+enum { MAX_SOURCE_SIZE = 64 << 20, MAX_ERRORS = 100 };
+
+typedef struct Source {
+    const char *path; /* as the user would type it */
+    const char *name; /* as the pack records it: the same from any folder */
+    const char *text; /* UTF-8 with \n line ends, and no NUL but the last */
+    uint32_t size, order;
+    ARRAY(uint32_t) line_starts;
+    bool is_library;
+} Source;
+
+typedef struct Span {
+    const Source *source;
+    uint32_t start, end;
+} Span;
+
+/* Both count from 1, and columns count characters. */
+typedef struct Position {
+    uint32_t line, column;
+} Position;
+
+typedef struct Diagnostic {
+    bool is_error;
+    Span span;
+    const char *message, *hint;
+} Diagnostic;
+
+typedef struct Diagnostics {
+    Arena *arena;
+    ARRAY(Diagnostic) list;
+    uint32_t errors, warnings;
+    Map seen;
+    bool dropped_last;
+} Diagnostics;
+
+/* Decodes a file as people save them. False after an error. */
+bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, size_t size);
+
+Position position_of(const Source *source, uint32_t offset);
+static inline Span join_spans(Span first, Span last) { return (Span){first.source, first.start, last.end}; }
+const char *span_text(Arena *arena, Span span);
+
+/* "file:line", for a message that names a second place. */
+const char *span_place(Arena *arena, Span span);
+
+void error_at(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
+void warning_at(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Says what to type, under the diagnostic just given. */
+void hint(Diagnostics *diagnostics, const char *format, ...) PRINTF_LIKE(2, 3);
+
+void sort_diagnostics(Diagnostics *diagnostics);
+void print_diagnostic(FILE *out, const Diagnostic *diagnostic, bool colour);
+
+/* Finds the closest of the names offered, if one is close enough to be what was meant. */
+typedef struct Suggestion {
+    const char *typed, *best;
+    uint32_t distance;
+} Suggestion;
+
+void offer_name(Suggestion *suggestion, const char *name);
+bool hint_suggestion(Diagnostics *diagnostics, const Suggestion *suggestion);
+
+/* Suggests one of a NULL-ended list, or else lists them. */
+void hint_choices(Diagnostics *diagnostics, const char *typed, const char *const *choices);
+
+#endif

@@ -1,0 +1,127 @@
+/* Cantrip's tokens. The whole text is scanned into a list first, and dsl.c decides which line breaks end statements. */
+%top{
+#include "compiler/read/reader.h"
+#include "parser.h"
+}
+%{
+#define YY_FATAL_ERROR(message) ((void)(message), out_of_memory())
+#define YY_USER_ACTION yyextra->start = yyextra->end; yyextra->end += (uint32_t)yyleng;
+#define KEEP_ONLY(count) do { int kept = (int)(count); yyless(kept); yyextra->end = yyextra->start + (uint32_t)kept; } while (0)
+#define TOKEN(kind) add_token(yyextra, TOKEN_##kind)
+#define MISTAKE(kind, advice) add_mistake(yyextra, TOKEN_##kind, advice)
+%}
+
+%option reentrant prefix="cantrip_lex" extra-type="Reader *"
+%option 8bit noyywrap nodefault nounput noinput never-interactive nounistd batch
+
+NUMBER  ([0-9]+(_[0-9]+)*(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?
+LETTER  [A-Za-z_\x80-\xff]
+QUOTED  \"([^"\\\n]|\\.)*
+
+%%
+
+[ \t\f\v]+                      ;
+\n                              TOKEN(BREAK);
+"///"([^/\n].*)?                add_doc(yyextra);
+"//".*                          ;
+"/*"([^*]|\*+[^*/])*\*+"/"      { if (memchr(yytext, '\n', (size_t)yyleng)) TOKEN(BREAK); }
+"/*"([^*]|\*+[^*/])*\**         {
+                                    yyextra->end = yyextra->start + 2;
+                                    error_at(yyextra->diagnostics, matched_span(yyextra), "this comment has no end");
+                                    hint(yyextra->diagnostics, "close it with `*/`");
+                                    yyextra->end = yyextra->start + (uint32_t)yyleng;
+                                    yyextra->is_garbled = true;
+                                }
+
+"and"       TOKEN(AND);
+"check"     TOKEN(CHECK);
+"else"      TOKEN(ELSE);
+"event"     TOKEN(EVENT);
+"every"     TOKEN(EVERY);
+"expect"    TOKEN(EXPECT);
+"false"     TOKEN(FALSE);
+"for"       TOKEN(FOR);
+"if"        TOKEN(IF);
+"in"        TOKEN(IN);
+"is"        TOKEN(IS);
+"let"       TOKEN(LET);
+"modify"    TOKEN(MODIFY);
+"not"       TOKEN(NOT);
+"on"        TOKEN(ON);
+"or"        TOKEN(OR);
+"pulse"     TOKEN(PULSE);
+"return"    TOKEN(RETURN);
+"true"      TOKEN(TRUE);
+"var"       TOKEN(VAR);
+"wait"      TOKEN(WAIT);
+"weight"    TOKEN(WEIGHT);
+"when"      TOKEN(WHEN);
+"while"     TOKEN(WHILE);
+"with"      TOKEN(WITH);
+
+{NUMBER}%                       add_number(yyextra, (uint32_t)yyleng - 1);
+{NUMBER}{LETTER}*               {
+                                    uint32_t digits = (uint32_t)yyleng;
+                                    while (yytext[digits - 1] < '0' || yytext[digits - 1] > '9') digits--;
+                                    KEEP_ONLY(digits + name_length(yytext + digits, (uint32_t)yyleng - digits));
+                                    add_number(yyextra, digits);
+                                }
+{QUOTED}\"                      add_quoted(yyextra, true);
+{QUOTED}\\?                     add_quoted(yyextra, false);
+'[^'\n]*'                       MISTAKE(STRING, "write text in double quotes");
+
+ /* Any run of high bytes matches here, so it is cut at the first character that is no letter. */
+{LETTER}({LETTER}|[0-9])*       {
+                                    uint32_t length = name_length(yytext, (uint32_t)yyleng), first = 1;
+                                    while ((yytext[first] & 0xc0) == 0x80) first++;
+                                    KEEP_ONLY(length ? length : first);
+                                    if (length) add_name(yyextra); else add_strange_character(yyextra);
+                                }
+
+"("     TOKEN(OPEN_PAREN);
+")"     TOKEN(CLOSE_PAREN);
+"["     TOKEN(OPEN_BRACKET);
+"]"     TOKEN(CLOSE_BRACKET);
+"{"     TOKEN(OPEN_BRACE);
+"}"     TOKEN(CLOSE_BRACE);
+";"     TOKEN(SEMICOLON);
+":"     TOKEN(COLON);
+","     TOKEN(COMMA);
+"."     TOKEN(DOT);
+".."    TOKEN(RANGE);
+"->"    TOKEN(ARROW);
+"+"     TOKEN(PLUS);
+"-"     TOKEN(MINUS);
+"*"     TOKEN(TIMES);
+"/"     TOKEN(DIVIDE);
+"="     TOKEN(ASSIGN);
+"+="    TOKEN(PLUS_ASSIGN);
+"-="    TOKEN(MINUS_ASSIGN);
+"*="    TOKEN(TIMES_ASSIGN);
+"/="    TOKEN(DIVIDE_ASSIGN);
+"=="    TOKEN(EQUAL);
+"!="    TOKEN(UNEQUAL);
+"~="    TOKEN(NEAR);
+"<"     TOKEN(LESS);
+"<="    TOKEN(AT_MOST);
+">"     TOKEN(GREATER);
+">="    TOKEN(AT_LEAST);
+
+"&&"    MISTAKE(AND, "write `and`");
+"||"    MISTAKE(OR, "write `or`");
+"!"     MISTAKE(NOT, "write `not`");
+"%"     MISTAKE(TIMES, "the remainder is `mod(a, b)`; a percentage has no space before `%`");
+"^"     MISTAKE(TIMES, "write `pow(a, b)`");
+"#".*   MISTAKE(YYEMPTY, "a comment starts with `//`");
+.       add_strange_character(yyextra);
+
+%%
+
+void scan(Reader *reader, uint32_t size) {
+    yyscan_t scanner;
+    if (yylex_init_extra(reader, &scanner)) out_of_memory();
+    yy_scan_bytes(reader->text, (int)size, scanner);
+    yylex(scanner);
+    yylex_destroy(scanner);
+    (void)yy_fatal_error; /* flex always defines it, though YY_FATAL_ERROR has taken its place */
+}

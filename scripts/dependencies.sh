@@ -1,0 +1,82 @@
+#!/bin/sh
+# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bench and ci.
+# `check` names what is missing and fails. `install` gets it from the system's package manager, and says so.
+set -eu
+mode=$1
+shift
+cc=${CC:-cc}
+
+# group, what is needed, then its package for apt, dnf, pacman, zypper, apk and brew (- if there is none to install)
+table='
+build compiler     build-essential  gcc              gcc        gcc              build-base    -
+build pkg-config   pkg-config       pkgconf          pkgconf    pkg-config       pkgconf       pkgconf
+build flex         flex             flex             flex       flex             flex          flex
+build bison        bison            bison            bison      bison            bison         bison
+build libxml-2.0   libxml2-dev      libxml2-devel    libxml2    libxml2-devel    libxml2-dev   libxml2
+build libutf8proc  libutf8proc-dev  utf8proc-devel   libutf8proc utf8proc-devel  utf8proc-dev  utf8proc
+build jansson      libjansson-dev   jansson-devel    jansson    libjansson-devel jansson-dev   jansson
+test  cmocka       libcmocka-dev    libcmocka-devel  cmocka     libcmocka-devel  cmocka-dev    cmocka
+test  c++          g++              gcc-c++          gcc        gcc-c++          g++           -
+test  bash         bash             bash             bash       bash             bash          bash
+bench luajit       luajit           luajit           luajit     luajit           luajit        luajit
+bench lua5.4       lua5.4           -                -          lua54            lua5.4        lua@5.4
+ci    clang        clang            clang            clang      clang            clang         llvm
+ci    clang-format clang-format     clang-tools-extra clang     clang-tools      clang-extra-tools clang-format
+ci    clang-tidy   clang-tidy       clang-tools-extra clang     clang-tools      clang-extra-tools llvm
+ci    shellcheck   shellcheck       ShellCheck       shellcheck ShellCheck       shellcheck    shellcheck
+'
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+is_present() {
+    case $1 in
+    compiler) has "${cc%% *}" ;;
+    bison) "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
+    libxml-2.0 | libutf8proc | jansson | cmocka) pkg-config --exists "$1" 2>/dev/null ;;
+    *) has "$1" ;;
+    esac
+}
+
+manager='' column=3
+for candidate in apt-get dnf pacman zypper apk brew; do
+    if has $candidate; then
+        manager=$candidate
+        break
+    fi
+    column=$((column + 1))
+done
+
+missing='' packages=''
+for group; do
+    for need in $(echo "$table" | awk -v group="$group" '$1 == group { print $2 }'); do
+        is_present "$need" && continue
+        missing="$missing $need"
+        packages="$packages$(echo "$table" | awk -v need="$need" -v column=$column '$2 == need && $column != "-" && $column { print " " $column }')"
+    done
+done
+[ -n "$missing" ] || exit 0
+
+case $manager in
+apt-get) install='apt-get install -y --no-install-recommends' ;;
+pacman) install='pacman -S --needed --noconfirm' ;;
+apk) install='apk add' ;;
+brew) install='brew install' ;;
+*) install="$manager install -y" ;;
+esac
+
+echo "Cantrip needs, and cannot find:$missing" | sed 's/ bison/ bison (3.6 or later)/' >&2
+if [ -z "$packages" ]; then
+    echo "Install them with your system's package manager, then try again." >&2
+    exit 1
+elif [ "$mode" = check ]; then
+    echo "Run \`$install$packages\`, or \`make demo\`, which does so." >&2
+    exit 1
+fi
+
+sudo=''
+if [ "$(id -u)" != 0 ] && [ "$manager" != brew ]; then sudo=sudo; fi
+echo "Installing them: $sudo $install$packages" >&2
+if [ "$manager" = apt-get ]; then $sudo apt-get update -qq || true; fi
+# shellcheck disable=SC2086 # these are lists of words
+$sudo env DEBIAN_FRONTEND=noninteractive $install $packages
+exec "$0" check "$@"

@@ -1,0 +1,202 @@
+/* `cantrip test` and `cantrip run`: each script plays in a fresh world of the VM that games link. */
+#include "tool.h"
+#include "vm/format/arithmetic.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Settings {
+    uint64_t seed;
+    ct_time slice, limit;
+    bool shows_fight;
+} Settings;
+
+typedef struct Play {
+    const Call *call;
+    const Project *project;
+    const Settings *settings;
+    Roster roster;
+    const char *failure;
+    ct_time end;
+    bool is_over;
+} Play;
+
+static Status read_time(const Call *call, Option option, const char *flag, const ct_pack *pack, ct_time *time) {
+    const char *text = call->options[option];
+    if (!text) return STATUS_OK;
+    char *unit;
+    double number = strtod(text, &unit);
+    double flicks = same_text(unit, "s")    ? (double)CT_SECOND
+                    : same_text(unit, "ms") ? (double)CT_MILLISECOND
+                    : same_text(unit, "f")  ? pack->whole.frame
+                                            : 0;
+    *time = cti_nearest_flick(number * flicks);
+    if (*time > 0 && *time < CT_FOREVER / 2) return STATUS_OK;
+    return wrong_call(call, "`%s` is a time above 0, such as 1s, 16ms or 2f, not `%s`", flag, text);
+}
+
+static Status read_settings(const Call *call, const ct_pack *pack, Settings *settings) {
+    const char *seed = call->options[OPTION_SEED];
+    char *end = NULL;
+    errno = 0;
+    if (seed) settings->seed = strtoull(seed, &end, 10);
+    if (seed && (!isdigit((unsigned char)*seed) || *end || errno))
+        return wrong_call(call, "`--seed` is a whole number from 0, not `%s`", seed);
+    Status status = read_time(call, OPTION_SLICE, "--slice", pack, &settings->slice);
+    return status == STATUS_OK ? read_time(call, OPTION_LIMIT, "--limit", pack, &settings->limit) : status;
+}
+
+static void fail(Play *play, const char *file, uint32_t line, uint32_t column, const char *message) {
+    Arena *arena = play->roster.arena;
+    const char *place = line ? format_text(arena, "%s:%u:%u: ", path_of_source(play->project, file), line, column) : "";
+    play->failure = format_text(arena, "%serror: %s", place, message);
+    play->is_over = true;
+}
+
+static const char *describe_expectation(Play *play, const ct_event *event) {
+    Roster *roster = &play->roster;
+    const ct_pack *pack = roster->pack;
+    const TypeRow *sides = &pack->types[pack->notes[event->kind].type];
+    const char *text = format_text(roster->scratch, "at %s, expected %s", time_text(roster->scratch, event->time),
+                                   one_line(roster->scratch, event->text));
+    if (sides->kind != CT_TYPE_RECORD || sides->fields.count != 2) return text;
+    uint32_t left = pack->fields[sides->fields.first].type, right = pack->fields[sides->fields.first + 1].type;
+    const ct_value *cells = event->data;
+    return format_text(roster->scratch, "%s\n     left: %s\n    right: %s", text, value_text(roster, left, cells, true),
+                       value_text(roster, right, cells + cti_width(pack, left), true));
+}
+
+static void show(Play *play, const ct_event *event) {
+    if (play->call->wants_json) {
+        print_json(event_json(&play->roster, event, path_of_source(play->project, event->file)));
+        return;
+    }
+    const char *line = describe_event(&play->roster, event);
+    if (line) printf("%9.3fs  %s\n", (double)event->time / (double)CT_SECOND, line);
+}
+
+static void hear(ct_world *world, const ct_event *event, void *user) {
+    Play *play = user;
+    Arena *scratch = play->roster.scratch;
+    if (play->is_over) return;
+    play->end = event->time;
+    if (event->type == CT_EVENT_NOTICE && event->kind == play->roster.pack->roles[CT_ROLE_SPAWNED])
+        enrol(&play->roster, event->unit, cti_kind_of_unit(world, event->unit));
+    if ((int)event->type == EVENT_SCRIPT_ENDED) {
+        play->is_over = true;
+        if (event->reason != CT_REASON_FINISHED)
+            fail(play, "", 0, 0,
+                 format_text(scratch, "at %s, a node, a `check` or a `fail` made it fail",
+                             time_text(scratch, event->time)));
+    } else if (play->settings->shows_fight) {
+        show(play, event);
+    }
+    if ((int)event->type == EVENT_EXPECT_FAILED)
+        fail(play, event->file, event->line, event->column, describe_expectation(play, event));
+    if (event->type == CT_EVENT_FAULT)
+        fail(play, event->file, event->line, event->column,
+             format_text(scratch, "at %s, %s", time_text(scratch, event->time), event->text));
+    arena_free(scratch);
+}
+
+static void subscribe(Play *play, ct_world *world) {
+    const ct_clip_callbacks clips = {sizeof clips, hear, NULL, hear, play};
+    if (play->settings->shows_fight) ct_on_clip(world, 0, 0, &clips);
+    for (int type = CT_EVENT_NOTICE; type < EVENT_TYPE_COUNT; type++)
+        ct_on_event(world, (ct_event_type)type, 0, hear, play);
+}
+
+static void play_script(Play *play, uint32_t script) {
+    const Settings *settings = play->settings;
+    ct_world_options options = {.size = sizeof options,
+                                .seed = settings->seed,
+                                .max_units = 16384,
+                                .max_effects = 1 << 17,
+                                .max_tasks = 1 << 18,
+                                .max_holds = 1 << 17};
+    ct_world *world;
+    ct_result result = ct_world_create(play->roster.pack, &options, &world);
+    if (result != CT_OK) {
+        fail(play, "", 0, 0,
+             result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted" : ct_result_text(result));
+        return;
+    }
+    play->roster.world = world;
+    subscribe(play, world);
+    result = cti_start_script(world, script);
+    while (!play->is_over && result != CT_ERROR_MEMORY && ct_now(world) < settings->limit) {
+        ct_time left = settings->limit - ct_now(world);
+        result = ct_advance(world, settings->slice < left ? settings->slice : left);
+    }
+    if (!play->is_over) {
+        play->end = ct_now(world);
+        fail(play, "", 0, 0,
+             result == CT_ERROR_MEMORY
+                 ? "out of memory"
+                 : format_text(play->roster.arena, "it had not ended after %s; `--limit` gives it longer",
+                               time_text(play->roster.arena, play->end)));
+    }
+    ct_world_destroy(world);
+}
+
+/* Returns whether it passed. */
+static bool play_and_report(const Call *call, const Project *project, const Settings *settings, uint32_t script) {
+    Arena arena = {0}, scratch = {0};
+    Play play = {call, project, settings, .roster = {.arena = &arena, .scratch = &scratch, .pack = project->pack}};
+    const ScriptRow *row = &project->pack->scripts[script];
+    const char *kind = row->is_test ? "test" : "scenario", *name = project->pack->strings[row->name];
+    if (call->wants_json)
+        print_json(json_pack("{s:s, s:s, s:o}", "type", "start", "kind", kind, "name", text_json(name)));
+    else if (settings->shows_fight)
+        printf("%s %s\n", kind, quoted(&arena, name));
+    play_script(&play, script);
+    bool colour = wants_colour(stdout);
+    const char *verdict = play.failure ? (colour ? "\033[1;31mFAIL\033[0m" : "FAIL")
+                          : colour     ? "\033[32mok\033[0m  "
+                                       : "ok  ";
+    if (call->wants_json) {
+        print_json(json_pack("{s:s, s:o, s:b, s:o}", "type", "end", "time",
+                             number_json((double)play.end / (double)CT_SECOND), "passed", !play.failure, "failure",
+                             play.failure ? text_json(play.failure) : json_null()));
+    } else {
+        if (!settings->shows_fight || play.failure) printf("%s %s\n", verdict, one_line(&arena, name));
+        if (play.failure) puts(play.failure);
+        if (settings->shows_fight) putchar('\n');
+    }
+    bool passed = !play.failure;
+    arena_free(&scratch);
+    arena_free(&arena);
+    return passed;
+}
+
+static Status play_all(const Call *call, const Project *project, const Settings *settings) {
+    const ct_pack *pack = project->pack;
+    const char *only = call->options[OPTION_ONLY], *what = settings->shows_fight ? "scenario or test" : "test";
+    uint32_t passed = 0, failed = 0;
+    for (uint32_t script = 1; script < pack->counts[CT_TABLE_SCRIPTS]; script++) {
+        const ScriptRow *row = &pack->scripts[script];
+        if ((!row->is_test && !settings->shows_fight) || (only && !strstr(pack->strings[row->name], only))) continue;
+        ++*(play_and_report(call, project, settings, script) ? &passed : &failed);
+    }
+    if (only && !passed && !failed) return wrong_call(call, "no %s has `%s` in its name", what, only);
+    if (settings->shows_fight && !passed && !failed)
+        return complain("there is no scenario or test to play; add `scenario \"name\" { ... }`");
+    if (!settings->shows_fight) printf("%u passed, %u failed\n", passed, failed);
+    return failed ? STATUS_FAULT : STATUS_OK;
+}
+
+static Status play_project(const Call *call, bool shows_fight) {
+    Project project = {0};
+    Settings settings = {.slice = CT_SECOND, .limit = 3600 * CT_SECOND, .shows_fight = shows_fight};
+    Status status = read_project(call, &project);
+    if (status == STATUS_OK) status = load_project(call, &project, SOURCES_OR_PACK);
+    if (status == STATUS_OK) status = read_settings(call, project.pack, &settings);
+    if (status == STATUS_OK) status = play_all(call, &project, &settings);
+    ct_pack_destroy(project.pack);
+    return status;
+}
+
+Status run_tests(const Call *call) { return play_project(call, false); }
+Status run_fights(const Call *call) { return play_project(call, true); }

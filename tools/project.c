@@ -1,0 +1,113 @@
+/* Finds a call's sources, and makes a loaded pack of them. */
+#include "tool.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { LARGEST_PACK = 1 << 29 };
+
+typedef struct Search {
+    const Call *call;
+    Project *project;
+    Map seen; /* real paths, so that a file named twice is read once, and links cannot lead in a circle */
+} Search;
+
+static Status add_path(Search *search, const char *path, bool was_named);
+
+static Status add_folder(Search *search, const char *path) {
+    Arena *arena = search->call->arena;
+    Paths names = {0};
+    if (!list_folder(arena, path, &names)) return complain("cannot read the folder %s: %s", path, strerror(errno));
+    APPEND(arena, search->project->folders, path);
+    Status status = STATUS_OK;
+    for (uint32_t i = 0; i < names.count && status == STATUS_OK; i++)
+        if (names.items[i][0] != '.')
+            status = add_path(
+                search, format_text(arena, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", names.items[i]),
+                false);
+    return status;
+}
+
+static Status add_path(Search *search, const char *path, bool was_named) {
+    Arena *arena = search->call->arena;
+    FileKind kind = kind_of_file(path);
+    bool is_source = has_extension(path, ".skill") || has_extension(path, ".xml");
+    if (kind == FILE_MISSING && was_named) return wrong_call(search->call, "cannot read %s: %s", path, strerror(errno));
+    if (!was_named && kind != FILE_FOLDER && (!is_source || kind == FILE_SPECIAL)) return STATUS_OK;
+    const char *real = real_path(arena, path);
+    if (!real) real = path;
+    if (map_entry(arena, &search->seen, real, strlen(real))->number++) return STATUS_OK;
+    if (kind == FILE_FOLDER) return add_folder(search, path);
+    Bytes bytes;
+    if (!read_file(arena, path, is_source ? MAX_SOURCE_SIZE : LARGEST_PACK, &bytes))
+        return complain("cannot read %s: %s", path, strerror(errno));
+    APPEND(arena, search->project->files, (SourceFile){path, real, bytes.items, bytes.count});
+    return STATUS_OK;
+}
+
+/* Names each file from the deepest folder that holds them all, so that where they lie does not reach the pack. */
+static void shorten_names(Project *project) {
+    const char *first = project->files.items[0].name;
+    size_t shared = strlen(first);
+    for (uint32_t i = 0; i < project->files.count; i++) {
+        size_t same = 0;
+        while (same < shared && project->files.items[i].name[same] == first[same]) same++;
+        for (shared = same; shared && first[shared - 1] != '/';) shared--;
+    }
+    for (uint32_t i = 0; i < project->files.count; i++) project->files.items[i].name += shared;
+}
+
+Status read_project(const Call *call, Project *project) {
+    Search search = {call, project, {0}};
+    for (uint32_t i = 0; i < call->paths.count; i++) {
+        Status status = add_path(&search, call->paths.items[i], true);
+        if (status != STATUS_OK) return status;
+    }
+    if (!project->files.count) return wrong_call(call, "there is no .skill or .xml file in %s", call->paths.items[0]);
+    shorten_names(project);
+    return STATUS_OK;
+}
+
+static bool is_pack(const SourceFile *file) {
+    return has_extension(file->path, ".ctb") ||
+           (file->size >= CT_MAGIC_SIZE && memcmp(file->bytes, CT_PACK_MAGIC, CT_MAGIC_SIZE) == 0);
+}
+
+static void print_diagnostics(const Diagnostics *diagnostics) {
+    for (uint32_t i = 0; i < diagnostics->list.count; i++)
+        print_diagnostic(stderr, &diagnostics->list.items[i], wants_colour(stderr));
+    if (diagnostics->errors)
+        fprintf(stderr, "%u error%s%s\n", diagnostics->errors, diagnostics->errors == 1 ? "" : "s",
+                diagnostics->errors == MAX_ERRORS ? ", and there may be more" : "");
+}
+
+static Status load(Project *project, const char *what, const char *bytes, size_t size) {
+    const char *problem = "";
+    ct_pack_options options = {.size = sizeof options, .problem = &problem};
+    return ct_pack_load(bytes, size, &options, &project->pack) == CT_OK ? STATUS_OK
+                                                                        : complain("cannot load %s: %s", what, problem);
+}
+
+Status load_project(const Call *call, Project *project, PackUse use) {
+    for (uint32_t i = 0; i < project->files.count; i++) {
+        const SourceFile *file = &project->files.items[i];
+        if (!is_pack(file) && use != ONLY_PACK) continue;
+        if (use == ONLY_SOURCES)
+            return wrong_call(call, "%s is a pack, and `%s` takes sources", file->path, call->command);
+        if (project->files.count > 1 || project->folders.count)
+            return wrong_call(call, "name one pack, and nothing else");
+        return load(project, file->path, file->bytes, file->size);
+    }
+    project->compilation = compile(call->arena, project->files.items, project->files.count,
+                                   (CompileOptions){.strips = call->options[OPTION_STRIP] != NULL});
+    if (!call->wants_json || use != ONLY_SOURCES) print_diagnostics(&project->compilation.diagnostics);
+    if (project->compilation.diagnostics.errors) return STATUS_FAULT;
+    return load(project, "what was compiled, which is a bug in Cantrip", project->compilation.pack.items,
+                project->compilation.pack.count);
+}
+
+const char *path_of_source(const Project *project, const char *name) {
+    for (uint32_t i = 0; i < project->files.count; i++)
+        if (same_text(project->files.items[i].name, name)) return project->files.items[i].path;
+    return name;
+}

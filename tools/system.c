@@ -1,0 +1,98 @@
+#include "tool.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+FileKind kind_of_file(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) return FILE_MISSING;
+    return S_ISREG(status.st_mode) ? FILE_PLAIN : S_ISDIR(status.st_mode) ? FILE_FOLDER : FILE_SPECIAL;
+}
+
+const char *real_path(Arena *arena, const char *path) {
+    char *real = realpath(path, NULL);
+    const char *copy = real ? copy_text(arena, real, strlen(real)) : NULL;
+    free(real);
+    return copy;
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+bool list_folder(Arena *arena, const char *path, Paths *names) {
+    DIR *folder = opendir(path);
+    if (!folder) return false;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        APPEND(arena, *names, copy_text(arena, entry->d_name, strlen(entry->d_name)));
+    closedir(folder);
+    if (names->count) qsort(names->items, names->count, sizeof *names->items, compare_names);
+    return true;
+}
+
+bool read_file(Arena *arena, const char *path, size_t most, Bytes *bytes) {
+    FILE *file = fopen(path, "rb");
+    if (!file) return false;
+    char chunk[1 << 16];
+    *bytes = (Bytes){arena_allocate(arena, 1), 0, 1};
+    for (size_t size; bytes->count <= most && (size = fread(chunk, 1, sizeof chunk, file));)
+        append_bytes(arena, bytes, chunk, size);
+    int problem = !ferror(file) ? 0 : errno ? errno : EIO;
+    fclose(file);
+    errno = problem;
+    return !problem;
+}
+
+static bool write_file(const char *path, Bytes bytes, bool is_draft) {
+    FILE *file = fopen(path, is_draft ? "wbx" : "wb");
+    if (!file) return false;
+    bool written = fwrite(bytes.items, 1, bytes.count, file) == bytes.count && fflush(file) == 0;
+    if (written && is_draft && fsync(fileno(file)) != 0) written = errno == EINVAL; /* some file systems cannot */
+    int problem = errno;
+    bool closed = fclose(file) == 0;
+    if (!written) errno = problem;
+    return written && closed;
+}
+
+const char *write_files(Arena *arena, const Output *outputs, size_t count) {
+    /* An interrupt waits until the drafts are moved in or removed. */
+    sigset_t held, before;
+    sigemptyset(&held);
+    const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) sigaddset(&held, signals[i]);
+    signal(SIGXFSZ, SIG_IGN);
+    const char **drafts = NEW_ARRAY(arena, const char *, count), **places = NEW_ARRAY(arena, const char *, count),
+               *failed = NULL;
+    for (size_t i = 0; i < count; i++) { /* a device, such as /dev/null, cannot be replaced */
+        FileKind kind = kind_of_file(outputs[i].path);
+        places[i] = kind == FILE_MISSING ? outputs[i].path
+                    : kind == FILE_PLAIN ? real_path(arena, outputs[i].path)
+                                         : NULL;
+        if (!places[i] && !write_file(outputs[i].path, outputs[i].bytes, false)) return outputs[i].path;
+    }
+    sigprocmask(SIG_BLOCK, &held, &before);
+    for (size_t i = 0; i < count && !failed; i++) {
+        if (!places[i]) continue;
+        drafts[i] = format_text(arena, "%s.%ld.draft", places[i], (long)getpid());
+        remove(drafts[i]);
+        if (!write_file(drafts[i], outputs[i].bytes, true)) failed = outputs[i].path;
+    }
+    for (size_t i = 0; i < count && !failed; i++)
+        if (drafts[i] && rename(drafts[i], places[i]) != 0) failed = outputs[i].path;
+    int problem = errno;
+    for (size_t i = 0; i < count && failed; i++)
+        if (drafts[i]) remove(drafts[i]);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    errno = problem;
+    return failed;
+}
+
+bool wants_colour(FILE *stream) {
+    const char *refusal = getenv("NO_COLOR");
+    return isatty(fileno(stream)) && !(refusal && *refusal) && !same_text(getenv("TERM"), "dumb");
+}

@@ -1,0 +1,134 @@
+/* What the commands of `cantrip` share. */
+#ifndef CANTRIP_TOOL_H
+#define CANTRIP_TOOL_H
+
+#include "compiler/compiler.h"
+#include "vm/debug.h"
+
+#include <jansson.h>
+
+typedef enum Status { STATUS_OK = 0, STATUS_FAULT = 1, STATUS_WRONG_CALL = 2 } Status;
+
+typedef enum Option {
+    OPTION_OUTPUT,
+    OPTION_HEADER,
+    OPTION_DEPFILE,
+    OPTION_STRIP,
+    OPTION_FORMAT,
+    OPTION_ONLY,
+    OPTION_SEED,
+    OPTION_SLICE,
+    OPTION_LIMIT,
+    OPTION_COUNT
+} Option;
+
+typedef ARRAY(const char *) Paths;
+
+typedef struct Call {
+    Arena *arena;
+    const char *command;
+    Paths paths;
+    const char *options[OPTION_COUNT]; /* NULL if not given */
+    bool wants_json;
+} Call;
+
+Status run_build(const Call *call);
+Status run_check(const Call *call);
+Status run_dump(const Call *call);
+Status run_tests(const Call *call);
+Status run_fights(const Call *call);
+
+/* Each prints one line to standard error and returns its status. */
+Status complain(const char *format, ...) PRINTF_LIKE(1, 2);
+Status wrong_call(const Call *call, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* ---- project.c ---- */
+
+typedef struct Project {
+    ARRAY(SourceFile) files;
+    Paths folders;
+    Compilation compilation;
+    ct_pack *pack;
+} Project;
+
+/* Finds and reads the files that a call names. */
+Status read_project(const Call *call, Project *project);
+
+typedef enum PackUse { ONLY_SOURCES, SOURCES_OR_PACK, ONLY_PACK } PackUse;
+
+/* Compiles them, prints the diagnostics and loads the pack; or loads the one pack that was named. */
+Status load_project(const Call *call, Project *project, PackUse use);
+
+/* The path by which the user knows a file that the pack names. */
+const char *path_of_source(const Project *project, const char *name);
+
+/* ---- values.c ---- */
+
+/* Names the units of one fight: `knight`, and then `knight#2`. */
+typedef struct Roster {
+    Arena *arena;
+    Arena *scratch; /* for text that is needed only until it is printed */
+    const ct_pack *pack;
+    const ct_world *world;
+    Map names, counts;
+} Roster;
+
+void enrol(Roster *roster, ct_unit unit, ct_id kind);
+const char *unit_name(Roster *roster, ct_unit unit);
+
+/* `exact` keeps every digit of a number; otherwise it is rounded for reading. */
+const char *value_text(Roster *roster, uint32_t type, const ct_value *cells, bool exact);
+const char *number_text(Arena *arena, double number, bool exact);
+const char *time_text(Arena *arena, ct_time time);
+
+/* A record's fields, with commas between. */
+const char *fields_text(Roster *roster, uint32_t record, const ct_value *cells, bool exact);
+json_t *value_json(Roster *roster, uint32_t type, const ct_value *cells);
+json_t *number_json(double number);
+
+/* Text from a pack or a file name may not be UTF-8. */
+json_t *text_json(const char *text);
+
+/* Prints one line and frees the value. */
+void print_json(json_t *value);
+
+/* In double quotes, with escapes. */
+const char *quoted(Arena *arena, const char *text);
+
+/* With a space for each control character. */
+const char *one_line(Arena *arena, const char *text);
+
+/* ---- log.c ---- */
+
+/* A line for a designer, or NULL if the event is not worth one. */
+const char *describe_event(Roster *roster, const ct_event *event);
+json_t *event_json(Roster *roster, const ct_event *event, const char *file);
+
+/* ---- header.c ---- */
+
+Bytes write_header(Arena *arena, const ct_pack *pack, const char *path);
+
+/* ---- system.c: all that goes beyond standard C ---- */
+
+typedef enum FileKind { FILE_MISSING, FILE_PLAIN, FILE_FOLDER, FILE_SPECIAL } FileKind;
+
+FileKind kind_of_file(const char *path);
+
+/* With links followed; NULL if it does not exist. */
+const char *real_path(Arena *arena, const char *path);
+
+/* These set errno when they return false. */
+bool list_folder(Arena *arena, const char *path, Paths *names);
+bool read_file(Arena *arena, const char *path, size_t most, Bytes *bytes);
+
+typedef struct Output {
+    const char *path;
+    Bytes bytes;
+} Output;
+
+/* Writes all the files beside their places, and only then moves them in. Returns the path that failed, or NULL. */
+const char *write_files(Arena *arena, const Output *outputs, size_t count);
+
+bool wants_colour(FILE *stream);
+
+#endif

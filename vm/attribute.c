@@ -1,0 +1,202 @@
+/* Attributes, their modifiers, and pools. A value is computed afresh from the modifiers present whenever one of its
+ * inputs changes, so reading costs a load and removing a modifier leaves no trace. */
+#include "runtime.h"
+
+#include <float.h>
+
+static AttributeValue *value_of(const ct_world *world, uint32_t unit, uint32_t attribute) {
+    return &cti_unit(world, unit)->attributes[attribute - 1];
+}
+
+/* `otherwise` if there is no formula, or it faults. */
+static double evaluate(ct_world *world, uint32_t formula, uint32_t unit, double otherwise) {
+    ct_value argument = cti_unit_value(world, unit), result;
+    if (!formula || cti_call(world, formula, cti_task(world, 0), cti_live(world, 0), &argument, &result) < 0)
+        return otherwise;
+    return cti_is_finite(result.num) ? result.num : otherwise;
+}
+
+static double clamp(ct_world *world, uint32_t unit, uint32_t attribute, double value) {
+    const AttributeRow *row = &world->pack->attributes[attribute];
+    double high = evaluate(world, row->high, unit, DBL_MAX),
+           low = evaluate(world, row->low, unit, row->is_pool ? 0 : -DBL_MAX);
+    if (value > high) value = high;
+    return value >= low ? value : low;
+}
+
+double cti_base(ct_world *world, uint32_t unit, uint32_t attribute) {
+    const AttributeValue *held = value_of(world, unit, attribute);
+    if (world->pack->attributes[attribute].is_pool) return held->value;
+    return cti_is_finite(held->base) ? held->base
+                                     : evaluate(world, world->pack->attributes[attribute].formula, unit, 0);
+}
+
+/* The task that stands for a modifier's source: a buff's root, or else the scope that holds it. */
+static uint32_t source_of(const ct_world *world, const Hold *hold) {
+    const Live *live = cti_live(world, cti_task(world, hold->task)->live);
+    return live->kind == LIVE_BUFF ? live->root : hold->task;
+}
+
+static double compute(ct_world *world, uint32_t unit, uint32_t attribute) {
+    double value = cti_base(world, unit, attribute), increase = 1;
+    const Hold *set = NULL;
+    bool multiplies = false;
+    for (int pass = 0; pass == 0 || (pass == 1 && multiplies); pass++) {
+        for (const Hold *hold = cti_hold(world, cti_unit(world, unit)->modifiers); hold->kind;
+             hold = cti_hold(world, hold->next)) {
+            if (hold->key != attribute || cti_is_dormant(world, cti_task(world, hold->task))) continue;
+            if (world->scratch.ignored && source_of(world, hold) == world->scratch.ignored) continue;
+            if (hold->variety == CT_MODIFY_MULTIPLY) multiplies = true;
+            if (pass == 1 && hold->variety == CT_MODIFY_MULTIPLY) value = cti_product(value, hold->amount);
+            if (pass == 0 && hold->variety == CT_MODIFY_ADD) value += hold->amount;
+            if (pass == 0 && hold->variety == CT_MODIFY_INCREASE) increase += hold->amount;
+            if (hold->variety == CT_MODIFY_SET) set = hold;
+        }
+        if (pass == 0) value = cti_product(value, increase);
+    }
+    if (set) value = set->amount;
+    if (!cti_is_finite(value)) {
+        cti_fault(world, "an attribute's modifiers make it too large to hold");
+        value = value > 0 ? DBL_MAX : value < 0 ? -DBL_MAX : 0;
+    }
+    return clamp(world, unit, attribute, value);
+}
+
+double cti_attribute_without_ignored(ct_world *world, uint32_t unit, uint32_t attribute) {
+    bool stored = world->pack->attributes[attribute].is_pool || !cti_unit(world, unit)->modifiers;
+    if (stored || --world->scratch.reserve < 0) return value_of(world, unit, attribute)->value;
+    return compute(world, unit, attribute);
+}
+
+static void store(ct_world *world, uint32_t unit, uint32_t attribute) {
+    if (world->pack->attributes[attribute].is_pool) {
+        cti_add_chore(world, unit, CHORE_CLAMP);
+        return;
+    }
+    double value = value_of(world, unit, attribute)->value = compute(world, unit, attribute);
+    if (attribute == world->pack->whole.clock && value != cti_unit(world, unit)->clock_rate)
+        cti_set_clock_rate(world, unit, value);
+}
+
+static void update_dependents(ct_world *world, uint32_t unit, uint32_t attribute) {
+    RowSpan dependents = world->pack->attributes[attribute].dependents;
+    for (uint32_t i = 0; i < dependents.count; i++)
+        if (world->pack->lists[dependents.first + i].item)
+            store(world, unit, world->pack->lists[dependents.first + i].item);
+}
+
+void cti_recompute(ct_world *world, uint32_t unit, uint32_t attribute) {
+    store(world, unit, attribute);
+    update_dependents(world, unit, attribute);
+}
+
+static void set_pool(ct_world *world, uint32_t unit, uint32_t pool, double value) {
+    if (value == value_of(world, unit, pool)->value) return;
+    value_of(world, unit, pool)->value = value;
+    update_dependents(world, unit, pool);
+}
+
+void cti_fill_pools(ct_world *world, uint32_t unit) {
+    for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++) {
+        const AttributeRow *row = &world->pack->attributes[id];
+        if (!row->is_pool) continue;
+        double start = value_of(world, unit, id)->base;
+        if (!cti_is_finite(start)) start = evaluate(world, row->high, unit, 0);
+        set_pool(world, unit, id, clamp(world, unit, id, start));
+    }
+}
+
+void cti_clamp_pools(ct_world *world, uint32_t unit) {
+    for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++)
+        if (world->pack->attributes[id].is_pool)
+            set_pool(world, unit, id, clamp(world, unit, id, value_of(world, unit, id)->value));
+}
+
+void cti_init_attributes(ct_world *world, uint32_t unit) {
+    const ct_pack *pack = world->pack;
+    const ct_value unset = {.bits = UINT64_C(0x7ff0000000000000)};
+    uint32_t count = pack->counts[CT_TABLE_ATTRIBUTES];
+    for (uint32_t id = 1; id < count; id++) {
+        const AttributeRow *row = &pack->attributes[id];
+        bool follows = row->formula || (row->is_pool && !row->initial);
+        value_of(world, unit, id)->base = follows ? unset.num : pack->constants[row->initial].num;
+    }
+    RowSpan settings = pack->units[cti_unit(world, unit)->kind].settings;
+    for (const SettingRow *setting = pack->settings + settings.first; settings.count--; setting++)
+        if (setting->attribute) value_of(world, unit, setting->attribute)->base = pack->constants[setting->value].num;
+    /* Each attribute comes after its inputs. */
+    for (uint32_t id = 1; id < count; id++) {
+        AttributeValue *held = value_of(world, unit, id);
+        if (!pack->attributes[id].is_pool)
+            store(world, unit, id);
+        else
+            held->value = cti_is_finite(held->base) ? held->base : evaluate(world, pack->attributes[id].high, unit, 0);
+    }
+}
+
+double cti_change_pool(ct_world *world, uint32_t unit, uint32_t pool, double change) {
+    if (!cti_is_alive(world, unit)) return 0;
+    /* A pool may lie above its maximum until the operation that lowered that is complete. Draining leaves it there. */
+    const AttributeRow *row = &world->pack->attributes[pool];
+    double before = value_of(world, unit, pool)->value, after = before + change;
+    double limit = change > 0 ? evaluate(world, row->high, unit, DBL_MAX) : evaluate(world, row->low, unit, 0);
+    if (change > 0 ? before >= limit : before <= limit) return 0;
+    bool cut = change > 0 ? after > limit : after < limit;
+    set_pool(world, unit, pool, cut ? limit : after);
+    return cut ? limit - before : change;
+}
+
+void cti_set_base(ct_world *world, uint32_t unit, uint32_t attribute, double value) {
+    if (!world->pack->attributes[attribute].is_pool) {
+        value_of(world, unit, attribute)->base = value;
+        cti_recompute(world, unit, attribute);
+    } else if (cti_is_alive(world, unit)) {
+        set_pool(world, unit, attribute, clamp(world, unit, attribute, value));
+    }
+}
+
+static bool read_amount(ct_world *world, Hold *hold) {
+    Task *frame = cti_task(world, hold->task);
+    ct_value amount;
+    world->scratch.ignored = source_of(world, hold);
+    int result =
+        cti_call(world, world->pack->modifiers[hold->what].routine, frame, cti_live(world, frame->live), NULL, &amount);
+    world->scratch.ignored = 0;
+    if (result < 0 || !cti_is_finite(amount.num)) return false;
+    hold->amount = amount.num;
+    return true;
+}
+
+bool cti_take_amount(ct_world *world, Hold *hold) {
+    double before = hold->amount;
+    if (!hold->unit) return true;
+    if (!read_amount(world, hold)) return false;
+    if (hold->amount != before) cti_recompute(world, hold->unit, hold->key);
+    return true;
+}
+
+void cti_take_amounts_below(ct_world *world, Task *top) {
+    for (Task *task = top; task; task = cti_next_below(world, top, task))
+        for (Hold *hold = cti_hold(world, task->hold); hold->kind; hold = cti_hold(world, hold->older))
+            if (hold->kind == HOLD_MODIFIER) cti_take_amount(world, hold);
+}
+
+bool cti_add_modifier(ct_world *world, Task *task, uint32_t modifier, uint32_t unit) {
+    const ModifierRow *row = &world->pack->modifiers[modifier];
+    if (!unit) return true;
+    Hold *hold = cti_new_hold(world, task, HOLD_MODIFIER, modifier);
+    if (!hold || !read_amount(world, hold)) return false;
+    hold->key = row->attribute;
+    hold->variety = (uint16_t)row->operation;
+    hold->unit = unit;
+    cti_append_hold(world, &cti_unit(world, unit)->modifiers, hold);
+    if (row->is_live) cti_run_on_steps(world, hold);
+    cti_recompute(world, unit, row->attribute);
+    return true;
+}
+
+void cti_remove_modifier(ct_world *world, Hold *hold) {
+    if (!hold->unit) return;
+    cti_unlink_hold(world, &cti_unit(world, hold->unit)->modifiers, hold);
+    cti_recompute(world, hold->unit, hold->key);
+}

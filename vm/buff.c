@@ -1,0 +1,254 @@
+/* Applying, stacking and removing buffs. */
+#include "runtime.h"
+
+#include <string.h>
+
+static const BuffRow *row_of(const ct_world *world, const Live *buff) { return &world->pack->buffs[buff->definition]; }
+
+static ct_value *arguments_of(const ct_world *world, const Live *buff) {
+    return cti_slots(world, cti_root(world, buff)) + world->pack->whole.tag_cells;
+}
+
+static bool evaluate(ct_world *world, uint32_t formula, Live *buff, const ct_value *arguments, ct_value *value) {
+    return !formula || cti_call(world, formula, cti_task(world, 0), buff, arguments, value) >= 0;
+}
+
+uint32_t cti_max_stacks(ct_world *world, Live *buff) {
+    ct_value most = {.num = 1};
+    evaluate(world, row_of(world, buff)->max_stacks, buff, arguments_of(world, buff), &most);
+    return most.num >= 1 ? cti_whole(most.num, INT32_MAX) : 1;
+}
+
+ct_time cti_own_duration(ct_world *world, Live *buff, ct_time otherwise) {
+    ct_value duration = {.time = otherwise};
+    evaluate(world, row_of(world, buff)->duration, buff, arguments_of(world, buff), &duration);
+    return duration.time;
+}
+
+static void announce(ct_world *world, Role role, Live *buff) {
+    const ct_value fields[] = {cti_unit_value(world, buff->owner),
+                               {.bits = buff->definition},
+                               cti_live_value(world, buff),
+                               cti_unit_value(world, buff->caster),
+                               {.num = buff->stacks}};
+    cti_emit_role(world, role, buff, fields);
+}
+
+void cti_stacks_changed(ct_world *world, Live *buff) {
+    cti_take_amounts_below(world, cti_root(world, buff));
+    announce(world, CT_ROLE_BUFF_CHANGED, buff);
+}
+
+/* The instance that an application adds to, or NULL. */
+static Live *find_instance(const ct_world *world, const Application *application) {
+    uint32_t instances = world->pack->buffs[application->buff].instances;
+    if (instances != CT_INSTANCES_ONE && instances != CT_PER_SOURCE) return NULL;
+    for (Live *buff = cti_live(world, cti_unit(world, application->unit)->buffs); buff->kind;
+         buff = cti_live(world, buff->next))
+        if (buff->definition == application->buff &&
+            (instances == CT_INSTANCES_ONE || buff->caster == application->source))
+            return buff;
+    return NULL;
+}
+
+static void grant(ct_world *world, const Application *application, Live *buff, uint32_t stacks) {
+    Hold *hold = cti_new_hold(world, application->holder, HOLD_GRANT, stacks);
+    if (!hold) return;
+    hold->buff = cti_live_value(world, buff).bits;
+    buff->grants++;
+}
+
+void cti_take_back_grant(ct_world *world, const Hold *hold) {
+    Live *buff = cti_live(world, cti_resolve(world, POOL_LIVES, hold->buff));
+    if (!buff->kind || buff->flags & LIVE_ENDED) return;
+    if (--buff->grants == 0 && buff->flags & BUFF_ONLY_HELD) {
+        cti_close(world, cti_root(world, buff), CT_REASON_REMOVED);
+    } else if (hold->what && buff->stacks > 1) {
+        buff->stacks = buff->stacks > hold->what ? buff->stacks - hold->what : 1;
+        cti_stacks_changed(world, buff);
+    }
+}
+
+/* Gives an instance what an application brings. */
+static void absorb(ct_world *world, Live *buff, const Application *application, bool is_new) {
+    const BuffRow *row = row_of(world, buff);
+    memmove(arguments_of(world, buff), application->arguments, cti_width(world->pack, row->type) * sizeof(ct_value));
+    uint32_t most = cti_max_stacks(world, buff), room = most > buff->stacks ? most - buff->stacks : 0;
+    uint32_t added = application->stacks < room ? application->stacks : room;
+    buff->stacks += added;
+    ct_value strength = {0};
+    evaluate(world, row->strength, buff, arguments_of(world, buff), &strength);
+    buff->strength = strength.num;
+    if (application->holder) {
+        if (is_new) buff->flags |= BUFF_ONLY_HELD;
+        grant(world, application, buff, added);
+    } else {
+        cti_time_buff(world, buff, application->duration, application->stacks, added,
+                      is_new || buff->flags & BUFF_ONLY_HELD);
+        buff->flags &= (uint16_t)~BUFF_ONLY_HELD;
+    }
+}
+
+static bool needs_review(const ct_world *world, const Live *buff) {
+    const BuffRow *row = row_of(world, buff);
+    for (uint32_t i = 0; i < row->states.count; i++)
+        if (world->pack->state_traits[world->pack->lists[row->states.first + i].item] & STATE_IN_SUPPRESSION)
+            return true;
+    return row->strength;
+}
+
+static void reapply(ct_world *world, Live *buff, const Live *model, const Application *application) {
+    Task *root = cti_root(world, buff);
+    cti_retain_unit(world, model->caster);
+    cti_release_unit(world, buff->caster);
+    buff->caster = model->caster;
+    buff->level = model->level;
+    buff->skill = model->skill;
+    buff->cast = model->cast;
+    buff->pierced = model->pierced;
+    absorb(world, buff, application, false);
+    if (row_of(world, buff)->flags & CT_BUFF_RESTART_BEAT) cti_restart_beat(world, buff);
+    cti_stacks_changed(world, buff);
+    if (needs_review(world, buff)) cti_review_buffs(world, buff->owner);
+    if (root->state != TASK_CLOSED) cti_run_hooks(world, root, CT_HOOK_REAPPLY, (ct_value){0});
+}
+
+static void add(ct_world *world, Live *buff, const Application *application, const Arrival *arrival) {
+    const BuffRow *row = row_of(world, buff);
+    Task *root = cti_root(world, buff);
+    memcpy(cti_slots(world, root), world->pack->constants + row->tags.first, row->tags.count * sizeof(ct_value));
+    if (row->flags & CT_BUFF_UNIT_CLOCK) root->flags |= TASK_ON_UNIT_CLOCK;
+    cti_append_live(world, &cti_unit(world, buff->owner)->buffs, buff);
+    absorb(world, buff, application, true);
+    for (uint32_t i = 0; i < arrival->count; i++) cti_link_state(world, root, buff->owner, arrival->states[i].item);
+    announce(world, CT_ROLE_BUFF_ADDED, buff);
+    buff->flags |= BUFF_NEVER_ACTED;
+    if (needs_review(world, buff)) cti_review_buffs(world, buff->owner);
+    if (!(buff->flags & BUFF_DORMANT)) buff->flags &= (uint16_t)~BUFF_NEVER_ACTED;
+    if (arrival->count) cti_enforce_blocks(world, buff->owner);
+    world->scratch.handlers++;
+    cti_start(world, root);
+    world->scratch.handlers--;
+    if (application->holder && !buff->grants)
+        cti_close(world, root, CT_REASON_REMOVED); /* its holder closed meanwhile */
+}
+
+/* Lets handlers change or refuse the application. */
+static bool is_welcome(ct_world *world, Application *application) {
+    uint32_t event = world->pack->roles[CT_ROLE_BUFF_ARRIVING];
+    if (!world->handler_counts[event]) return true;
+    ct_value fields[] = {cti_unit_value(world, application->unit),
+                         {.bits = application->buff},
+                         cti_unit_value(world, application->source),
+                         {.time = application->duration},
+                         {.num = application->stacks},
+                         {0}};
+    cti_ask(world, event, fields);
+    application->duration = cti_clamp_time(fields[3].time);
+    application->stacks = cti_whole(fields[4].num, INT32_MAX);
+    return !fields[5].bits;
+}
+
+static bool may_land(const ct_world *world, const Application *application, const Arrival *arrival) {
+    return cti_is_alive(world, application->unit) && application->stacks &&
+           !cti_meets_relation(world, arrival, CT_REJECT);
+}
+
+static ct_result land(ct_world *world, Live *model, const Application *application, const Arrival *arrival) {
+    const BuffRow *row = row_of(world, model);
+    /* Room is found before anything is cleared, so that a full pool changes nothing. */
+    Live *buff = find_instance(world, application);
+    if (!cti_has_room(world, POOL_HOLDS, (buff ? 0 : arrival->count) + (application->holder != NULL)))
+        return CT_ERROR_FULL;
+    bool is_new = !buff;
+    if (is_new) buff = cti_new_live(world, model, row->body, NULL);
+    if (!buff) return CT_ERROR_FULL;
+    Task *root = cti_root(world, buff);
+    cti_pin(root);
+    if (arrival->count && !cti_meets_relation(world, arrival, CT_SUPPRESS)) cti_clear_for(world, arrival);
+    if (row->instances == CT_INSTANCES_LATEST)
+        cti_remove_buffs(world, application->unit, application->buff, CT_REASON_REPLACED);
+    /* The hooks of what was cleared may have done anything, even applied this buff. */
+    bool lands = cti_is_alive(world, application->unit) && root->state != TASK_CLOSED;
+    Live *present = is_new ? find_instance(world, application) : buff;
+    if (is_new && (!lands || present)) cti_discard_live(world, buff);
+    if (lands && present) {
+        Task *other = cti_root(world, present);
+        cti_pin(other);
+        reapply(world, present, model, application);
+        cti_unpin(world, other);
+    } else if (lands) {
+        add(world, buff, application, arrival);
+    }
+    cti_unpin(world, root);
+    return lands ? CT_OK : CT_REFUSED;
+}
+
+ct_result cti_apply(ct_world *world, Application application) {
+    const BuffRow *row = &world->pack->buffs[application.buff];
+    const Live *cause = application.cause ? application.cause : cti_live(world, 0);
+    if (!cti_is_alive(world, application.unit)) return CT_REFUSED;
+    if (application.holder && application.holder->state == TASK_CLOSED) return CT_REFUSED;
+    Live model = {
+        .kind = LIVE_BUFF,
+        .definition = application.buff,
+        .owner = application.unit,
+        .caster = application.source,
+        .level = application.level ? application.level : 1,
+        .skill = cause->skill,
+        .pierced = application.pierced,
+        .cast = cause->kind == LIVE_CAST   ? cti_live_value(world, cause).bits
+                : cause->kind == LIVE_BUFF ? cause->cast
+                                           : 0,
+    };
+    if (application.holder || application.duration == OWN_DURATION) {
+        ct_value duration = {.time = CT_FOREVER};
+        if (!application.holder && !evaluate(world, row->duration, &model, application.arguments, &duration))
+            return CT_ERROR_SCRIPT;
+        application.duration = cti_clamp_time(duration.time);
+    }
+    Arrival arrival = {application.unit, application.buff, application.pierced, world->pack->lists + row->states.first,
+                       row->states.count};
+    cti_retain_unit(world, application.unit);
+    cti_retain_unit(world, application.source);
+    bool lands = may_land(world, &application, &arrival) && is_welcome(world, &application) &&
+                 may_land(world, &application, &arrival);
+    ct_result result = lands ? land(world, &model, &application, &arrival) : CT_REFUSED;
+    if (result == CT_REFUSED) {
+        const ct_value fields[] = {cti_unit_value(world, application.unit),
+                                   {.bits = application.buff},
+                                   cti_unit_value(world, application.source)};
+        cti_emit_role(world, CT_ROLE_BUFF_REFUSED, application.cause, fields);
+    }
+    cti_release_unit(world, application.source);
+    cti_release_unit(world, application.unit);
+    return result;
+}
+
+void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason) {
+    cti_unlink_live(world, &cti_unit(world, buff->owner)->buffs, buff);
+    const ct_value fields[] = {cti_unit_value(world, buff->owner),
+                               {.bits = buff->definition},
+                               cti_unit_value(world, buff->caster),
+                               {.bits = reason}};
+    cti_emit_role(world, CT_ROLE_BUFF_REMOVED, buff, fields);
+}
+
+void cti_buff_closed(ct_world *world, const Live *buff) {
+    if (cti_unit(world, buff->owner)->flags & UNIT_HAS_DORMANT) cti_review_buffs(world, buff->owner);
+}
+
+uint32_t cti_remove_buffs(ct_world *world, uint32_t unit, uint32_t kind, ct_reason reason) {
+    cti_retain_unit(world, unit);
+    uint32_t count = cti_close_lives(world, &cti_unit(world, unit)->buffs, kind, reason);
+    cti_release_unit(world, unit);
+    return count;
+}
+
+uint32_t cti_count_stacks(const ct_world *world, uint32_t unit, uint32_t kind) {
+    uint64_t stacks = 0;
+    for (const Live *buff = cti_live(world, cti_unit(world, unit)->buffs); buff->kind;
+         buff = cti_live(world, buff->next))
+        if (buff->definition == kind) stacks += buff->stacks;
+    return stacks < UINT32_MAX ? (uint32_t)stacks : UINT32_MAX;
+}

@@ -1,0 +1,358 @@
+/* Cantrip: a small virtual machine for game combat. This header is all that a game needs.
+ *
+ * A game does five things:
+ *
+ *   1. Load a pack, the file that `cantrip build` wrote.          ct_pack_load
+ *   2. Make a world from it, and say what it wants to hear.       ct_world_create, ct_on_clip, ct_listen
+ *   3. Give inputs. Each acts at once, inside the call.           ct_spawn, ct_cast, ct_apply, ...
+ *   4. Let time pass, in any slices.                              ct_advance
+ *   5. Show what happened.                                        its callbacks, or ct_poll
+ *
+ * examples/game_loop.c does all five on one page.
+ *
+ * The same pack, seed and timed inputs give the same fight on every platform, however time is sliced.
+ *
+ * Threads   A pack never changes, and worlds on any threads may share it. A world belongs to one thread at a time.
+ * Memory    A world takes its memory once. Only its outbox, where events wait for the game, grows later.
+ * Stack     A call uses at most 128 KiB of C stack, besides what the game's callbacks use.
+ * Errors    Nothing here prints, exits or aborts. A wrong call returns a ct_result and changes nothing. A mistake in a
+ *           script, or a full pool, is a CT_EVENT_FAULT: one task fails and the world goes on.
+ * Options   Each options struct starts with its own size, and zero selects the default for every other member.
+ *           Write `ct_world_options options = {.size = sizeof options, .seed = 7};`, or pass NULL for all defaults.
+ */
+#ifndef CANTRIP_H
+#define CANTRIP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CT_VERSION "0.1.0"
+
+/* ---- Values ---- */
+
+/* Time counts flicks. Milliseconds, and frames at every common rate, are whole numbers of them. */
+typedef int64_t ct_time;
+#define CT_SECOND INT64_C(705600000)
+#define CT_MILLISECOND (CT_SECOND / 1000)
+#define CT_FOREVER (INT64_C(1) << 61)
+
+/* Names a declaration of one pack. Ids count from 1, and 0 is none. Get them from ct_find, or from the header that
+ * `cantrip build --header` writes. */
+typedef uint32_t ct_id;
+
+/* A handle names a live thing by index and generation. Copy it freely. All zeros is none, and a handle that has
+ * outlived its thing gives CT_ERROR_STALE. */
+typedef struct ct_unit {
+    uint64_t bits;
+} ct_unit;
+
+typedef struct ct_action {
+    uint64_t bits;
+} ct_action;
+
+/* y is up and z is forward. */
+typedef struct ct_vec {
+    double x, y, z;
+} ct_vec;
+
+/* The arguments of a clip, event, buff or extern are a row of these cells, in the order declared. A vec takes three.
+ * The generated header has a struct for each such row, so a game seldom needs this union. */
+typedef union ct_value {
+    double num;
+    ct_time time;
+    int64_t integer; /* a bool, an enum member, a string (see ct_name) or the id of a declaration */
+    uint64_t bits;   /* 64 tags, or a handle */
+    ct_unit unit;
+} ct_value;
+
+typedef enum ct_result {
+    CT_OK = 0,
+    CT_MORE = 1,            /* ct_advance stopped early: poll the events, then advance the rest */
+    CT_REFUSED = 2,         /* the call was sound, but the rules of the fight said no */
+    CT_ERROR_ARGUMENT = -1, /* a null pointer, an unknown id, a wrong size or a number that is not finite */
+    CT_ERROR_STALE = -2,    /* the handle's unit or action is gone */
+    CT_ERROR_FULL = -3,     /* a pool of the world is full: see ct_world_options */
+    CT_ERROR_MEMORY = -4,   /* the allocator returned NULL */
+    CT_ERROR_PACK = -5,     /* the bytes are not a sound pack */
+    CT_ERROR_VERSION = -6,  /* the pack needs a later Cantrip */
+    CT_ERROR_BUSY = -7,     /* not allowed from inside this callback */
+    CT_ERROR_PLATFORM = -8, /* floating point is set up so that fights would differ from other machines' */
+    CT_ERROR_SCRIPT = -9    /* a script faulted during the call, which otherwise did all its work */
+} ct_result;
+
+/* A short English phrase for a result. The text is static. */
+const char *ct_result_text(ct_result result);
+
+/* ---- Packs ---- */
+
+/* `allocate` returns memory aligned for any type, or NULL. `release` is told the size that was asked for.
+ * Leave both NULL for malloc and free. */
+typedef struct ct_allocator {
+    void *(*allocate)(void *user, size_t size);
+    void (*release)(void *user, void *memory, size_t size);
+    void *user;
+} ct_allocator;
+
+typedef struct ct_pack ct_pack;
+
+typedef struct ct_pack_options {
+    size_t size;
+    ct_allocator allocator;
+    const char **problem; /* if set, a failed load points it at static text that says what is wrong */
+} ct_pack_options;
+
+/* Verifies and copies the bytes, which the caller may then free. A pack from anywhere is safe to load and to run. */
+ct_result ct_pack_load(const void *bytes, size_t size, const ct_pack_options *options, ct_pack **pack);
+
+/* Destroy the pack's worlds first. NULL is allowed. */
+void ct_pack_destroy(ct_pack *pack);
+
+typedef enum ct_kind {
+    CT_KIND_STRING = 0,
+    CT_KIND_UNIT = 1,
+    CT_KIND_SKILL = 2,
+    CT_KIND_BUFF = 3,
+    CT_KIND_ATTRIBUTE = 4, /* pools such as `hp` too */
+    CT_KIND_STATE = 5,
+    CT_KIND_TAG = 6, /* in a tag set, tag N is bit (N - 1) % 64 of cell (N - 1) / 64 */
+    CT_KIND_EVENT = 7,
+    CT_KIND_CLIP = 8,
+    CT_KIND_TRACK = 9,
+    CT_KIND_ACTION = 10, /* an `extern action` */
+    CT_KIND_QUERY = 11   /* an `extern fn` */
+} ct_kind;
+
+/* The id of a name, or 0. It searches, so do it once and keep the id. */
+ct_id ct_find(const ct_pack *pack, ct_kind kind, const char *name);
+
+/* The UTF-8 name of an id, or "" if there is none. It lives as long as the pack. */
+const char *ct_name(const ct_pack *pack, ct_kind kind, ct_id id);
+
+/* The ids of a kind run from 1 to this. */
+uint32_t ct_count(const ct_pack *pack, ct_kind kind);
+
+/* ---- Worlds ---- */
+
+typedef struct ct_world ct_world;
+
+typedef struct ct_world_options {
+    size_t size;
+    ct_allocator allocator;
+    uint64_t seed;
+    ct_time step;          /* how often movement, updates and live expressions run. Default: the pack's frame */
+    uint32_t max_units;    /* Default: 256 */
+    uint32_t max_skills;   /* skills known, summed over units. Default: 16 a unit */
+    uint32_t max_effects;  /* casts, buffs and passives at once. Default: 16 a unit */
+    uint32_t max_tasks;    /* running nodes, open clips, pulses and cooldowns, and one an effect. Default: 48 a unit */
+    uint32_t max_holds;    /* modifiers, held states and handlers. Default: 48 a unit */
+    uint32_t max_cells;    /* the tasks' variables, in cells. Default: 128 a unit, and 65,536 more */
+    uint32_t fuel;         /* loop rounds and calls that a task may make without waiting. Default: 1,000,000 */
+    uint32_t outbox_limit; /* ct_advance stops early once this many events wait for ct_poll. Default: 65,536 */
+} ct_world_options;
+
+/* The world starts at time 0 with no units. The pack must outlive it. */
+ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, ct_world **world);
+
+/* Frees the world and sends no events. NULL is allowed. Not for use inside the world's callbacks. */
+void ct_world_destroy(ct_world *world);
+
+/* Runs everything that is due up to and including now + span, each thing at its exact time.
+ * On CT_MORE less time has passed than was asked for, and ct_now tells how much. */
+ct_result ct_advance(ct_world *world, ct_time span);
+
+ct_time ct_now(const ct_world *world);
+
+/* ---- Inputs ---- */
+
+typedef struct ct_spawn_options {
+    size_t size;
+    int32_t team; /* units of different teams are enemies */
+    ct_vec position;
+    /* The game's own lasting number for the unit, such as its network id. It seeds the unit's random stream and the
+     * ids of its events, so give each unit its own. Default: the order of spawning. */
+    uint64_t key;
+} ct_spawn_options;
+
+ct_result ct_spawn(ct_world *world, ct_id unit_kind, const ct_spawn_options *options, ct_unit *unit);
+
+/* Ends the unit's casts and buffs. It stays readable while anything that it launched lives; then its handle is stale.
+ */
+ct_result ct_despawn(ct_world *world, ct_unit unit);
+
+/* Teaches the unit a skill at a level from 1, or changes the level. Level 0 forgets the skill. */
+ct_result ct_set_skill(ct_world *world, ct_unit unit, ct_id skill, uint32_t level);
+
+typedef enum ct_cast_answer {
+    CT_CAST_STARTED = 0,
+    CT_CAST_QUEUED = 1,
+    CT_CAST_UNKNOWN_SKILL = 2,
+    CT_CAST_DEAD = 3,
+    CT_CAST_BLOCKED = 4,
+    CT_CAST_ON_COOLDOWN = 5,
+    CT_CAST_CANNOT_AFFORD = 6,
+    CT_CAST_NO_TARGET = 7,
+    CT_CAST_OUT_OF_RANGE = 8,
+    CT_CAST_FAULTED = 9 /* a pool was full, or one of the skill's properties faulted */
+} ct_cast_answer;
+
+typedef struct ct_cast_options {
+    size_t size;
+    ct_unit target; /* Default: the skill's own rule finds one */
+} ct_cast_options;
+
+/* Presses a skill's button. CT_OK means started or queued, CT_REFUSED that it was neither. `answer` may be NULL. */
+ct_result ct_cast(ct_world *world, ct_unit unit, ct_id skill, const ct_cast_options *options, ct_cast_answer *answer);
+
+/* Lets the button go, which ends a loop or a held charge. Skill 0 means every cast of the unit. */
+ct_result ct_let_go(ct_world *world, ct_unit unit, ct_id skill);
+
+/* Ends a cast at once, running or queued. Skill 0 means every cast of the unit. */
+ct_result ct_stop(ct_world *world, ct_unit unit, ct_id skill);
+
+typedef struct ct_apply_options {
+    size_t size;
+    ct_unit source;        /* the buff's `caster` */
+    const void *arguments; /* the buff's parameters. Default: their declared defaults */
+    size_t arguments_size;
+    ct_time duration; /* Default: the buff's own */
+    uint32_t stacks;  /* Default: 1 */
+    uint32_t level;   /* Default: 1 */
+} ct_apply_options;
+
+/* CT_REFUSED means that the unit is dead, or that a state or a handler kept the buff off. */
+ct_result ct_apply(ct_world *world, ct_unit unit, ct_id buff, const ct_apply_options *options);
+
+/* Removes every instance of a buff from the unit. */
+ct_result ct_remove(ct_world *world, ct_unit unit, ct_id buff);
+
+/* Raises an event for the scripts' handlers. `data` is the event's struct from the generated header. If the event has
+ * `var` fields, the handlers' changes are written back to `data`, and CT_REFUSED means that one of them refused it. */
+ct_result ct_emit(ct_world *world, ct_id event, void *data, size_t size);
+
+/* Sets an attribute's base, to which modifiers then apply, or what a pool holds. */
+ct_result ct_set(ct_world *world, ct_unit unit, ct_id attribute, double value);
+
+ct_result ct_set_position(ct_world *world, ct_unit unit, ct_vec position);
+
+/* Ends an `extern action` that a CT_EVENT_ACTION_START began. The script that waits for it goes on at once. */
+ct_result ct_finish_action(ct_world *world, ct_action action, bool success);
+
+/* ---- Reading. These never change the fight, and may be called from any callback ---- */
+
+/* An attribute with its modifiers, or what a pool holds. */
+ct_result ct_get(const ct_world *world, ct_unit unit, ct_id attribute, double *value);
+
+ct_result ct_get_position(const ct_world *world, ct_unit unit, ct_vec *position);
+
+/* The time until the skill's next charge is back, or 0. */
+ct_result ct_get_cooldown(const ct_world *world, ct_unit unit, ct_id skill, ct_time *left);
+
+/* The stacks of a buff, summed over its instances, or 0. */
+ct_result ct_get_stacks(const ct_world *world, ct_unit unit, ct_id buff, uint32_t *stacks);
+
+/* These four are false for a stale handle or an unknown id. */
+bool ct_is_alive(const ct_world *world, ct_unit unit);
+bool ct_is_busy(const ct_world *world, ct_unit unit);
+bool ct_has_state(const ct_world *world, ct_unit unit, ct_id state);
+bool ct_is_blocked(const ct_world *world, ct_unit unit, ct_id tag); /* ask about `movement` before moving a unit */
+
+/* ---- Events ---- */
+
+typedef enum ct_event_type {
+    CT_EVENT_CLIP_ENTER = 1,    /* `kind` is a clip. An instant, such as a sound, enters and exits at one time */
+    CT_EVENT_CLIP_UPDATE = 2,   /* on each step inside the clip, and at progress 1 when it reaches its end */
+    CT_EVENT_CLIP_EXIT = 3,     /* exactly one for each enter */
+    CT_EVENT_NOTICE = 4,        /* `kind` is an event, of the library or of the game's own scripts */
+    CT_EVENT_ACTION_START = 5,  /* `kind` is an extern action: do it, then call ct_finish_action */
+    CT_EVENT_ACTION_CANCEL = 6, /* its script no longer waits for it */
+    CT_EVENT_FAULT = 7,         /* `text` says what went wrong, and `file` and `line` where */
+    CT_EVENT_LOG = 8            /* a script's `log`: `text` is its message */
+} ct_event_type;
+
+/* Why a clip, cast, scope or buff ended. */
+typedef enum ct_reason {
+    CT_REASON_FINISHED = 0,
+    CT_REASON_FAILED = 1,
+    CT_REASON_INTERRUPTED = 2, /* by a state that blocks the skill */
+    CT_REASON_STOPPED = 3,
+    CT_REASON_ABANDONED = 4, /* it lost a race, or what started it has ended */
+    CT_REASON_EXPIRED = 5,
+    CT_REASON_CLEARED = 6,
+    CT_REASON_REMOVED = 7,
+    CT_REASON_REPLACED = 8,
+    CT_REASON_OWNER_DIED = 9,
+    CT_REASON_FAULTED = 10
+} ct_reason;
+
+/* Only the VM makes these, and later releases may add members at the end. */
+typedef struct ct_event {
+    ct_event_type type;
+    ct_id kind;
+    /* Exactly when. If the game draws at `frame_time`, the effect is `frame_time - time` old: start it that far in. */
+    ct_time time;
+    /* Shared by a clip's enter, updates and exit, and by an action's start and cancel. It comes from the unit's key,
+     * the cast or buff, and the place in the source, so other units' doings do not change it. */
+    uint64_t id;
+    ct_unit unit; /* whom it is about: a notice's first field, or else the unit whose cast or buff is running */
+
+    /* The cause: the cast or buff whose script did this. All zeros for the game's own inputs. */
+    ct_unit source;
+    ct_id skill, buff;
+
+    ct_id track;      /* clips */
+    ct_reason reason; /* clip exits and action cancels */
+    double progress;  /* clips: from 0 to 1 */
+    ct_time length;   /* clips: as written, or CT_FOREVER for one that a block holds open */
+    ct_action action; /* actions */
+
+    const void *data; /* the arguments: cast it to the kind's struct from the generated header */
+    size_t data_size;
+
+    const char *text; /* faults and logs. This and `file` are never NULL, and live as long as the pack */
+    const char *file; /* "" if the pack was stripped */
+    uint32_t line, column;
+} ct_event;
+
+/* Only what the game listens to is recorded, and listening never changes the fight. There are two ways, which mix.
+ *
+ * Callbacks run between instants, inside ct_advance or at the end of the input that caused them. So ct_now is the
+ * event's own time. They may read and give inputs, but not advance. The event is valid until the callback returns. */
+typedef void ct_callback(ct_world *world, const ct_event *event, void *user);
+
+typedef struct ct_clip_callbacks {
+    size_t size;
+    ct_callback *enter, *update, *exit; /* any may be NULL */
+    void *user;
+} ct_clip_callbacks;
+
+/* Registers callbacks for the clips of one kind on one track, where 0 means any. Each clip goes to one registration:
+ * that of its track and kind, or else of its kind, or else of its track, or else of neither. NULL unregisters. */
+ct_result ct_on_clip(ct_world *world, ct_id track, ct_id clip, const ct_clip_callbacks *callbacks);
+
+/* Registers the callback for a type of event other than a clip's, for one kind or for all (0). NULL unregisters. */
+ct_result ct_on_event(ct_world *world, ct_event_type type, ct_id kind, ct_callback *callback, void *user);
+
+/* The other way: keeps, or stops keeping, a type of event for ct_poll, for one kind or for all (0). */
+ct_result ct_listen(ct_world *world, ct_event_type type, ct_id kind, bool keep);
+
+/* The oldest event kept, or NULL. It is valid until the next ct_poll, whatever inputs come between. */
+const ct_event *ct_poll(ct_world *world);
+
+/* ---- Questions from scripts ---- */
+
+/* Answers an `extern fn`: fill `result`, which starts as zeros. It runs in the middle of a script, so it may read the
+ * world but not give inputs. For a fight to repeat, its answers must. A script faults on a query with no answerer. */
+typedef void ct_query(const ct_world *world, const void *arguments, void *result, void *user);
+
+ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, void *user);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

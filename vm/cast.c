@@ -1,0 +1,270 @@
+/* The life of a cast: its checks, the queue, commit, letting go, and what stops it. */
+#include "runtime.h"
+
+#include <float.h>
+#include <string.h>
+
+static const SkillRow *row_of(const ct_world *world, const Live *cast) { return &world->pack->skills[cast->skill]; }
+
+static const ct_value *declared_tags(const ct_world *world, const SkillRow *skill) {
+    return world->pack->constants + skill->tags.first;
+}
+
+static void announce(ct_world *world, Role role, Live *cast, ct_reason reason) {
+    const ct_value fields[] = {cti_unit_value(world, cast->owner),
+                               {.bits = cast->skill},
+                               cti_live_value(world, cast),
+                               {.bits = cast->target},
+                               {.bits = reason}};
+    cti_emit_role(world, role, cast, fields);
+}
+
+/* ---- Checks ---- */
+
+static bool is_fair_target(const ct_world *world, const Live *cast, uint32_t target) {
+    if (!cti_is_alive(world, target)) return false;
+    bool allied = cti_unit(world, target)->team == cti_unit(world, cast->owner)->team;
+    switch (row_of(world, cast)->target) {
+    case CT_TARGET_ENEMY: return !allied;
+    case CT_TARGET_ALLY: return allied;
+    case CT_TARGET_SELF: return target == cast->owner;
+    default: return true;
+    }
+}
+
+static double distance_to(const ct_world *world, const Live *cast, uint32_t target) {
+    return cti_distance(cti_unit(world, cast->owner)->position, cti_unit(world, target)->position);
+}
+
+/* The nearest fair target in range, the oldest of equals, and the caster only if there is no other. */
+static uint32_t nearest_target(const ct_world *world, const Live *cast, double range) {
+    uint32_t found = 0;
+    for (uint32_t unit = 1;
+         row_of(world, cast)->target != CT_TARGET_SELF && unit < world->state->pools[POOL_UNITS].high; unit++) {
+        if (!(cti_unit(world, unit)->generation & 1) || unit == cast->owner || !is_fair_target(world, cast, unit))
+            continue;
+        double distance = distance_to(world, cast, unit);
+        if (distance < range ||
+            (distance == range && (!found || cti_unit(world, unit)->age < cti_unit(world, found)->age))) {
+            found = unit;
+            range = distance;
+        }
+    }
+    return found || row_of(world, cast)->target == CT_TARGET_ANY ? found : cast->owner;
+}
+
+static ct_cast_answer check_target(ct_world *world, Live *cast) {
+    const SkillRow *skill = row_of(world, cast);
+    ct_value range = {.num = DBL_MAX}, aimed = {.bits = cast->target};
+    if (skill->target == CT_TARGET_NONE) return CT_CAST_STARTED;
+    if (skill->target == CT_TARGET_SELF) aimed = cti_unit_value(world, cast->owner);
+    if (!cti_skill_property(world, cast, skill->range, &range)) return CT_CAST_FAULTED;
+    if (!aimed.bits && !skill->aim) aimed = cti_unit_value(world, nearest_target(world, cast, range.num));
+    if (!aimed.bits && !cti_skill_property(world, cast, skill->aim, &aimed)) return CT_CAST_FAULTED;
+    uint32_t target = cti_resolve(world, POOL_UNITS, aimed.bits);
+    if (!is_fair_target(world, cast, target)) return CT_CAST_NO_TARGET;
+    cast->target = aimed.bits;
+    return !skill->range || distance_to(world, cast, target) <= range.num ? CT_CAST_STARTED : CT_CAST_OUT_OF_RANGE;
+}
+
+/* Pushes the amount of each cost, for the caller to pop. */
+static ct_cast_answer check_costs(ct_world *world, Live *cast) {
+    RowSpan costs = row_of(world, cast)->costs;
+    for (const CostRow *cost = world->pack->costs + costs.first; costs.count--; cost++) {
+        ct_value *amount = cti_push(world, 1);
+        if (!amount) return CT_CAST_FAULTED;
+        amount->num = 0;
+        if (!cti_skill_property(world, cast, cost->amount, amount) || !cti_is_finite(amount->num))
+            return CT_CAST_FAULTED;
+        if (amount->num > cti_attribute(world, cast->owner, cost->pool)) return CT_CAST_CANNOT_AFFORD;
+    }
+    return CT_CAST_STARTED;
+}
+
+static ct_cast_answer check_means(ct_world *world, Live *cast) {
+    ct_value *top = world->scratch.top;
+    ct_cast_answer answer = check_costs(world, cast);
+    world->scratch.top = top;
+    return answer == CT_CAST_STARTED ? check_target(world, cast) : answer;
+}
+
+ct_cast_answer cti_check_cast(ct_world *world, Live *cast) {
+    if (!cast->level) return CT_CAST_UNKNOWN_SKILL;
+    if (!cti_is_alive(world, cast->owner)) return CT_CAST_DEAD;
+    if (cti_blocks(world, cast->owner, declared_tags(world, row_of(world, cast)), true)) return CT_CAST_BLOCKED;
+    return cti_charges_left(world, cast) ? check_means(world, cast) : CT_CAST_ON_COOLDOWN;
+}
+
+bool cti_commit(ct_world *world, Live *cast) {
+    if (cast->kind != LIVE_CAST || cast->flags & CAST_PAID_THIS_ROUND) return true;
+    if (cast->flags & LIVE_ENDED) return false;
+    ct_value *amounts = world->scratch.top;
+    bool paid = check_target(world, cast) == CT_CAST_STARTED && check_costs(world, cast) == CT_CAST_STARTED &&
+                cti_spend_charge(world, cast);
+    RowSpan costs = row_of(world, cast)->costs;
+    for (uint32_t i = 0; paid && i < costs.count; i++)
+        if (amounts[i].num > 0)
+            cti_change_pool(world, cast->owner, world->pack->costs[costs.first + i].pool, -amounts[i].num);
+    world->scratch.top = amounts;
+    if (!paid) return false;
+    cast->flags |= CAST_COMMITTED | CAST_PAID_THIS_ROUND;
+    announce(world, CT_ROLE_CAST_COMMITTED, cast, CT_REASON_FINISHED);
+    return true;
+}
+
+/* ---- Starting and queueing ---- */
+
+static bool is_lane_busy(const ct_world *world, uint32_t unit, uint32_t lane) {
+    for (const Live *cast = cti_live(world, cti_unit(world, unit)->casts); cast->kind;
+         cast = cti_live(world, cast->next))
+        if (row_of(world, cast)->lane == lane) return true;
+    return false;
+}
+
+bool cti_is_busy(const ct_world *world, uint32_t unit) { return is_lane_busy(world, unit, 0); }
+
+/* The next queued cast in a unit's timers, from `index` on; or NULL. */
+static Task *next_queued(const ct_world *world, uint32_t index) {
+    Task *timer = cti_task(world, index);
+    while (timer->kind && timer->kind != TASK_QUEUED) timer = cti_task(world, timer->siblings.next);
+    return timer->kind ? timer : NULL;
+}
+
+static Task *queued_in_lane(const ct_world *world, uint32_t unit, uint32_t lane) {
+    Task *queued = next_queued(world, cti_unit(world, unit)->timers);
+    while (queued && world->pack->skills[queued->code].lane != lane) queued = next_queued(world, queued->siblings.next);
+    return queued;
+}
+
+static ct_cast_answer begin(ct_world *world, const Live *model) {
+    const SkillRow *skill = row_of(world, model);
+    Live *cast = cti_new_live(world, model, skill->body, cti_skill_frame(world, model));
+    if (!cast) return CT_CAST_FAULTED;
+    Task *root = cti_root(world, cast), *queued = queued_in_lane(world, cast->owner, skill->lane);
+    if (queued) cti_drop_unit_timer(world, queued);
+    root->flags |= TASK_ON_UNIT_CLOCK;
+    memcpy(cti_slots(world, root), declared_tags(world, skill), skill->tags.count * sizeof(ct_value));
+    cti_append_live(world, &cti_unit(world, cast->owner)->casts, cast);
+    announce(world, CT_ROLE_CAST_STARTED, cast, CT_REASON_FINISHED);
+    cti_start(world, root);
+    return CT_CAST_STARTED;
+}
+
+static ct_cast_answer enqueue(ct_world *world, Live *cast, uint64_t target) {
+    const SkillRow *skill = row_of(world, cast);
+    ct_value buffer = {.time = CT_FOREVER};
+    if (!cti_skill_property(world, cast, skill->buffer, &buffer)) return CT_CAST_FAULTED;
+    Task *earlier = queued_in_lane(world, cast->owner, skill->lane);
+    if (earlier) cti_drop_unit_timer(world, earlier);
+    Task *queued = cti_new_unit_timer(world, cast->owner, TASK_QUEUED, cast->skill);
+    if (!queued) return CT_CAST_FAULTED;
+    queued->target = target;
+    queued->flags |= TASK_ON_UNIT_CLOCK;
+    queued->phase = PHASE_BUFFER;
+    cti_schedule(world, queued, cti_time_sum(cti_task_time(world, queued), buffer.time));
+    const ct_value fields[] = {cti_unit_value(world, cast->owner), {.bits = cast->skill}};
+    cti_emit_role(world, CT_ROLE_CAST_QUEUED, cast, fields);
+    return CT_CAST_QUEUED;
+}
+
+static bool can_wait_out(const SkillRow *skill, ct_cast_answer answer) {
+    return skill->buffer && (answer == CT_CAST_BLOCKED || answer == CT_CAST_ON_COOLDOWN);
+}
+
+static void announce_refusal(ct_world *world, Live *cast, ct_cast_answer answer) {
+    const ct_value fields[] = {cti_unit_value(world, cast->owner), {.bits = cast->skill}, {.bits = answer}};
+    cti_emit_role(world, CT_ROLE_CAST_REFUSED, cast, fields);
+}
+
+ct_cast_answer cti_cast(ct_world *world, uint32_t unit, uint32_t skill, uint64_t target) {
+    if (!unit) return CT_CAST_DEAD;
+    Live cast = cti_imagine_cast(world, unit, skill, target);
+    const SkillRow *row = row_of(world, &cast);
+    ct_cast_answer answer = cti_check_cast(world, &cast);
+    bool waits = can_wait_out(row, answer);
+    if (waits) answer = check_means(world, &cast);
+    if (answer != CT_CAST_STARTED) {
+        announce_refusal(world, &cast, answer);
+        return answer;
+    }
+    if (waits || is_lane_busy(world, unit, row->lane)) return enqueue(world, &cast, target);
+    world->scratch.casts++;
+    answer = begin(world, &cast);
+    world->scratch.casts--;
+    return answer;
+}
+
+void cti_start_queued(ct_world *world, uint32_t unit, bool drop) {
+    for (Task *queued = next_queued(world, cti_unit(world, unit)->timers), *next; queued; queued = next) {
+        next = next_queued(world, queued->siblings.next);
+        Live cast = cti_imagine_cast(world, unit, queued->code, queued->target);
+        if (is_lane_busy(world, unit, row_of(world, &cast)->lane)) continue;
+        ct_cast_answer answer = drop ? CT_CAST_FAULTED : cti_check_cast(world, &cast);
+        if (can_wait_out(row_of(world, &cast), answer)) continue;
+        if (drop) cti_fault(world, "casts keep queueing each other without time passing");
+        if (queued->flags & TASK_LET_GO) cast.flags |= CAST_LET_GO;
+        cti_drop_unit_timer(world, queued);
+        if (answer != CT_CAST_STARTED) {
+            announce_refusal(world, &cast, answer);
+            continue;
+        }
+        if (next) cti_add_chore(world, unit, CHORE_NEXT_CAST); /* the list may not survive what starts */
+        begin(world, &cast);
+        return;
+    }
+}
+
+/* ---- Ending ---- */
+
+void cti_cast_closed(ct_world *world, Live *cast, ct_reason reason) {
+    Unit *unit = cti_unit(world, cast->owner);
+    cti_unlink_live(world, &unit->casts, cast);
+    announce(world, CT_ROLE_CAST_ENDED, cast, reason);
+    if (next_queued(world, unit->timers)) cti_add_chore(world, cast->owner, CHORE_NEXT_CAST);
+}
+
+void cti_let_go(ct_world *world, uint32_t unit, uint32_t skill) {
+    for (Task *queued = next_queued(world, cti_unit(world, unit)->timers); queued;
+         queued = next_queued(world, queued->siblings.next))
+        if (!skill || queued->code == skill) queued->flags |= TASK_LET_GO;
+    for (Live *cast = cti_live(world, cti_unit(world, unit)->casts); cast->kind; cast = cti_live(world, cast->next)) {
+        if ((skill && cast->skill != skill) || cast->flags & (CAST_LET_GO | LIVE_ENDED)) continue;
+        cast->flags |= CAST_LET_GO;
+        announce(world, CT_ROLE_CAST_LET_GO, cast, CT_REASON_FINISHED);
+    }
+}
+
+void cti_stop(ct_world *world, uint32_t unit, uint32_t skill, ct_reason reason) {
+    for (Task *queued = next_queued(world, cti_unit(world, unit)->timers), *next; queued; queued = next) {
+        next = next_queued(world, queued->siblings.next);
+        if (!skill || queued->code == skill) cti_drop_unit_timer(world, queued);
+    }
+    cti_retain_unit(world, unit);
+    cti_close_lives(world, &cti_unit(world, unit)->casts, skill, reason);
+    cti_release_unit(world, unit);
+}
+
+static bool is_blocked(const ct_world *world, const Live *cast, const void *unused) {
+    (void)unused;
+    return cti_blocks(world, cast->owner, cti_slots(world, cti_root(world, cast)), true);
+}
+
+void cti_enforce_blocks(ct_world *world, uint32_t index) {
+    Unit *unit = cti_unit(world, index);
+    if (!unit->states) return;
+    for (Task *queued = next_queued(world, unit->timers), *next; queued; queued = next) {
+        const SkillRow *skill = &world->pack->skills[queued->code];
+        next = next_queued(world, queued->siblings.next);
+        if (!skill->buffer && cti_blocks(world, index, declared_tags(world, skill), true))
+            cti_drop_unit_timer(world, queued);
+    }
+    cti_retain_unit(world, index);
+    for (const Live *cast = cti_live(world, unit->casts); cast->kind;) {
+        bool spared = cast->flags & LIVE_ENDED || cast->shields || (cast->flags & CAST_SHIELD_FELL && cast->in_edges);
+        bool stops = !spared && is_blocked(world, cast, NULL);
+        if (stops) cti_close(world, cti_root(world, cast), CT_REASON_INTERRUPTED);
+        cast = cti_live(world, stops ? unit->casts : cast->next);
+    }
+    cti_take_body(world, index, is_blocked, NULL, CT_REASON_INTERRUPTED);
+    cti_release_unit(world, index);
+}

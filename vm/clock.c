@@ -1,0 +1,74 @@
+/* Units' clocks, which haste and hit-stop scale, and the timers of the tasks that follow them. */
+#include "runtime.h"
+
+enum { MAX_INSTANTS_PER_STEP = 100000 };
+
+ct_time cti_unit_time(const ct_world *world, const Unit *unit) {
+    ct_time passed = world->state->now - unit->clock_world;
+    if (unit->clock_rate != 1) passed = cti_nearest_flick(cti_product((double)passed, unit->clock_rate));
+    return cti_clamp_time(unit->clock_local + passed);
+}
+
+static ct_time world_time_of(const ct_world *world, const Unit *unit, ct_time local) {
+    if (local >= CT_FOREVER) return CT_FOREVER;
+    ct_time ahead = local - unit->clock_local;
+    if (unit->clock_rate == 1) return unit->clock_world + ahead;
+    if (local <= cti_unit_time(world, unit)) return world->state->now;
+    if (unit->clock_rate == 0) return CT_FOREVER;
+    /* However fast the clock, a wait takes some time, or a loop of them would never let the instant end. */
+    ct_time time = unit->clock_world + cti_nearest_flick((double)ahead / unit->clock_rate);
+    return time > world->state->now ? time : world->state->now + 1;
+}
+
+void cti_schedule(ct_world *world, Task *task, ct_time due) {
+    task->due = cti_clamp_time(due);
+    task->flags |= TASK_TIMED;
+    bool own_clock = task->flags & TASK_ON_UNIT_CLOCK;
+    cti_set_timer(world, task, own_clock ? world_time_of(world, cti_unit(world, task->unit), task->due) : task->due);
+}
+
+void cti_unschedule(ct_world *world, Task *task) {
+    task->flags &= (uint16_t)~TASK_TIMED;
+    if (task->place) cti_clear_timer(world, task);
+}
+
+static void follow_clock(ct_world *world, Task *top) {
+    const uint16_t both = TASK_TIMED | TASK_ON_UNIT_CLOCK;
+    for (Task *task = top; task; task = cti_next_below(world, top, task)) {
+        /* What is due at this very instant stays due, even if the clock now stops. */
+        bool due_now = task->place == TIMER_WOKEN || (task->place && task->wake == world->state->now);
+        if ((task->flags & both) == both && !due_now) cti_schedule(world, task, task->due);
+    }
+}
+
+void cti_set_clock_rate(ct_world *world, uint32_t index, double rate) {
+    Unit *unit = cti_unit(world, index);
+    unit->clock_local = cti_unit_time(world, unit);
+    unit->clock_world = world->state->now;
+    unit->clock_rate = rate > 0 ? rate : 0;
+    const uint32_t lists[] = {unit->casts, unit->buffs};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        for (uint32_t live = lists[i]; live; live = cti_live(world, live)->next)
+            follow_clock(world, cti_root(world, cti_live(world, live)));
+    for (uint32_t timer = unit->timers; timer; timer = cti_task(world, timer)->siblings.next)
+        follow_clock(world, cti_task(world, timer));
+}
+
+void cti_move_to_world_clock(ct_world *world, Task *top) {
+    if (!(top->flags & TASK_ON_UNIT_CLOCK)) return;
+    ct_time shift = world->state->now - cti_task_time(world, top);
+    for (Task *task = top; task; task = cti_next_below(world, top, task)) {
+        task->flags &= (uint16_t)~TASK_ON_UNIT_CLOCK;
+        if (task->kind != TASK_PULSE) task->origin = cti_clamp_time(task->origin + shift);
+        if (task->flags & TASK_TIMED && task->place != TIMER_WOKEN)
+            cti_schedule(world, task, cti_time_sum(task->due, shift));
+    }
+}
+
+bool cti_is_spinning(ct_world *world, Task *task) {
+    if (world->state->timers.instants < MAX_INSTANTS_PER_STEP) return false;
+    if (!task->place || task->wake - world->state->now > world->step / 1000) return false;
+    cti_unschedule(world, task);
+    cti_fault(world, "waits so short that time hardly passes");
+    return true;
+}

@@ -1,0 +1,31 @@
+#include "debug.h"
+#include "runtime.h"
+
+ct_result cti_start_script(ct_world *world, uint32_t script) {
+    ct_result result = cti_begin_input(world);
+    if (result != CT_OK) return result;
+    if (!cti_is_id(world->pack, CT_TABLE_SCRIPTS, script)) return CT_ERROR_ARGUMENT;
+    Live model = {.kind = LIVE_SCRIPT, .definition = script, .level = 1};
+    const Live *live = cti_new_live(world, &model, world->pack->scripts[script].body, NULL);
+    if (live) cti_start(world, cti_root(world, live));
+    return cti_end_input(world, live ? CT_OK : CT_ERROR_FULL);
+}
+
+ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit) {
+    return cti_unit(world, cti_resolve(world, POOL_UNITS, unit.bits))->kind;
+}
+
+uint64_t cti_digest(const ct_world *world) {
+    const WorldState *state = world->state;
+    uint64_t hash =
+        cti_mix(cti_checksum(state, sizeof *state), cti_checksum(world->cells, state->cells_high * sizeof(ct_value)));
+    for (int pool = 0; pool < POOL_COUNT; pool++)
+        hash = cti_mix(hash, cti_checksum(world->records[pool], state->pools[pool].high * world->record_sizes[pool]));
+    return hash;
+}
+
+uint32_t cti_records_in_use(const ct_world *world) {
+    uint32_t count = 0;
+    for (int pool = 0; pool < POOL_COUNT; pool++) count += world->state->pools[pool].used;
+    return count;
+}

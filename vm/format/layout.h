@@ -1,0 +1,230 @@
+/* The layout of a pack, shared by the compiler that writes it and the loader that verifies it.
+ *
+ * A pack is a header and then sections, all little-endian. Apart from the strings, a section is a table whose rows are
+ * 32-bit words. Row 0 is never stored and reads as zeros, so that 0 means "none" in every reference. A section states
+ * its words per row, and missing words read as 0: a later format adds columns and sections, and old packs still load.
+ */
+#ifndef CT_FORMAT_LAYOUT_H
+#define CT_FORMAT_LAYOUT_H
+
+#include "../cantrip.h"
+
+#define CT_PACK_MAGIC "\211CTB\r\n\032\n"
+enum {
+    CT_FORMAT_VERSION = 1,
+    CT_RULES_VERSION = 1,
+    /* Header: magic, checksum of all that follows it, format version, rules version, total size, section count. */
+    CT_MAGIC_SIZE = 8,
+    CT_CHECKSUM_END = 16,
+    CT_HEADER_SIZE = 32,
+    /* Section header: number, rows, words per row, size in bytes. */
+    CT_SECTION_HEADER_SIZE = 16,
+
+    CT_MAX_STATES = 4096,
+    CT_MAX_TAG_CELLS = 64,
+    CT_MAX_TYPE_DEPTH = 32,
+    CT_MAX_FRAME_DEPTH = 64,
+    CT_MAX_CELLS = 16384 /* in a value, in a frame's variables, and in a function's registers */
+};
+
+/* A column is a plain Number, a Reference to a row, a Span of rows, or a List: a span of LISTS that holds references.
+ */
+/* clang-format off */
+#define CT_CONSTANTS_COLUMNS(N, R, S, L) N(low) N(high)
+#define CT_LISTS_COLUMNS(N, R, S, L) N(item)
+#define CT_CODE_COLUMNS(N, R, S, L) N(op_and_a) N(b_and_c) N(k)
+/* Each row covers the instructions from its own up to the next row's. */
+#define CT_POSITIONS_COLUMNS(N, R, S, L) R(instruction, CODE) R(file, STRINGS) N(line) N(column)
+#define CT_PROJECT_COLUMNS(N, R, S, L) \
+    N(frame) N(tag_cells) R(start, FUNCTIONS) R(clock, ATTRIBUTES) L(roles, EVENTS)
+/* A function comes after every function that it calls or starts, so there is no recursion. */
+#define CT_FUNCTIONS_COLUMNS(N, R, S, L) \
+    R(name, STRINGS) N(flags) R(outer, FUNCTIONS) S(code, CODE) N(parameters) N(results) N(registers) N(slots)
+/* `fields` are a record's fields or an enum's members. `limit` is a list's capacity or a reference's ct_kind. */
+#define CT_TYPES_COLUMNS(N, R, S, L) \
+    R(name, STRINGS) N(kind) N(width) N(depth) R(element, TYPES) N(limit) S(fields, FIELDS)
+#define CT_FIELDS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES)
+#define CT_TAGS_COLUMNS(N, R, S, L) R(name, STRINGS)
+/* `relations` is the state's column of the table, with parents already resolved. */
+#define CT_STATES_COLUMNS(N, R, S, L) \
+    R(name, STRINGS) R(parent, STATES) N(blocks_all) S(blocks, CONSTANTS) S(relations, RELATIONS)
+#define CT_RELATIONS_COLUMNS(N, R, S, L) R(present, STATES) N(relation)
+#define CT_STATE_SETS_COLUMNS(N, R, S, L) L(states, STATES)
+/* `dependents` are all that follow from this one, each after its own inputs. */
+#define CT_ATTRIBUTES_COLUMNS(N, R, S, L) \
+    R(name, STRINGS) N(is_pool) R(initial, CONSTANTS) R(formula, FUNCTIONS) R(low, FUNCTIONS) R(high, FUNCTIONS) \
+    L(dependents, ATTRIBUTES)
+#define CT_UNITS_COLUMNS(N, R, S, L) R(name, STRINGS) R(body, FUNCTIONS) L(skills, SKILLS) S(settings, SETTINGS)
+#define CT_SETTINGS_COLUMNS(N, R, S, L) R(attribute, ATTRIBUTES) R(value, CONSTANTS)
+/* `known` runs while a unit knows the skill. Skills with equal `group` share a cooldown. */
+#define CT_SKILLS_COLUMNS(N, R, S, L) \
+    R(name, STRINGS) N(flags) S(tags, CONSTANTS) R(known, FUNCTIONS) R(body, FUNCTIONS) N(target) R(aim, FUNCTIONS) \
+    R(range, FUNCTIONS) R(cooldown, FUNCTIONS) R(charges, FUNCTIONS) R(buffer, FUNCTIONS) S(costs, COSTS) \
+    R(group, SKILLS) N(lane)
+#define CT_COSTS_COLUMNS(N, R, S, L) R(pool, ATTRIBUTES) R(amount, FUNCTIONS)
+#define CT_BUFFS_COLUMNS(N, R, S, L) \
+    R(name, STRINGS) R(type, TYPES) N(flags) S(tags, CONSTANTS) S(defaults, CONSTANTS) R(body, FUNCTIONS) \
+    L(states, STATES) R(duration, FUNCTIONS) R(max_stacks, FUNCTIONS) R(strength, FUNCTIONS) N(instances) N(refresh) \
+    R(carry_over, CONSTANTS)
+#define CT_EVENTS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) N(flags) R(log, STRINGS)
+#define CT_CLIPS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) N(flags) R(body, FUNCTIONS)
+#define CT_TRACKS_COLUMNS(N, R, S, L) R(name, STRINGS)
+#define CT_CUES_COLUMNS(N, R, S, L) R(clip, CLIPS) R(track, TRACKS)
+#define CT_ACTIONS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES)
+#define CT_QUERIES_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) R(result, TYPES)
+#define CT_TIMELINES_COLUMNS(N, R, S, L) S(entries, ENTRIES)
+/* `start` and `end` are constants, or with CT_ENTRY_COMPUTED, slots of the timeline's frame. */
+#define CT_ENTRIES_COLUMNS(N, R, S, L) N(kind) N(flags) R(routine, FUNCTIONS) N(start) N(end)
+#define CT_HANDLERS_COLUMNS(N, R, S, L) R(event, EVENTS) R(routine, FUNCTIONS) N(audience)
+#define CT_MODIFIERS_COLUMNS(N, R, S, L) R(attribute, ATTRIBUTES) R(routine, FUNCTIONS) N(operation) N(is_live)
+/* A variable that can be reached through a handle, and where each function that has it keeps it, by function. */
+#define CT_MEMBERS_COLUMNS(N, R, S, L) R(name, STRINGS) N(width) S(places, PLACES)
+#define CT_PLACES_COLUMNS(N, R, S, L) R(function, FUNCTIONS) N(slot)
+/* A `log`, or the report of a failed `expect`. */
+#define CT_NOTES_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) N(is_failure)
+#define CT_SCRIPTS_COLUMNS(N, R, S, L) R(name, STRINGS) R(body, FUNCTIONS) N(is_test)
+
+/* X(NAME, number, row type, member). Numbers never change. Section 0 is the strings, each ended by a NUL. */
+#define CT_TABLES(X) \
+    X(UNITS, 1, UnitRow, units) \
+    X(SKILLS, 2, SkillRow, skills) \
+    X(BUFFS, 3, BuffRow, buffs) \
+    X(ATTRIBUTES, 4, AttributeRow, attributes) \
+    X(STATES, 5, StateRow, states) \
+    X(TAGS, 6, TagRow, tags) \
+    X(EVENTS, 7, EventRow, events) \
+    X(CLIPS, 8, ClipRow, clips) \
+    X(TRACKS, 9, TrackRow, tracks) \
+    X(ACTIONS, 10, ActionRow, actions) \
+    X(QUERIES, 11, QueryRow, queries) \
+    X(PROJECT, 12, ProjectRow, project) \
+    X(CONSTANTS, 13, ConstantRow, constant_words) \
+    X(LISTS, 14, ListRow, lists) \
+    X(CODE, 15, CodeRow, code_words) \
+    X(POSITIONS, 16, PositionRow, positions) \
+    X(FUNCTIONS, 17, FunctionRow, functions) \
+    X(TYPES, 18, TypeRow, types) \
+    X(FIELDS, 19, FieldRow, fields) \
+    X(RELATIONS, 20, RelationRow, relations) \
+    X(STATE_SETS, 21, StateSetRow, state_sets) \
+    X(SETTINGS, 22, SettingRow, settings) \
+    X(COSTS, 23, CostRow, costs) \
+    X(CUES, 24, CueRow, cues) \
+    X(TIMELINES, 25, TimelineRow, timelines) \
+    X(ENTRIES, 26, EntryRow, entries) \
+    X(HANDLERS, 27, HandlerRow, handlers) \
+    X(MODIFIERS, 28, ModifierRow, modifiers) \
+    X(MEMBERS, 29, MemberRow, members) \
+    X(PLACES, 30, PlaceRow, places) \
+    X(NOTES, 31, NoteRow, notes) \
+    X(SCRIPTS, 32, ScriptRow, scripts)
+
+/* The events that the VM itself raises, X(NAME, name, fields), in the order of the project's `roles`. The library
+ * declares each and so gives it its name. A letter a field: Unit, Skill, Buff kind, Live handle, Num, Time, Integer. */
+#define CT_ROLES(X) \
+    X(SPAWNED, spawned, "U") \
+    X(DESPAWNED, despawned, "U") \
+    X(CAST_STARTED, cast_started, "USLU") \
+    X(CAST_QUEUED, cast_queued, "US") \
+    X(CAST_REFUSED, cast_refused, "USI") \
+    X(CAST_COMMITTED, cast_committed, "USLU") \
+    X(CAST_LET_GO, cast_let_go, "USLU") \
+    X(CAST_ENDED, cast_ended, "USLUI") \
+    X(COOLDOWN_READY, cooldown_ready, "US") \
+    X(BUFF_ARRIVING, buff_arriving, "UBUTNI") \
+    X(BUFF_REFUSED, buff_refused, "UBU") \
+    X(BUFF_ADDED, buff_added, "UBLUN") \
+    X(BUFF_CHANGED, buff_changed, "UBLUN") \
+    X(BUFF_REMOVED, buff_removed, "UBUI")
+/* clang-format on */
+
+typedef struct RowSpan {
+    uint32_t first, count;
+} RowSpan;
+
+#define CT_WORD(name) uint32_t name;
+#define CT_REFERENCE_WORD(name, table) uint32_t name;
+#define CT_SPAN_WORDS(name, table) RowSpan name;
+#define CT_ROW_TYPE(NAME, number, Row, member)                                        \
+    typedef struct Row {                                                              \
+        CT_##NAME##_COLUMNS(CT_WORD, CT_REFERENCE_WORD, CT_SPAN_WORDS, CT_SPAN_WORDS) \
+    } Row;
+CT_TABLES(CT_ROW_TYPE)
+
+/* The tables that ct_kind names have the same numbers here, and their first column is the name. */
+#define CT_TABLE_NUMBER(NAME, number, Row, member) CT_TABLE_##NAME = (number),
+typedef enum Table { CT_TABLE_STRINGS = 0, CT_TABLES(CT_TABLE_NUMBER) CT_TABLE_COUNT } Table;
+
+#define CT_ROLE_NUMBER(NAME, name, fields) CT_ROLE_##NAME,
+typedef enum Role { CT_ROLES(CT_ROLE_NUMBER) CT_ROLE_COUNT } Role;
+
+enum FunctionFlag {
+    CT_FUNCTION_FRAME = 1, /* runs as a task with slots of its own; otherwise on its outer function's frame, if any */
+    CT_FUNCTION_WAITS = 2,
+    CT_FUNCTION_QUIET = 4,       /* changes nothing, so the VM may run it in the middle of its own work */
+    CT_FUNCTION_RACE = 8,        /* its first fork to end decides, not its first to fail */
+    CT_FUNCTION_TAKES_BODY = 16, /* starting it ends the body clips of the caster's released timelines */
+    CT_FUNCTION_OF_LIBRARY = 32
+};
+
+typedef enum TypeKind {
+    CT_TYPE_NOTHING,
+    CT_TYPE_NUM,
+    CT_TYPE_BOOL,
+    CT_TYPE_TIME,
+    CT_TYPE_STRING,
+    CT_TYPE_UNIT,
+    CT_TYPE_LIVE, /* a cast, a buff or a known skill */
+    CT_TYPE_TAGS,
+    CT_TYPE_STATES,
+    CT_TYPE_REFERENCE,
+    CT_TYPE_ENUM,
+    CT_TYPE_VEC,
+    CT_TYPE_RECORD,
+    CT_TYPE_LIST /* a count, as a num, and then room for `limit` elements */
+} TypeKind;
+
+typedef enum Relation { CT_ALLOW, CT_REJECT, CT_CLEAR, CT_SUPPRESS } Relation;
+typedef enum TargetRule { CT_TARGET_NONE, CT_TARGET_ENEMY, CT_TARGET_ALLY, CT_TARGET_ANY, CT_TARGET_SELF } TargetRule;
+typedef enum Instances { CT_INSTANCES_ONE, CT_PER_SOURCE, CT_PER_APPLICATION, CT_INSTANCES_LATEST } Instances;
+typedef enum Refresh { CT_REFRESH_LONGEST, CT_REFRESH_REPLACE, CT_REFRESH_EXTEND, CT_REFRESH_KEEP } Refresh;
+typedef enum EntryKind { CT_ENTRY_CLIP, CT_ENTRY_COMMIT, CT_ENTRY_INSTANT, CT_ENTRY_RELEASE } EntryKind;
+typedef enum Audience { CT_HEAR_UNIT, CT_HEAR_ANY, CT_HEAR_ALLIES, CT_HEAR_ENEMIES } Audience;
+typedef enum Operation { CT_MODIFY_ADD, CT_MODIFY_INCREASE, CT_MODIFY_MULTIPLY, CT_MODIFY_SET } Operation;
+typedef enum Hook { CT_HOOK_EXIT, CT_HOOK_UPDATE, CT_HOOK_MOVE, CT_HOOK_REAPPLY, CT_HOOK_COUNT } Hook;
+
+enum SkillFlag { CT_SKILL_UNIT_CLOCK = 1 };
+enum BuffFlag { CT_BUFF_UNIT_CLOCK = 1, CT_BUFF_STACK_TIMERS = 2, CT_BUFF_RESTART_BEAT = 4, CT_BUFF_DROP_ONE = 8 };
+enum EventFlag {
+    CT_EVENT_IS_ASKED = 1,    /* its last cell says whether it was refused */
+    CT_EVENT_HAS_SUBJECT = 2, /* its first cell is the unit whose event it is */
+    CT_EVENT_UNLOGGED = 4     /* the tools leave it out of a fight's log */
+};
+enum ClipFlag { CT_CLIP_OF_BODY = 1 };
+enum EntryFlag { CT_ENTRY_PERSISTS = 1, CT_ENTRY_COMPUTED = 2 };
+
+typedef enum ColumnKind { COLUMN_NUMBER, COLUMN_REFERENCE, COLUMN_SPAN, COLUMN_LIST } ColumnKind;
+
+typedef struct Column {
+    const char *name;
+    ColumnKind kind;
+    Table table;
+} Column;
+
+typedef struct TableInfo {
+    const char *name;
+    const Column *columns;
+    uint32_t column_count, words;
+} TableInfo;
+
+typedef struct RoleInfo {
+    const char *name, *fields;
+} RoleInfo;
+
+extern const TableInfo cti_tables[CT_TABLE_COUNT];
+extern const RoleInfo cti_roles[CT_ROLE_COUNT];
+
+/* FNV-1a. It catches damage; the verifier is what makes a pack safe. */
+uint64_t cti_checksum(const void *bytes, size_t size);
+
+#endif

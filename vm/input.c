@@ -1,0 +1,216 @@
+/* The game's inputs and reads: each checks its arguments, then does what a script would. */
+#include "runtime.h"
+
+#include <string.h>
+
+static bool is_finite_vec(ct_vec v) { return cti_is_finite(v.x) && cti_is_finite(v.y) && cti_is_finite(v.z); }
+
+/* Finds a unit, and checks an id of a table. STRINGS stands for no id. */
+static ct_result find(const ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit) {
+    if (!world || (table != CT_TABLE_STRINGS && !cti_is_id(world->pack, table, id))) return CT_ERROR_ARGUMENT;
+    *unit = cti_resolve(world, POOL_UNITS, handle.bits);
+    return *unit ? CT_OK : CT_ERROR_STALE;
+}
+
+static ct_result begin_on(ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit) {
+    ct_result result = find(world, handle, table, id, unit);
+    return result == CT_OK ? cti_begin_input(world) : result;
+}
+
+/* Copies a row of cells from the game, which may not have aligned it, to the scratch stack. NULL if it is not valid. */
+static ct_value *take_cells(ct_world *world, uint32_t type, const void *data, size_t size) {
+    uint32_t cells = cti_width(world->pack, type);
+    ct_value *copy = world->scratch.top;
+    if (size != cells * sizeof *copy || (size && !data)) return NULL;
+    if (size) memcpy(copy, data, size);
+    return cti_values_are_finite(world->pack, type, copy) ? cti_push(world, cells) : NULL;
+}
+
+ct_result ct_spawn(ct_world *world, ct_id kind, const ct_spawn_options *options, ct_unit *spawned) {
+    ct_spawn_options chosen;
+    if (spawned) spawned->bits = 0;
+    ct_result result = cti_begin_input(world);
+    if (result != CT_OK) return result;
+    if (!cti_is_id(world->pack, CT_TABLE_UNITS, kind) || !cti_read_options(&chosen, sizeof chosen, options) ||
+        !is_finite_vec(chosen.position))
+        return CT_ERROR_ARGUMENT;
+    uint32_t unit = cti_spawn(world, kind, chosen.team, chosen.position, chosen.key);
+    if (spawned) *spawned = cti_unit_value(world, unit).unit;
+    cti_release_unit(world, unit);
+    return cti_end_input(world, unit ? CT_OK : CT_ERROR_FULL);
+}
+
+ct_result ct_despawn(ct_world *world, ct_unit handle) {
+    uint32_t unit;
+    ct_result result = begin_on(world, handle, CT_TABLE_STRINGS, 0, &unit);
+    if (result != CT_OK) return result;
+    cti_despawn(world, unit);
+    return cti_end_input(world, CT_OK);
+}
+
+ct_result ct_set_skill(ct_world *world, ct_unit handle, ct_id skill, uint32_t level) {
+    uint32_t unit;
+    ct_result result = begin_on(world, handle, CT_TABLE_SKILLS, skill, &unit);
+    return result == CT_OK ? cti_end_input(world, cti_set_level(world, unit, skill, level)) : result;
+}
+
+ct_result ct_cast(ct_world *world, ct_unit handle, ct_id skill, const ct_cast_options *options,
+                  ct_cast_answer *answer) {
+    ct_cast_options chosen;
+    ct_cast_answer unread;
+    uint32_t unit;
+    if (!answer) answer = &unread;
+    *answer = CT_CAST_FAULTED;
+    ct_result result = begin_on(world, handle, CT_TABLE_SKILLS, skill, &unit);
+    if (result != CT_OK) return result;
+    if (!cti_read_options(&chosen, sizeof chosen, options)) return CT_ERROR_ARGUMENT;
+    if (chosen.target.bits && !cti_resolve(world, POOL_UNITS, chosen.target.bits)) return CT_ERROR_STALE;
+    *answer = cti_cast(world, unit, skill, chosen.target.bits);
+    if (*answer == CT_CAST_FAULTED)
+        return cti_end_input(world, world->scratch.ran_out ? CT_ERROR_FULL : CT_ERROR_SCRIPT);
+    return cti_end_input(world, *answer <= CT_CAST_QUEUED ? CT_OK : CT_REFUSED);
+}
+
+ct_result ct_let_go(ct_world *world, ct_unit handle, ct_id skill) {
+    uint32_t unit;
+    ct_result result = begin_on(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
+    if (result != CT_OK) return result;
+    cti_let_go(world, unit, skill);
+    return cti_end_input(world, CT_OK);
+}
+
+ct_result ct_stop(ct_world *world, ct_unit handle, ct_id skill) {
+    uint32_t unit;
+    ct_result result = begin_on(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
+    if (result != CT_OK) return result;
+    cti_stop(world, unit, skill, CT_REASON_STOPPED);
+    return cti_end_input(world, CT_OK);
+}
+
+ct_result ct_apply(ct_world *world, ct_unit handle, ct_id buff, const ct_apply_options *options) {
+    ct_apply_options chosen;
+    Application application = {.buff = buff};
+    ct_result result = begin_on(world, handle, CT_TABLE_BUFFS, buff, &application.unit);
+    if (result != CT_OK) return result;
+    if (!cti_read_options(&chosen, sizeof chosen, options) || chosen.duration < 0) return CT_ERROR_ARGUMENT;
+    application.source = cti_resolve(world, POOL_UNITS, chosen.source.bits);
+    if (chosen.source.bits && !application.source) return CT_ERROR_STALE;
+    const BuffRow *row = &world->pack->buffs[buff];
+    bool by_default = !chosen.arguments && row->defaults.count;
+    application.arguments = by_default ? world->pack->constants + row->defaults.first
+                                       : take_cells(world, row->type, chosen.arguments, chosen.arguments_size);
+    if (!application.arguments) return CT_ERROR_ARGUMENT;
+    application.duration = chosen.duration ? cti_clamp_time(chosen.duration) : OWN_DURATION;
+    application.stacks = chosen.stacks ? chosen.stacks : 1;
+    application.level = chosen.level;
+    result = cti_apply(world, application);
+    world->scratch.top = world->scratch.stack;
+    return cti_end_input(world, result);
+}
+
+ct_result ct_remove(ct_world *world, ct_unit handle, ct_id buff) {
+    uint32_t unit;
+    ct_result result = begin_on(world, handle, CT_TABLE_BUFFS, buff, &unit);
+    if (result != CT_OK) return result;
+    cti_remove_buffs(world, unit, buff, CT_REASON_REMOVED);
+    return cti_end_input(world, CT_OK);
+}
+
+ct_result ct_emit(ct_world *world, ct_id event, void *data, size_t size) {
+    ct_result result = cti_begin_input(world);
+    if (result != CT_OK) return result;
+    if (!cti_is_id(world->pack, CT_TABLE_EVENTS, event)) return CT_ERROR_ARGUMENT;
+    const EventRow *row = &world->pack->events[event];
+    ct_value *fields = take_cells(world, row->type, data, size);
+    if (!fields) return CT_ERROR_ARGUMENT;
+    if (row->flags & CT_EVENT_HAS_SUBJECT && fields->bits && !cti_resolve(world, POOL_UNITS, fields->bits)) {
+        result = CT_ERROR_STALE;
+    } else if (row->flags & CT_EVENT_IS_ASKED) {
+        ct_value *refused = &fields[size / sizeof *fields - 1];
+        refused->bits = 0;
+        cti_ask(world, event, fields);
+        memcpy(data, fields, size);
+        if (refused->bits) result = CT_REFUSED;
+    } else {
+        cti_emit(world, event, NULL, fields);
+    }
+    world->scratch.top = world->scratch.stack;
+    return cti_end_input(world, result);
+}
+
+ct_result ct_set(ct_world *world, ct_unit handle, ct_id attribute, double value) {
+    uint32_t unit;
+    ct_result result =
+        cti_is_finite(value) ? begin_on(world, handle, CT_TABLE_ATTRIBUTES, attribute, &unit) : CT_ERROR_ARGUMENT;
+    if (result != CT_OK) return result;
+    cti_set_base(world, unit, attribute, value);
+    return cti_end_input(world, CT_OK);
+}
+
+ct_result ct_set_position(ct_world *world, ct_unit handle, ct_vec position) {
+    uint32_t unit;
+    ct_result result =
+        is_finite_vec(position) ? begin_on(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
+    if (result == CT_OK) cti_unit(world, unit)->position = position;
+    return result;
+}
+
+ct_result ct_finish_action(ct_world *world, ct_action handle, bool success) {
+    ct_result result = cti_begin_input(world);
+    if (result != CT_OK) return result;
+    Task *action = cti_task(world, cti_resolve(world, POOL_TASKS, handle.bits));
+    if (action->kind != TASK_ACTION || action->state == TASK_CLOSED) return CT_ERROR_STALE;
+    action->flags |= TASK_DECIDED;
+    cti_finish(world, action, success ? CT_OUTCOME_SUCCESS : CT_OUTCOME_FAILURE);
+    return cti_end_input(world, CT_OK);
+}
+
+/* ---- Reading ---- */
+
+ct_result ct_get(const ct_world *world, ct_unit handle, ct_id attribute, double *value) {
+    uint32_t unit;
+    ct_result result = value ? find(world, handle, CT_TABLE_ATTRIBUTES, attribute, &unit) : CT_ERROR_ARGUMENT;
+    if (value) *value = result == CT_OK ? cti_unit(world, unit)->attributes[attribute - 1].value : 0;
+    return result;
+}
+
+ct_result ct_get_position(const ct_world *world, ct_unit handle, ct_vec *position) {
+    uint32_t unit;
+    ct_result result = position ? find(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
+    if (position) *position = result == CT_OK ? cti_unit(world, unit)->position : (ct_vec){0, 0, 0};
+    return result;
+}
+
+ct_result ct_get_cooldown(const ct_world *world, ct_unit handle, ct_id skill, ct_time *left) {
+    uint32_t unit;
+    ct_result result = left ? find(world, handle, CT_TABLE_SKILLS, skill, &unit) : CT_ERROR_ARGUMENT;
+    if (left) *left = result == CT_OK ? cti_cooldown_left(world, unit, skill) : 0;
+    return result;
+}
+
+ct_result ct_get_stacks(const ct_world *world, ct_unit handle, ct_id buff, uint32_t *stacks) {
+    uint32_t unit;
+    ct_result result = stacks ? find(world, handle, CT_TABLE_BUFFS, buff, &unit) : CT_ERROR_ARGUMENT;
+    if (stacks) *stacks = result == CT_OK ? cti_count_stacks(world, unit, buff) : 0;
+    return result;
+}
+
+bool ct_is_alive(const ct_world *world, ct_unit handle) {
+    uint32_t unit;
+    return find(world, handle, CT_TABLE_STRINGS, 0, &unit) == CT_OK && cti_is_alive(world, unit);
+}
+
+bool ct_is_busy(const ct_world *world, ct_unit handle) {
+    uint32_t unit;
+    return find(world, handle, CT_TABLE_STRINGS, 0, &unit) == CT_OK && cti_is_busy(world, unit);
+}
+
+bool ct_has_state(const ct_world *world, ct_unit handle, ct_id state) {
+    uint32_t unit;
+    return find(world, handle, CT_TABLE_STATES, state, &unit) == CT_OK && cti_has_state(world, unit, state);
+}
+
+bool ct_is_blocked(const ct_world *world, ct_unit handle, ct_id tag) {
+    uint32_t unit;
+    return find(world, handle, CT_TABLE_TAGS, tag, &unit) == CT_OK && cti_blocks_tag(world, unit, tag);
+}

@@ -1,0 +1,383 @@
+/* Runs bytecode. The verifier has bounded every operand, so only what comes from registers is checked here. */
+#include "runtime.h"
+
+#include <string.h>
+
+enum { GO_ON = -4 };
+
+typedef struct Run {
+    ct_world *world;
+    Task *frame;
+    Live *context;
+    uint32_t fuel;
+    int outcome;   /* of the last node that it ran */
+    uint64_t clip; /* the last that it opened */
+    bool is_handler;
+} Run;
+
+static int execute(Run *run, const FunctionRow *function, uint32_t pc, const ct_value *arguments, ct_value *results);
+
+static int fault(const Run *run, const char *text) {
+    cti_fault(run->world, text);
+    return FAULTED;
+}
+
+/* For an operation that could not add to the frame: it was closed, or a pool was full and has said so. */
+static int refused(const Run *run) { return run->frame->state == TASK_CLOSED ? CANCELLED : FAULTED; }
+
+static int proceed_if(const Run *run, bool done) { return done ? GO_ON : refused(run); }
+
+static Task *frame_at(const Run *run, uint32_t depth) {
+    if (depth == CT_WORLD_DEPTH) return cti_task(run->world, run->world->state->start);
+    Task *frame = run->frame;
+    while (depth--) frame = cti_task(run->world, frame->outer);
+    return frame;
+}
+
+/* NULL if the offset leaves the frame. */
+static ct_value *slot_at(const Run *run, Instruction in, ct_value offset) {
+    const Task *frame = frame_at(run, in.b);
+    bool inside = offset.bits < run->world->pack->functions[frame->code].slots - in.k;
+    return inside ? cti_slots(run->world, frame) + in.k + offset.bits : NULL;
+}
+
+/* NULL if the live thing is gone or has no such variable. */
+static ct_value *member_at(const ct_world *world, uint32_t member, ct_value handle, ct_value offset) {
+    const MemberRow *row = &world->pack->members[member];
+    const Task *root = cti_root(world, cti_live(world, cti_resolve(world, POOL_LIVES, handle.bits)));
+    const PlaceRow *places = world->pack->places + row->places.first;
+    if (!root->slots || offset.bits >= row->width) return NULL;
+    for (uint32_t low = 0, high = row->places.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (places[middle].function == root->code) return cti_slots(world, root) + places[middle].slot + offset.bits;
+        if (places[middle].function < root->code)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+static bool burn_fuel(Run *run) {
+    if (!run->fuel || --run->world->scratch.reserve < 0) return false;
+    run->fuel--;
+    return true;
+}
+static const char OUT_OF_FUEL[] = "out of fuel: this runs on and on without waiting";
+
+static int suspend(const Run *run, TaskState state, uint32_t next) {
+    if (run->frame->state == TASK_CLOSED) return CANCELLED;
+    run->frame->state = (uint8_t)state;
+    run->frame->pc = next;
+    return SUSPENDED;
+}
+
+static int wait_until(const Run *run, ct_time due, uint32_t next) {
+    if (run->frame->state == TASK_CLOSED) return CANCELLED;
+    cti_schedule(run->world, run->frame, due);
+    return cti_is_spinning(run->world, run->frame) ? FAULTED : suspend(run, TASK_WAITING, next);
+}
+
+static int run_node(Run *run, Instruction in, const ct_value *arguments, uint32_t next) {
+    bool waits = run->world->pack->functions[in.k].flags & CT_FUNCTION_WAITS;
+    if (!burn_fuel(run)) return fault(run, OUT_OF_FUEL);
+    Task *child = cti_new_frame(run->world, in.k, (Birth){run->frame, run->frame, run->is_handler}, arguments);
+    if (!child) return refused(run);
+    child->flags |= TASK_CALLED;
+    run->outcome = cti_start(run->world, child);
+    if (run->outcome != SUSPENDED) return GO_ON;
+    return waits ? suspend(run, TASK_CALLING, next) : CANCELLED;
+}
+
+static int fork_node(const Run *run, uint32_t function) {
+    Task *group = run->frame;
+    if (group->flags & TASK_DECIDED) return GO_ON;
+    Task *child = cti_new_frame(run->world, function, (Birth){group, group, false}, NULL);
+    if (!child) return refused(run);
+    child->flags |= TASK_FORKED;
+    child->age = ++run->world->state->age;
+    group->count++;
+    int outcome = cti_start(run->world, child);
+    if (outcome != SUSPENDED) cti_count_fork(run->world, group, outcome);
+    return GO_ON;
+}
+
+static int join(Run *run, uint32_t next) {
+    Task *group = run->frame;
+    if (!(group->flags & TASK_DECIDED)) group->outcome = CT_OUTCOME_SUCCESS;
+    run->outcome = group->outcome;
+    return group->flags & TASK_DECIDED || !group->count ? GO_ON : suspend(run, TASK_JOINING, next);
+}
+
+static int start_node(const Run *run, uint32_t function, Task *parent, const ct_value *arguments) {
+    if (!parent->kind || parent->state == TASK_CLOSED) return GO_ON;
+    Task *child = cti_new_frame(run->world, function, (Birth){parent, run->frame, false}, arguments);
+    if (!child) return FAULTED;
+    cti_start_beside(run->world, child);
+    return GO_ON;
+}
+
+static int ask_game(const Run *run, Instruction in, ct_value *registers) {
+    ct_world *world = run->world;
+    const Answerer *answerer = &world->outbox.answerers[in.k];
+    uint32_t type = world->pack->queries[in.k].result;
+    size_t size = cti_width(world->pack, type) * sizeof(ct_value);
+    if (!answerer->answer) return fault(run, "no game answers this extern fn");
+    ct_value *answer = cti_push(world, cti_width(world->pack, type));
+    if (!answer) return FAULTED;
+    memset(answer, 0, size);
+    world->outbox.in_query = true;
+    answerer->answer(world, registers + in.b, answer, answerer->user);
+    world->outbox.in_query = false;
+    world->scratch.top = answer;
+    if (!cti_values_are_finite(world->pack, type, answer))
+        return fault(run, "the game's answer is not a finite number");
+    memcpy(registers + in.a, answer, size);
+    return GO_ON;
+}
+
+static int apply(const Run *run, Instruction in, ct_value *registers) {
+    ct_world *world = run->world;
+    const ct_pack *pack = world->pack;
+    const ct_value *cells = registers + in.b;
+    ct_result result = CT_REFUSED;
+    if (cti_is_id(pack, CT_TABLE_BUFFS, cells[1].bits)) {
+        const BuffRow *buff = &pack->buffs[cells[1].bits];
+        bool given = (uint32_t)in.c - CT_APPLY_CELLS == cti_width(pack, buff->type);
+        if (!given && !buff->defaults.count) return fault(run, "this buff needs arguments");
+        Application application = {
+            .unit = cti_resolve(world, POOL_UNITS, cells[0].bits),
+            .buff = (uint32_t)cells[1].bits,
+            .source = cti_resolve(world, POOL_UNITS, cells[2].bits),
+            .level = run->context->level,
+            .duration = cti_clamp_time(cells[3].time),
+            .stacks = cti_whole(cells[4].num, INT32_MAX),
+            .pierced = cti_is_id(pack, CT_TABLE_STATE_SETS, cells[5].bits) ? (uint32_t)cells[5].bits : 0,
+            .arguments = given ? cells + CT_APPLY_CELLS : pack->constants + buff->defaults.first,
+            .cause = run->context,
+            .holder = in.k ? run->frame : NULL,
+        };
+        result = cti_apply(world, application);
+    }
+    registers[in.a].integer = result == CT_OK;
+    return GO_ON;
+}
+
+/* The instructions that act on the world. `next` is where a suspended task goes on. */
+static int act(Run *run, Instruction in, ct_value *r, uint32_t next) {
+    ct_world *world = run->world;
+    Task *frame = run->frame;
+    switch (in.op) {
+    case OP_QUERY: return ask_game(run, in, r);
+    case OP_RUN: return run_node(run, in, r + in.b, next);
+    case OP_START: return start_node(run, in.k, frame_at(run, in.a), r + in.b);
+    case OP_ATTACH: return start_node(run, in.k, cti_task(world, cti_resolve(world, POOL_TASKS, run->clip)), NULL);
+    case OP_FORK: return fork_node(run, in.k);
+    case OP_JOIN: return join(run, next);
+    case OP_WAIT:
+        return r[in.a].time > 0 ? wait_until(run, cti_time_sum(cti_task_time(world, frame), r[in.a].time), next)
+                                : GO_ON;
+    case OP_WAIT_STEP:
+        if (frame->state != TASK_CLOSED) cti_set_timer(world, frame, cti_next_step(world));
+        return suspend(run, TASK_WAITING, next);
+    case OP_SLEEP: return suspend(run, TASK_SLEEPING, next);
+    case OP_STAY: return suspend(run, TASK_STAYING, 0);
+    case OP_WAKE:
+        if (frame->state != TASK_SLEEPING || frame->kind != TASK_CODE) return GO_ON;
+        frame->state = TASK_WAITING;
+        cti_wake(world, frame);
+        return GO_ON;
+    case OP_PLAY: return frame->state == TASK_CLOSED ? CANCELLED : cti_play(world, frame, next - 1);
+    case OP_ACTION:
+        return cti_start_action(world, frame, in.k, r + in.b) ? suspend(run, TASK_CALLING, next) : refused(run);
+    case OP_CUE: return cti_play_cue(world, frame, run->context, in.k, r + in.b) ? GO_ON : FAULTED;
+    case OP_OPEN:
+        return proceed_if(
+            run, cti_open_clip(world, frame, in.k, r + in.b, in.a ? CLIP_OF_ENTRY : CLIP_OF_SCOPE, &run->clip));
+    case OP_LISTEN: return proceed_if(run, cti_add_handler(world, frame, in.k, r[in.a].bits, r[in.b].num));
+    case OP_MODIFY:
+        return proceed_if(run, cti_add_modifier(world, frame, in.k, cti_resolve(world, POOL_UNITS, r[in.a].bits)));
+    case OP_HOOK: return proceed_if(run, cti_add_hook(world, frame, (Hook)in.a, in.k));
+    case OP_EVERY:
+        if (r[in.a].time <= 0) return fault(run, "`every` needs a period longer than 0s");
+        return proceed_if(run, cti_start_pulse(world, frame, in.k, r[in.a].time, r[in.b].time));
+    case OP_EMIT: cti_emit(world, in.k, run->context, r + in.b); return GO_ON;
+    case OP_ASK: cti_ask(world, in.k, r + in.a); return GO_ON;
+    case OP_APPLY: return apply(run, in, r);
+    default: cti_note(world, in.k, run->context, r + in.b); return GO_ON;
+    }
+}
+
+/* The instructions that reach a cell through an offset in a register. */
+static int index_cells(const Run *run, Instruction in, ct_value *r) {
+    ct_value *cell = NULL, value = r[in.a];
+    switch (in.op) {
+    case OP_INDEX: {
+        double index = r[in.b].num;
+        if (!(index >= 0 && index < r[in.c].num && index < CT_MAX_CELLS) || index != cti_floor(index))
+            return fault(run, "there is no element at this index");
+        r[in.a].bits = (uint64_t)index * in.k;
+        return GO_ON;
+    }
+    case OP_LOAD_AT:
+    case OP_STORE_AT: cell = slot_at(run, in, r[in.c]); break;
+    case OP_PICK: cell = r[in.c].bits < in.k ? r + in.b + r[in.c].bits : NULL; break;
+    case OP_PUT:
+        cell = r[in.c].bits < in.k ? r + in.a + r[in.c].bits : NULL;
+        value = r[in.b];
+        break;
+    default: cell = member_at(run->world, in.k, r[in.b], r[in.c]); break;
+    }
+    if (cti_opcodes[in.op].operands[0] == OPERAND_OUT)
+        r[in.a] = cell ? *cell : (ct_value){0};
+    else if (cell)
+        *cell = value;
+    return GO_ON;
+}
+
+static bool is_cancelled(const Task *frame, bool on_persist_track) {
+    return frame->state == TASK_CLOSED || (frame->flags & TASK_PERSISTING && !on_persist_track);
+}
+
+static int interpret(Run *run, const FunctionRow *function, uint32_t pc, ct_value *r, ct_value *results) {
+    ct_world *world = run->world;
+    const ct_pack *pack = world->pack;
+    Scratch *scratch = &world->scratch;
+    const Instruction *const code = pack->code + function->code.first;
+    /* Faults in the library are reported where the game's script called it. */
+    const Instruction *unreported, **site = function->flags & CT_FUNCTION_OF_LIBRARY ? &unreported : &scratch->site;
+    for (const Instruction *in = pack->code + pc;; in++) {
+        int result = GO_ON;
+        switch (in->op) {
+#define ARITHMETIC(NAME, number, name, inputs, text) \
+    case OP_##NAME: r[in->a] = cti_op_##name(r[in->b], r[in->c]); continue;
+            CT_ARITHMETIC(ARITHMETIC)
+        case OP_MOVE: r[in->a] = r[in->b]; continue;
+        case OP_MOVE_RUN: memmove(r + in->a, r + in->b, in->c * sizeof *r); continue;
+        case OP_CONSTANT: r[in->a] = pack->constants[in->k]; continue;
+        case OP_ZERO: memset(r + in->a, 0, in->c * sizeof *r); continue;
+        case OP_LOAD: r[in->a] = cti_slots(world, frame_at(run, in->b))[in->k]; continue;
+        case OP_STORE: cti_slots(world, frame_at(run, in->b))[in->k] = r[in->a]; continue;
+        case OP_LOAD_RUN:
+            memcpy(r + in->a, cti_slots(world, frame_at(run, in->b)) + in->k, in->c * sizeof *r);
+            continue;
+        case OP_STORE_RUN:
+            memcpy(cti_slots(world, frame_at(run, in->b)) + in->k, r + in->a, in->c * sizeof *r);
+            continue;
+        case OP_GET_FIELD: r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}; continue;
+        case OP_SET_FIELD:
+            if (in->k < scratch->event_cells) scratch->event[in->k] = r[in->a];
+            continue;
+        case OP_ATTRIBUTE:
+            r[in->a].num = cti_attribute(world, cti_resolve(world, POOL_UNITS, r[in->b].bits), in->k);
+            continue;
+        case OP_OUTCOME: r[in->a].integer = run->outcome; continue;
+        case OP_JUMP_IF:
+            if (r[in->a].bits) in = code + in->k - 1;
+            continue;
+        case OP_JUMP_UNLESS:
+            if (!r[in->a].bits) in = code + in->k - 1;
+            continue;
+        case OP_JUMP:
+            if (code + in->k > in || burn_fuel(run)) {
+                in = code + in->k - 1;
+                continue;
+            }
+            *site = in;
+            return fault(run, OUT_OF_FUEL);
+        case OP_FINITE:
+            if (cti_is_finite(r[in->a].num)) continue;
+            *site = in;
+            return fault(run, "a number is not finite: look for a division by zero");
+        case OP_RETURN:
+            for (uint32_t i = 0; results && i < in->c; i++) results[i] = r[in->a + i];
+            return CT_OUTCOME_SUCCESS;
+        case OP_END: return (int)in->k;
+        case OP_SETTLE: cti_settle(world, false); continue;
+        case OP_PROCEED:
+            cti_settle(world, !scratch->casts);
+            if (is_cancelled(run->frame, in->k)) return CANCELLED;
+            continue;
+        case OP_CALL:
+            *site = in;
+            if (!burn_fuel(run)) return fault(run, OUT_OF_FUEL);
+            result = execute(run, &pack->functions[in->k], pack->functions[in->k].code.first, r + in->b, r + in->a);
+            if (result < 0) return result;
+            continue;
+        case OP_NATIVE: {
+            NativeCall call = {world, run->frame, run->context, r + in->b, r + in->a, false};
+            *site = in;
+            cti_native_functions[in->k](&call);
+            if (call.failed) return refused(run);
+            continue;
+        }
+        case OP_LOAD_AT:
+        case OP_STORE_AT:
+        case OP_PICK:
+        case OP_PUT:
+        case OP_INDEX:
+        case OP_GET_MEMBER:
+        case OP_SET_MEMBER:
+            *site = in;
+            result = index_cells(run, *in, r);
+            break;
+        default:
+            *site = in;
+            result = act(run, *in, r, (uint32_t)(in - pack->code) + 1);
+            break;
+        }
+        if (result != GO_ON) return result;
+    }
+}
+
+static int execute(Run *run, const FunctionRow *function, uint32_t pc, const ct_value *arguments, ct_value *results) {
+    Scratch *scratch = &run->world->scratch;
+    ct_value *registers = scratch->top;
+    if (scratch->nesting >= MAX_NESTING || function->registers > scratch->end - registers)
+        return fault(run, "too deep a chain of calls and handlers");
+    scratch->top += function->registers;
+    scratch->nesting++;
+    for (uint32_t i = 0; arguments && i < function->parameters; i++) registers[i] = arguments[i];
+    int result = interpret(run, function, pc, registers, results);
+    scratch->nesting--;
+    scratch->top = registers;
+    return result;
+}
+
+static int begin(Run run, uint32_t function, uint32_t pc, const ct_value *arguments, ct_value *results) {
+    Scratch *scratch = &run.world->scratch;
+    const Live *context = scratch->context;
+    const Instruction *site = scratch->site;
+    scratch->context = run.context;
+    run.fuel = run.world->fuel;
+    int result = execute(&run, &run.world->pack->functions[function], pc, arguments, results);
+    scratch->context = context;
+    scratch->site = site;
+    return result;
+}
+
+int cti_execute_task(ct_world *world, Task *task) {
+    Run run = {.world = world, .frame = task, .context = cti_live(world, task->live), .outcome = task->outcome};
+    return begin(run, task->code, task->pc, NULL, NULL);
+}
+
+int cti_call(ct_world *world, uint32_t function, Task *frame, Live *context, const ct_value *arguments,
+             ct_value *results) {
+    const FunctionRow *row = &world->pack->functions[function];
+    const Instruction *first = &world->pack->code[row->code.first];
+    if (row->results == 1 && first->op == OP_CONSTANT && first[1].op == OP_RETURN && first[1].a == first->a) {
+        *results = world->pack->constants[first->k]; /* as most properties are */
+        return CT_OUTCOME_SUCCESS;
+    }
+    return begin((Run){.world = world, .frame = frame, .context = context}, function, row->code.first, arguments,
+                 results);
+}
+
+void cti_call_handler(ct_world *world, uint32_t function, Task *frame, ct_value argument) {
+    Run run = {.world = world, .frame = frame, .context = cti_live(world, frame->live), .is_handler = true};
+    cti_pin(frame);
+    world->scratch.handlers++;
+    begin(run, function, world->pack->functions[function].code.first, &argument, NULL);
+    world->scratch.handlers--;
+    cti_unpin(world, frame);
+}

@@ -1,0 +1,165 @@
+/* Keeps events for the game, and hands them over by callback or by poll. */
+#include "runtime.h"
+
+#include <string.h>
+
+/* In a tray, each is followed by its data. */
+typedef struct Letter {
+    ct_event event;
+    uint64_t listener;
+} Letter;
+
+static void free_tray(const ct_world *world, const Tray *tray) {
+    if (tray->bytes) world->allocator.release(world->allocator.user, tray->bytes, tray->capacity);
+}
+
+void cti_free_outbox(ct_world *world) {
+    const Outbox *outbox = &world->outbox;
+    const Tray *trays[] = {&outbox->callbacks.filling, &outbox->callbacks.reading, &outbox->polls.filling,
+                           &outbox->polls.reading};
+    for (size_t i = 0; i < sizeof trays / sizeof(const Tray *); i++) free_tray(world, trays[i]);
+}
+
+static bool grow(const ct_world *world, Tray *tray, size_t needed) {
+    if (needed > SIZE_MAX / 4) return false;
+    size_t capacity = 2 * needed > 16384 ? 2 * needed : 16384;
+    char *bytes = world->allocator.allocate(world->allocator.user, capacity);
+    if (!bytes) return false;
+    if (tray->size) memcpy(bytes, tray->bytes, tray->size);
+    free_tray(world, tray);
+    tray->bytes = bytes;
+    tray->capacity = capacity;
+    return true;
+}
+
+static void post(ct_world *world, Mailbox *mailbox, uint32_t listener, const ct_event *event) {
+    Tray *tray = &mailbox->filling;
+    size_t end = tray->size + sizeof(Letter) + event->data_size;
+    /* Growing to match the other tray saves a second round of growth when they change places. */
+    if (end > tray->capacity &&
+        !grow(world, tray, end > mailbox->reading.capacity / 2 ? end : mailbox->reading.capacity / 2)) {
+        world->outbox.lost_events = true;
+        return;
+    }
+    Letter *letter = (Letter *)(tray->bytes + tray->size);
+    letter->event = *event;
+    letter->listener = listener;
+    for (size_t i = 0; i < event->data_size / sizeof(ct_value); i++)
+        ((ct_value *)(letter + 1))[i] = ((const ct_value *)event->data)[i];
+    tray->size = end;
+    mailbox->waiting++;
+}
+
+void cti_record(ct_world *world, const Listener *listener, uint32_t index, const ct_event *event) {
+    if (listener->callback) post(world, &world->outbox.callbacks, index, event);
+    if (listener->polled) post(world, &world->outbox.polls, index, event);
+}
+
+static const Letter *next_letter(Mailbox *mailbox) {
+    if (!mailbox->waiting) return NULL;
+    if (mailbox->read == mailbox->reading.size) {
+        Tray emptied = mailbox->reading;
+        emptied.size = mailbox->read = 0;
+        mailbox->reading = mailbox->filling;
+        mailbox->filling = emptied;
+    }
+    Letter *letter = (Letter *)(mailbox->reading.bytes + mailbox->read);
+    letter->event.data = letter + 1;
+    mailbox->read += sizeof *letter + letter->event.data_size;
+    mailbox->waiting--;
+    return letter;
+}
+
+const ct_event *ct_poll(ct_world *world) {
+    const Letter *letter = world ? next_letter(&world->outbox.polls) : NULL;
+    return letter ? &letter->event : NULL;
+}
+
+void cti_run_callbacks(ct_world *world) {
+    Outbox *outbox = &world->outbox;
+    if (outbox->calling_back) return;
+    outbox->calling_back = true;
+    for (const Letter *letter; (letter = next_letter(&outbox->callbacks));) {
+        const Listener *listener = &outbox->listeners[letter->event.type][letter->listener];
+        if (listener->callback) listener->callback(world, &letter->event, listener->user);
+    }
+    outbox->calling_back = false;
+}
+
+/* ---- What the game listens to ---- */
+
+static bool is_clip_type(int type) { return type >= CT_EVENT_CLIP_ENTER && type <= CT_EVENT_CLIP_EXIT; }
+
+static Table table_of_kinds(int type) {
+    if (is_clip_type(type)) return CT_TABLE_CLIPS;
+    if (type == CT_EVENT_ACTION_START || type == CT_EVENT_ACTION_CANCEL) return CT_TABLE_ACTIONS;
+    return type == CT_EVENT_NOTICE ? CT_TABLE_EVENTS : CT_TABLE_STRINGS;
+}
+
+uint32_t cti_listener_count(const ct_pack *pack, int type) {
+    Table table = is_clip_type(type) ? CT_TABLE_CUES : table_of_kinds(type);
+    return table == CT_TABLE_STRINGS ? 1 : pack->counts[table];
+}
+
+static bool is_listenable(const ct_world *world, int type, ct_id kind) {
+    if (!world || type < CT_EVENT_CLIP_ENTER || type >= EVENT_TYPE_COUNT) return false;
+    return !kind || (table_of_kinds(type) != CT_TABLE_STRINGS && cti_is_id(world->pack, table_of_kinds(type), kind));
+}
+
+/* A clip with no kind is a block of script, which has nothing to show. */
+static bool is_meant(const ct_pack *pack, int type, uint32_t index, ct_id kind) {
+    if (is_clip_type(type)) return pack->cues[index].clip && (!kind || pack->cues[index].clip == kind);
+    return !kind || index == kind;
+}
+
+static void note_wish_for_updates(ct_world *world) {
+    world->outbox.wants_updates = false;
+    for (uint32_t cue = 1; cue < world->pack->counts[CT_TABLE_CUES]; cue++)
+        if (cti_listener(&world->outbox, CT_EVENT_CLIP_UPDATE, cue)) world->outbox.wants_updates = true;
+}
+
+ct_result ct_listen(ct_world *world, ct_event_type type, ct_id kind, bool keep) {
+    if (!is_listenable(world, (int)type, kind)) return CT_ERROR_ARGUMENT;
+    for (uint32_t i = 0; i < cti_listener_count(world->pack, (int)type); i++)
+        if (is_meant(world->pack, (int)type, i, kind)) world->outbox.listeners[type][i].polled = keep;
+    note_wish_for_updates(world);
+    return CT_OK;
+}
+
+static void set_callback(Listener *listener, ct_callback *callback, void *user) {
+    listener->callback = callback;
+    listener->user = user;
+}
+
+ct_result ct_on_event(ct_world *world, ct_event_type type, ct_id kind, ct_callback *callback, void *user) {
+    if (!is_listenable(world, (int)type, kind) || is_clip_type((int)type)) return CT_ERROR_ARGUMENT;
+    for (uint32_t i = 0; i < cti_listener_count(world->pack, (int)type); i++)
+        if (is_meant(world->pack, (int)type, i, kind)) set_callback(&world->outbox.listeners[type][i], callback, user);
+    return CT_OK;
+}
+
+ct_result ct_on_clip(ct_world *world, ct_id track, ct_id clip, const ct_clip_callbacks *callbacks) {
+    ct_clip_callbacks chosen;
+    if (!is_listenable(world, CT_EVENT_CLIP_ENTER, clip) || track >= world->pack->counts[CT_TABLE_TRACKS] ||
+        !cti_read_options(&chosen, sizeof chosen, callbacks))
+        return CT_ERROR_ARGUMENT;
+    Outbox *outbox = &world->outbox;
+    for (uint32_t cue = 1; cue < world->pack->counts[CT_TABLE_CUES]; cue++) {
+        if (!is_meant(world->pack, CT_EVENT_CLIP_ENTER, cue, clip) || (track && world->pack->cues[cue].track != track))
+            continue;
+        ct_clip_callbacks *ways = outbox->registrations + (size_t)cue * REGISTRATIONS, *best = ways + REGISTRATIONS - 1;
+        ways[(clip ? 2 : 0) + (track ? 1 : 0)] = chosen;
+        while (best > ways && !best->size) best--;
+        set_callback(&outbox->listeners[CT_EVENT_CLIP_ENTER][cue], best->enter, best->user);
+        set_callback(&outbox->listeners[CT_EVENT_CLIP_UPDATE][cue], best->update, best->user);
+        set_callback(&outbox->listeners[CT_EVENT_CLIP_EXIT][cue], best->exit, best->user);
+    }
+    note_wish_for_updates(world);
+    return CT_OK;
+}
+
+ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, void *user) {
+    if (!world || !cti_is_id(world->pack, CT_TABLE_QUERIES, query)) return CT_ERROR_ARGUMENT;
+    world->outbox.answerers[query] = (Answerer){answer, user};
+    return CT_OK;
+}

@@ -1,0 +1,59 @@
+/* The events that wait for the game, and what it listens to. None of it is part of the world's state. */
+#ifndef CT_OUTBOX_H
+#define CT_OUTBOX_H
+
+#include "cantrip.h"
+
+/* Two more types, which only the tools listen to. */
+enum { EVENT_EXPECT_FAILED = CT_EVENT_LOG + 1, EVENT_SCRIPT_ENDED, EVENT_TYPE_COUNT };
+
+typedef struct Listener {
+    ct_callback *callback;
+    void *user;
+    bool polled;
+} Listener;
+
+typedef struct Answerer {
+    ct_query *answer;
+    void *user;
+} Answerer;
+
+typedef struct Tray {
+    char *bytes;
+    size_t size, capacity;
+} Tray;
+
+/* The game reads one tray while the VM fills the other, so an event stays put whatever the game does meanwhile. */
+typedef struct Mailbox {
+    Tray filling, reading;
+    size_t read;
+    uint32_t waiting;
+} Mailbox;
+
+enum { REGISTRATIONS = 4 };
+
+typedef struct Outbox {
+    Listener *listeners[EVENT_TYPE_COUNT]; /* by cue for clips, otherwise by kind */
+    Answerer *answerers;
+    ct_clip_callbacks *registrations; /* by cue, for each of the four ways to name it */
+    Mailbox callbacks, polls;
+    uint32_t limit;
+    bool wants_updates, calling_back, in_query, lost_events;
+} Outbox;
+
+static inline const Listener *cti_listener(const Outbox *outbox, int type, uint32_t index) {
+    const Listener *listener = &outbox->listeners[type][index];
+    return listener->callback || listener->polled ? listener : NULL;
+}
+
+/* Keeps a copy of an event and its data. */
+void cti_record(ct_world *world, const Listener *listener, uint32_t index, const ct_event *event);
+
+void cti_run_callbacks(ct_world *world);
+
+/* How many listeners there are for a type of event. */
+uint32_t cti_listener_count(const ct_pack *pack, int type);
+
+void cti_free_outbox(ct_world *world);
+
+#endif

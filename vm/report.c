@@ -1,0 +1,72 @@
+/* Builds the events that report faults and scripts' notes. */
+#include "runtime.h"
+
+ct_event cti_describe(const ct_world *world, int type, uint32_t kind, const Live *cause) {
+    if (!cause) cause = cti_live(world, 0);
+    return (ct_event){
+        .type = (ct_event_type)type,
+        .kind = kind,
+        .time = world->state->now,
+        .id = cause->key,
+        .unit = cti_unit_value(world, cause->owner).unit,
+        .source = cti_unit_value(world, cause->caster).unit,
+        .skill = cause->skill,
+        .buff = cause->kind == LIVE_BUFF ? cause->definition : 0,
+        .text = "",
+        .file = "",
+    };
+}
+
+static uint32_t site_of(const ct_world *world) {
+    return world->scratch.site ? (uint32_t)(world->scratch.site - world->pack->code) : 0;
+}
+
+static void record_with_place(ct_world *world, ct_event *event) {
+    const Listener *listener = cti_listener(&world->outbox, (int)event->type, 0);
+    if (!listener) return;
+    const PositionRow *position = cti_position(world->pack, site_of(world));
+    event->id = cti_mix(cti_mix(event->id, site_of(world)), (uint64_t)event->time);
+    event->file = world->pack->strings[position->file];
+    event->line = position->line;
+    event->column = position->column;
+    cti_record(world, listener, 0, event);
+}
+
+void cti_fault(ct_world *world, const char *text) {
+    ct_event event = cti_describe(world, CT_EVENT_FAULT, 0, world->scratch.context);
+    event.text = text;
+    world->scratch.faulted = true;
+    record_with_place(world, &event);
+}
+
+void cti_note(ct_world *world, uint32_t note, const Live *cause, const ct_value *values) {
+    const NoteRow *row = &world->pack->notes[note];
+    ct_event event = cti_describe(world, row->is_failure ? EVENT_EXPECT_FAILED : CT_EVENT_LOG, note, cause);
+    event.text = world->pack->strings[row->name];
+    event.data = values;
+    event.data_size = cti_width(world->pack, row->type) * sizeof *values;
+    record_with_place(world, &event);
+}
+
+bool cti_values_are_finite(const ct_pack *pack, uint32_t type, const ct_value *values) {
+    const TypeRow *row = &pack->types[type];
+    switch (row->kind) {
+    case CT_TYPE_NUM: return cti_is_finite(values->num);
+    case CT_TYPE_VEC:
+        return cti_is_finite(values[0].num) && cti_is_finite(values[1].num) && cti_is_finite(values[2].num);
+    case CT_TYPE_RECORD:
+        for (uint32_t i = 0; i < row->fields.count; i++) {
+            uint32_t field = pack->fields[row->fields.first + i].type;
+            if (!cti_values_are_finite(pack, field, values)) return false;
+            values += cti_width(pack, field);
+        }
+        return true;
+    case CT_TYPE_LIST:
+        if (!(values->num >= 0 && values->num <= row->limit)) return false;
+        for (size_t i = 0; i < cti_whole(values->num, row->limit); i++)
+            if (!cti_values_are_finite(pack, row->element, values + 1 + i * cti_width(pack, row->element)))
+                return false;
+        return true;
+    default: return true;
+    }
+}

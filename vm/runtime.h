@@ -1,0 +1,371 @@
+/* What the VM's files offer each other. Arguments named unit, live, task and hold are indices unless they are pointers.
+ *
+ * Any call that can run a script can end anything. So a caller pins a task that it goes on using, and looks at its
+ * state afterwards; and a loop over records that scripts may change walks a copy of their handles. */
+#ifndef CT_RUNTIME_H
+#define CT_RUNTIME_H
+
+#include "world.h"
+
+/* ---- interpreter.c ---- */
+
+/* Besides a node's outcome, running code can give these. */
+enum { SUSPENDED = -1, FAULTED = -2, CANCELLED = -3 };
+
+/* Runs a task's code from its `pc`. */
+int cti_execute_task(ct_world *world, Task *task);
+
+/* Runs a function that has no frame, on `frame` and for `context`. */
+int cti_call(ct_world *world, uint32_t function, Task *frame, Live *context, const ct_value *arguments,
+             ct_value *results);
+
+/* Runs a routine on a task's frame as a handler: what it raises waits until it is done. */
+void cti_call_handler(ct_world *world, uint32_t function, Task *frame, ct_value argument);
+
+static inline void cti_refuel(ct_world *world) { world->scratch.reserve = (int64_t)world->fuel * FUEL_RESERVE; }
+
+/* ---- natives.c ---- */
+
+typedef struct NativeCall {
+    ct_world *world;
+    Task *frame;
+    Live *context;
+    const ct_value *in;
+    ct_value *out; /* may overlap `in` */
+    bool failed;   /* after a fault, or because the frame is closed */
+} NativeCall;
+
+typedef void NativeFunction(NativeCall *call);
+extern NativeFunction *const cti_native_functions[NATIVE_COUNT];
+
+/* ---- task.c ---- */
+
+typedef struct Birth {
+    Task *parent;
+    Task *outer; /* the frame around it in the source, if any */
+    bool loose;  /* for what takes no time and must run to its end, even if the parent is closed */
+} Birth;
+
+/* A child of `parent` that shares its age and clock, with `cells` slots. NULL after a fault, or if `parent` is closed.
+ */
+Task *cti_new_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t cells);
+
+/* The same, set up to run a function with these arguments. */
+Task *cti_new_frame(ct_world *world, uint32_t function, Birth birth, const ct_value *arguments);
+
+/* A Live and its root task, not yet started, or NULL after a fault. */
+Live *cti_new_live(ct_world *world, const Live *model, uint32_t function, Task *outer);
+
+/* Frees one that never started. */
+void cti_discard_live(ct_world *world, Live *live);
+
+/* Runs a new task up to its first wait. Returns its outcome, or SUSPENDED. */
+int cti_start(ct_world *world, Task *task);
+
+/* The same, as a task of its own age whose outcome nobody waits for. */
+void cti_start_beside(ct_world *world, Task *task);
+
+/* Starts the root of a unit, a known skill or the world, pinned so that its variables outlast it. */
+void cti_start_lasting(ct_world *world, const Live *live);
+
+/* Continues a suspended task, and then each that its end continues. */
+void cti_resume(ct_world *world, Task *task);
+
+/* Ends a suspended task as if its code had, and continues whatever waits for it. */
+void cti_finish(ct_world *world, Task *task, int outcome);
+
+/* Notes a fork's outcome in its group. Returns whether the group is now decided. */
+bool cti_count_fork(const ct_world *world, Task *group, int outcome);
+
+/* Ends a task and all that it opened, innermost first. */
+void cti_close(ct_world *world, Task *task, ct_reason reason);
+
+/* Sibling lists, newest first. */
+void cti_link_task(ct_world *world, uint32_t *head, Task *task);
+void cti_unlink_task(ct_world *world, uint32_t *head, Task *task);
+
+/* The task after `at` in a walk over `top` and all below it, or NULL. The tree must not change meanwhile. */
+Task *cti_next_below(const ct_world *world, const Task *top, const Task *at);
+
+void cti_free_task(ct_world *world, Task *task);
+static inline void cti_pin(Task *task) { task->references++; }
+static inline void cti_unpin(ct_world *world, Task *task) {
+    if (--task->references == 0) cti_free_task(world, task);
+}
+
+/* ---- timers.c ---- */
+
+void cti_set_timer(ct_world *world, Task *task, ct_time world_time);
+void cti_clear_timer(ct_world *world, Task *task);
+
+/* Queues a task to go on as soon as the current operation is complete. */
+void cti_wake(ct_world *world, Task *task);
+
+/* The time of the next timer, or `limit` if that is sooner. */
+ct_time cti_next_timer(ct_world *world, ct_time limit);
+
+/* Takes the next timer that is due now, in a phase up to `last`; or NULL. */
+Task *cti_take_due(ct_world *world, Phase last);
+bool cti_is_due(ct_world *world);
+
+/* ---- clock.c ---- */
+
+ct_time cti_unit_time(const ct_world *world, const Unit *unit);
+
+/* The time on the clock that a task follows. */
+static inline ct_time cti_task_time(const ct_world *world, const Task *task) {
+    return task->flags & TASK_ON_UNIT_CLOCK ? cti_unit_time(world, cti_unit(world, task->unit)) : world->state->now;
+}
+
+/* Sets the task's timer for a time on its own clock. */
+void cti_schedule(ct_world *world, Task *task, ct_time due);
+void cti_unschedule(ct_world *world, Task *task);
+void cti_set_clock_rate(ct_world *world, uint32_t unit, double rate);
+void cti_move_to_world_clock(ct_world *world, Task *top);
+
+static inline ct_time cti_next_step(const ct_world *world) {
+    return (world->state->now / world->step + 1) * world->step;
+}
+
+/* Whether the timer just set is one of countless tiny waits. If so, clears it and reports a fault. */
+bool cti_is_spinning(ct_world *world, Task *task);
+
+/* ---- advance.c ---- */
+
+void cti_fire_timer(ct_world *world, Task *task);
+
+/* Every input of the game is made between these two. The second finishes the instant and runs the callbacks. */
+ct_result cti_begin_input(ct_world *world);
+ct_result cti_end_input(ct_world *world, ct_result result);
+
+/* ---- hold.c ---- */
+
+/* NULL after a fault, or if the task is closed. */
+Hold *cti_new_hold(ct_world *world, Task *task, HoldKind kind, uint32_t what);
+static inline uint32_t cti_hold_index(const ct_world *world, const Hold *hold) {
+    return (uint32_t)(hold - cti_hold(world, 0));
+}
+
+/* Adds a hold at the end of a unit's list, and takes it out of any list. */
+void cti_append_hold(ct_world *world, uint32_t *list, Hold *hold);
+void cti_unlink_hold(ct_world *world, uint32_t *list, const Hold *hold);
+
+bool cti_add_hook(ct_world *world, Task *task, Hook hook, uint32_t routine);
+void cti_run_on_steps(ct_world *world, Hold *hold);
+void cti_undo_holds(ct_world *world, Task *task, ct_reason reason);
+
+/* Runs the hooks of one kind in a task and below it, oldest first, leaving out those of clips further down. */
+void cti_run_hooks(ct_world *world, Task *top, Hook hook, ct_value argument);
+
+/* Runs the step's movers, or its updates and live expressions. */
+void cti_run_steps(ct_world *world, const Chain *chain);
+
+/* ---- event.c ---- */
+
+bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t unit, double priority);
+void cti_remove_handler(ct_world *world, Hold *hold);
+
+/* Records a notice for the game, and queues it for the handlers. `cause` may be NULL. */
+void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fields);
+static inline void cti_emit_role(ct_world *world, Role role, Live *cause, const ct_value *fields) {
+    if (world->pack->roles[role]) cti_emit(world, world->pack->roles[role], cause, fields);
+}
+
+void cti_ask(ct_world *world, uint32_t event, ct_value *fields);
+void cti_add_chore(ct_world *world, uint32_t unit, Chore chore);
+
+/* Does what the operations so far left pending. Pools are clamped only if they are `complete`. */
+void cti_settle_pending(ct_world *world, bool complete);
+static inline void cti_settle(ct_world *world, bool complete) {
+    if (world->scratch.unsettled && !world->scratch.handlers) cti_settle_pending(world, complete);
+}
+
+/* ---- report.c ---- */
+
+/* An event with its time and cause filled in. */
+ct_event cti_describe(const ct_world *world, int type, uint32_t kind, const Live *cause);
+
+/* Reports a fault at the place in the game's scripts that ran last. */
+void cti_fault(ct_world *world, const char *text);
+void cti_note(ct_world *world, uint32_t note, const Live *cause, const ct_value *values);
+bool cti_values_are_finite(const ct_pack *pack, uint32_t type, const ct_value *values);
+
+/* ---- timeline.c ---- */
+
+int cti_play(ct_world *world, Task *timeline, uint32_t play_instruction);
+int cti_fire_edges(ct_world *world, Task *timeline);
+void cti_request_release(ct_world *world, Task *frame);
+
+/* The entry whose routine is running, with its times. */
+uint32_t cti_current_entry(const ct_world *world, const Task *timeline, ct_time *start, ct_time *end);
+
+/* Parts a timeline from its parent, to play on by itself. */
+void cti_detach_timeline(ct_world *world, Task *timeline);
+
+/* Called as a timeline is cancelled. Returns true if it plays on instead, for the sake of its persist tracks. */
+bool cti_timeline_persists(ct_world *world, Task *timeline, ct_reason reason);
+
+/* Ends the body clips of a unit's released timelines: those whose cast passes a test, or all. */
+typedef bool TailTest(const ct_world *world, const Live *cast, const void *about);
+void cti_take_body(ct_world *world, uint32_t unit, TailTest *loses, const void *about, ct_reason reason);
+
+/* Gives the caster's body to a cast, timeline or action that is starting. */
+void cti_begin_node(ct_world *world, const Task *node);
+
+/* ---- clip.c ---- */
+
+typedef enum ClipSpan { CLIP_OF_SCOPE, CLIP_OF_ENTRY, CLIP_OF_INSTANT } ClipSpan;
+
+/* Returns false after a fault. `clip` gets its handle, or 0 if the clip may not open. */
+bool cti_open_clip(ct_world *world, Task *frame, uint32_t cue, const ct_value *arguments, ClipSpan span,
+                   uint64_t *clip);
+bool cti_play_cue(ct_world *world, Task *frame, Live *context, uint32_t cue, const ct_value *arguments);
+void cti_clip_reaches_end(ct_world *world, Task *clip);
+void cti_clip_closed(ct_world *world, Task *clip, ct_reason reason);
+void cti_report_updates(ct_world *world);
+double cti_clip_progress(const ct_world *world, const Task *clip);
+bool cti_start_action(ct_world *world, Task *frame, uint32_t action, const ct_value *arguments);
+void cti_action_closed(ct_world *world, Task *action, ct_reason reason);
+
+/* ---- attribute.c ---- */
+
+void cti_init_attributes(ct_world *world, uint32_t unit);
+void cti_fill_pools(ct_world *world, uint32_t unit);
+void cti_clamp_pools(ct_world *world, uint32_t unit);
+double cti_attribute_without_ignored(ct_world *world, uint32_t unit, uint32_t attribute);
+static inline double cti_attribute(ct_world *world, uint32_t unit, uint32_t attribute) {
+    return world->scratch.ignored && unit ? cti_attribute_without_ignored(world, unit, attribute)
+                                          : cti_unit(world, unit)->attributes[attribute - 1].value;
+}
+double cti_base(ct_world *world, uint32_t unit, uint32_t attribute);
+void cti_set_base(ct_world *world, uint32_t unit, uint32_t attribute, double value);
+
+/* Returns what really changed. */
+double cti_change_pool(ct_world *world, uint32_t unit, uint32_t pool, double change);
+void cti_recompute(ct_world *world, uint32_t unit, uint32_t attribute);
+bool cti_add_modifier(ct_world *world, Task *task, uint32_t modifier, uint32_t unit);
+void cti_remove_modifier(ct_world *world, Hold *hold);
+bool cti_take_amount(ct_world *world, Hold *hold);
+void cti_take_amounts_below(ct_world *world, Task *top);
+
+/* ---- relation.c ---- */
+
+bool cti_state_is(const ct_pack *pack, uint32_t state, uint32_t ancestor);
+bool cti_has_state(const ct_world *world, uint32_t unit, uint32_t state);
+
+/* Whether a state on the unit blocks one of these tags; or, for a skill, blocks all skills. */
+bool cti_blocks(const ct_world *world, uint32_t unit, const ct_value *tags, bool is_skill);
+bool cti_blocks_tag(const ct_world *world, uint32_t unit, uint32_t tag);
+
+/* States that arrive on a unit: those of a buff, or one that a scope holds. */
+typedef struct Arrival {
+    uint32_t unit, buff, pierced;
+    const ListRow *states;
+    uint32_t count;
+} Arrival;
+
+bool cti_meets_relation(const ct_world *world, const Arrival *arrival, Relation relation);
+void cti_clear_for(ct_world *world, const Arrival *arrival);
+bool cti_link_state(ct_world *world, Task *task, uint32_t unit, uint32_t state);
+bool cti_hold_state(ct_world *world, Task *task, uint32_t unit, uint32_t state);
+void cti_remove_state(ct_world *world, Hold *hold);
+
+/* Decides again which of the unit's buffs are dormant. */
+void cti_review_buffs(ct_world *world, uint32_t unit);
+
+/* ---- buff.c ---- */
+
+typedef struct Application {
+    uint32_t unit, buff, source, level, stacks, pierced;
+    ct_time duration; /* OWN_DURATION for the buff's own */
+    const ct_value *arguments;
+    Live *cause;
+    Task *holder; /* the scope that holds the buff, if one does */
+} Application;
+#define OWN_DURATION (-CT_FOREVER)
+
+ct_result cti_apply(ct_world *world, Application application);
+void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason);
+void cti_buff_closed(ct_world *world, const Live *buff);
+uint32_t cti_remove_buffs(ct_world *world, uint32_t unit, uint32_t kind, ct_reason reason); /* kind 0: all */
+uint32_t cti_count_stacks(const ct_world *world, uint32_t unit, uint32_t kind);
+uint32_t cti_max_stacks(ct_world *world, Live *buff);
+ct_time cti_own_duration(ct_world *world, Live *buff, ct_time otherwise);
+void cti_stacks_changed(ct_world *world, Live *buff);
+void cti_take_back_grant(ct_world *world, const Hold *grant);
+
+/* ---- duration.c ---- */
+
+/* Starts or renews a buff's timers for an application that added `added` of the `asked` stacks. */
+void cti_time_buff(ct_world *world, Live *buff, ct_time duration, uint32_t asked, uint32_t added, bool is_new);
+void cti_buff_timer_fired(ct_world *world, Task *timer);
+ct_time cti_remaining(const ct_world *world, const Live *buff);
+void cti_set_remaining(ct_world *world, Live *buff, ct_time remaining);
+void cti_set_stacks(ct_world *world, Live *buff, uint32_t stacks);
+double cti_buff_progress(const ct_world *world, const Live *buff);
+bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time period, ct_time first);
+void cti_fire_pulse(ct_world *world, Task *pulse);
+void cti_restart_beat(ct_world *world, Live *buff);
+
+/* ---- skill.c ---- */
+
+KnownSkill *cti_find_skill(const ct_world *world, uint32_t unit, uint32_t skill);
+ct_result cti_set_level(ct_world *world, uint32_t unit, uint32_t skill, uint32_t level);
+
+/* The frame that holds the kept variables of a cast's skill. */
+Task *cti_skill_frame(const ct_world *world, const Live *cast);
+
+/* Evaluates a skill's property for a caster. `value` keeps what it holds if the skill has no such property. */
+bool cti_skill_property(ct_world *world, Live *cast, uint32_t formula, ct_value *value);
+
+/* What a cast by this unit would be, before it exists. */
+Live cti_imagine_cast(const ct_world *world, uint32_t unit, uint32_t skill, uint64_t target);
+ct_time cti_cooldown_left(const ct_world *world, uint32_t unit, uint32_t skill);
+uint32_t cti_charges_left(ct_world *world, Live *cast);
+bool cti_spend_charge(ct_world *world, Live *cast);
+void cti_reduce_cooldown(ct_world *world, uint32_t unit, uint32_t skill, ct_time by);
+void cti_cooldown_fired(ct_world *world, Task *cooldown);
+Task *cti_new_unit_timer(ct_world *world, uint32_t unit, TaskKind kind, uint32_t code);
+void cti_drop_unit_timer(ct_world *world, Task *timer);
+
+/* ---- cast.c ---- */
+
+/* The answer that a cast would get, leaving aside whether the unit is busy. Finds the cast a target. */
+ct_cast_answer cti_check_cast(ct_world *world, Live *cast);
+ct_cast_answer cti_cast(ct_world *world, uint32_t unit, uint32_t skill, uint64_t target);
+bool cti_is_busy(const ct_world *world, uint32_t unit); /* in the main lane */
+bool cti_commit(ct_world *world, Live *cast);
+void cti_cast_closed(ct_world *world, Live *cast, ct_reason reason);
+void cti_let_go(ct_world *world, uint32_t unit, uint32_t skill);
+void cti_stop(ct_world *world, uint32_t unit, uint32_t skill, ct_reason reason);
+void cti_enforce_blocks(ct_world *world, uint32_t unit);
+void cti_start_queued(ct_world *world, uint32_t unit, bool drop);
+
+/* ---- unit.c ---- */
+
+/* Returns the unit with a reference for the caller to release, or 0 after a fault. */
+uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position, uint64_t key);
+void cti_end_life(ct_world *world, uint32_t unit);
+void cti_bury(ct_world *world, uint32_t unit);
+void cti_despawn(ct_world *world, uint32_t unit);
+void cti_release_unit(ct_world *world, uint32_t unit);
+static inline void cti_retain_unit(ct_world *world, uint32_t unit) {
+    if (unit) cti_unit(world, unit)->references++;
+}
+double cti_distance(ct_vec a, ct_vec b);
+
+/* Lists of Lives, oldest first. */
+void cti_append_live(ct_world *world, uint32_t *list, const Live *live);
+void cti_unlink_live(ct_world *world, uint32_t *list, const Live *live);
+static inline uint32_t cti_live_index(const ct_world *world, const Live *live) {
+    return (uint32_t)(live - cti_live(world, 0));
+}
+static inline Task *cti_root(const ct_world *world, const Live *live) { return cti_task(world, live->root); }
+static inline ct_value cti_live_value(const ct_world *world, const Live *live) {
+    return (ct_value){.bits = live->root ? cti_handle(world, POOL_LIVES, cti_live_index(world, live)) : 0};
+}
+
+/* Closes the Lives of a list that are of a kind (0: all), but none that their closing adds. Returns how many. */
+uint32_t cti_close_lives(ct_world *world, const uint32_t *list, uint32_t definition, ct_reason reason);
+
+#endif

@@ -1,0 +1,237 @@
+/* The records that a world is made of. They refer to each other by index, never by pointer, so the block that holds
+ * them can be copied. Record 0 of each pool is all zeros and is never written: it is what "none" and a stale handle
+ * read as. */
+#ifndef CT_STATE_H
+#define CT_STATE_H
+
+#include "format/layout.h"
+
+/* Each pooled record starts so. The generation is odd while the record is in use. */
+typedef struct Pooled {
+    uint32_t generation, next_free;
+} Pooled;
+
+typedef enum PoolId { POOL_UNITS, POOL_SKILLS, POOL_LIVES, POOL_TASKS, POOL_HOLDS, POOL_COUNT } PoolId;
+
+typedef struct Pool {
+    uint32_t free, used, high; /* no record from `high` up has ever been touched */
+} Pool;
+
+typedef struct Chain {
+    uint32_t first, last;
+} Chain;
+
+typedef struct Links {
+    uint32_t previous, next;
+} Links;
+
+/* ---- Units ---- */
+
+/* Work that waits until the operation that asked for it is complete, in the order in which it is done. */
+typedef enum Chore { CHORE_BURY, CHORE_CLAMP, CHORE_NEXT_CAST, CHORE_COUNT } Chore;
+
+enum UnitFlag { UNIT_ALIVE = 1, UNIT_REMOVED = 2, UNIT_HAS_DORMANT = 4, UNIT_FIRST_CHORE = 8 };
+
+typedef struct AttributeValue {
+    double base; /* not finite while a derived attribute follows its formula */
+    double value;
+} AttributeValue;
+
+typedef struct Unit {
+    uint32_t generation, flags;
+    uint32_t casts, buffs;                /* Lives, oldest first */
+    uint32_t states, modifiers, handlers; /* Holds, in the order in which they apply */
+    uint32_t skills;
+    uint32_t timers; /* Tasks: cooldowns and queued casts */
+    uint32_t tails;  /* Tasks: released timelines that still have the body */
+    uint32_t self;   /* the Live that runs its own handlers and holds its variables */
+    uint32_t kind;
+    uint32_t references; /* one until it is removed, and one for each Live that names it */
+    uint32_t lives_begun;
+    int32_t team;
+    /* Its clock read `clock_local` at the world's `clock_world`, and has run at `clock_rate` since. */
+    double clock_rate;
+    ct_time clock_local, clock_world;
+    uint64_t key, age, random;
+    ct_vec position;
+    AttributeValue attributes[];
+} Unit;
+
+typedef struct KnownSkill {
+    uint32_t generation, next;
+    uint32_t skill, level;
+    uint32_t live; /* runs its passive and holds its kept variables */
+} KnownSkill;
+
+/* ---- Live things: the cast, buff or other thing on whose behalf a tree of tasks runs ---- */
+
+typedef enum LiveKind { LIVE_NONE, LIVE_CAST, LIVE_BUFF, LIVE_SKILL, LIVE_UNIT, LIVE_WORLD, LIVE_SCRIPT } LiveKind;
+
+enum LiveFlag {
+    LIVE_ENDED = 1,
+    CAST_COMMITTED = 2,
+    CAST_PAID_THIS_ROUND = 4,
+    CAST_LET_GO = 8,
+    CAST_SHIELD_FELL = 16, /* look again at what blocks it */
+    BUFF_DORMANT = 32,     /* suppressed, or weaker than another instance */
+    BUFF_NEVER_ACTED = 64,
+    BUFF_ONLY_HELD = 128, /* it has no duration of its own left, and lasts while a scope holds it */
+    BUFF_HAS_PULSES = 256,
+    BUFF_TURNED = 512,   /* its dormancy has just changed */
+    UNIT_DISOWNED = 1024 /* its unit was removed, and is no longer kept by it */
+};
+
+typedef struct Live {
+    uint32_t generation, next;
+    uint16_t kind, flags;
+    uint32_t definition; /* the skill, buff, unit kind or script */
+    uint32_t root;       /* the Task; this record lasts exactly as long */
+    uint32_t owner, caster;
+    uint32_t level;
+    uint32_t clips_begun, events_raised; /* counted apart, so that a hit more or less renames no clip */
+    uint32_t skill;                      /* that it is, or that applied it */
+    uint32_t stacks, grants, pierced;    /* buffs */
+    uint16_t shields, in_edges;          /* casts */
+    uint64_t key;
+    union {
+        uint64_t target; /* casts */
+        uint64_t cast;   /* buffs: the cast that applied it */
+    };
+    ct_time started;
+    double strength;
+} Live;
+
+/* ---- Tasks ---- */
+
+typedef enum TaskKind {
+    TASK_NONE,
+    TASK_CODE,     /* `code` is a function */
+    TASK_BUFF,     /* as TASK_CODE, but its timer is the buff's end */
+    TASK_CLIP,     /* `code` is a cue, and its slots are the arguments */
+    TASK_ACTION,   /* `code` is an extern action, and its slots are the arguments */
+    TASK_PULSE,    /* `code` is a routine of the parent's frame */
+    TASK_STACK,    /* the timer of one stack of a buff */
+    TASK_COOLDOWN, /* `code` is a cooldown group */
+    TASK_QUEUED    /* `code` is the skill of a queued cast */
+} TaskKind;
+
+typedef enum TaskState {
+    TASK_RUNNING,
+    TASK_WAITING,  /* for its timer */
+    TASK_SLEEPING, /* for WAKE */
+    TASK_CALLING,  /* for a child's outcome */
+    TASK_JOINING,
+    TASK_PLAYING,
+    TASK_STAYING,
+    TASK_CLOSED
+} TaskState;
+
+enum TaskFlag {
+    TASK_CALLED = 1, /* its parent waits for its outcome */
+    TASK_FORKED = 2,
+    TASK_ON_UNIT_CLOCK = 4,
+    TASK_LOST_BODY = 8,
+    TASK_TIMELINE = 16,
+    TASK_RELEASING = 32, /* `release` has fired, and takes effect after this instant's edges */
+    TASK_TAIL = 64,
+    TASK_IN_TAILS = 128,
+    TASK_PERSISTING = 256, /* interrupted: only its persist tracks play on */
+    TASK_PARKED = 512,     /* due, but its buff is dormant */
+    TASK_DECIDED = 1024,
+    TASK_TIMED = 2048, /* `due` is in force */
+    TASK_LET_GO = 4096
+};
+
+/* The order in which timers fire at one instant. */
+typedef enum Phase { PHASE_LAST_PULSE, PHASE_EXPIRY, PHASE_COOLDOWN, PHASE_DUE, PHASE_BUFFER, PHASE_SCRIPT } Phase;
+
+typedef enum TimerPlace { TIMER_IDLE, TIMER_IN_WHEEL, TIMER_SORTED, TIMER_LATE, TIMER_WOKEN } TimerPlace;
+
+typedef struct Task {
+    uint32_t generation, references;
+    uint8_t kind, state, outcome, depth;
+    uint16_t flags;
+    uint8_t phase, place;
+    uint32_t code;
+    uint32_t pc;    /* the next instruction; a clip's entry; a cooldown's skill */
+    uint32_t count; /* edges fired, forks running, or charges spent */
+    uint32_t live, unit;
+    uint32_t parent;      /* closing it closes this one */
+    uint32_t outer;       /* keeps its memory: the frame around it in the source, or else its Live's root */
+    uint32_t child, hold; /* the newest of each */
+    uint32_t slots;
+    Links siblings;
+    Links timer;  /* in a wheel slot; or `next` is its index among the ready; or a clip's place among open clips */
+    uint64_t age; /* a clip or action keeps its event id here */
+    ct_time wake; /* on the world's clock */
+    ct_time due;  /* on the task's clock; a clip's length */
+    union {
+        ct_time origin;  /* where a timeline, clip or duration began */
+        ct_time period;  /* pulses and cooldowns */
+        uint64_t target; /* queued casts */
+    };
+} Task;
+
+/* ---- Holds: what a task has added to the world, and takes back when it closes ---- */
+
+typedef enum HoldKind {
+    HOLD_NONE,
+    HOLD_MODIFIER,
+    HOLD_STATE,
+    HOLD_HANDLER,
+    HOLD_HOOK,
+    HOLD_GRANT,
+    HOLD_SHIELD
+} HoldKind;
+
+enum HoldFlag { HOLD_BUSY = 1, HOLD_STEPS = 2 };
+
+typedef struct Hold {
+    uint32_t generation, older; /* the task's next hold */
+    uint8_t kind, flags;
+    uint16_t variety; /* a Hook, or a modifier's Operation */
+    uint32_t task;
+    uint32_t what; /* a modifier, state, handler or routine */
+    uint32_t unit;
+    uint32_t next; /* in the unit's list, or the event's */
+    uint32_t key;  /* the attribute or event, to pass over others quickly */
+    Links steps;
+    uint64_t age;
+    union {
+        double amount, priority;
+        uint64_t buff;
+    };
+} Hold;
+
+/* ---- The rest ---- */
+
+enum { WHEEL_SLOTS = 1024, WHEEL_SHIFT = 24, SIZE_CLASSES = 28 };
+
+typedef struct Ready {
+    ct_time time;
+    uint64_t order; /* phase, then age */
+    uint32_t task;  /* 0 once cancelled */
+    uint32_t unused;
+} Ready;
+
+typedef struct Timers {
+    int64_t slot; /* timers up to this slot have left the wheel */
+    uint32_t sorted_next, sorted_count, late_count;
+    uint32_t instants; /* since the last step */
+    ct_time instants_until;
+    Chain woken;
+    Chain wheel[WHEEL_SLOTS];
+} Timers;
+
+typedef struct WorldState {
+    ct_time now;
+    uint64_t seed, random, age, units_spawned, lives_begun, inputs;
+    Pool pools[POOL_COUNT];
+    uint32_t cells_high, free_cells[SIZE_CLASSES];
+    uint32_t start;         /* the Task that holds the world's variables */
+    Chain movers, updaters; /* Holds that run on each step */
+    Chain open_clips;
+    Timers timers;
+} WorldState;
+
+#endif

@@ -1,0 +1,290 @@
+/* The life of a task: made, run, suspended, closed and freed.
+ *
+ * A scope, a timeline or an action is a frame of its own below the one that called it. It keeps the caller's age, so
+ * the chain behaves as one task, and `release` has only to cut one link. Closing takes effect at once, while memory is
+ * counted by reference, so that code which was cancelled from under itself can still finish its statement. */
+#include "runtime.h"
+
+#include <string.h>
+
+void cti_link_task(ct_world *world, uint32_t *head, Task *task) {
+    uint32_t index = cti_task_index(world, task);
+    task->siblings = (Links){0, *head};
+    if (*head) cti_task(world, *head)->siblings.previous = index;
+    *head = index;
+}
+
+void cti_unlink_task(ct_world *world, uint32_t *head, Task *task) {
+    Links links = task->siblings;
+    *(links.previous ? &cti_task(world, links.previous)->siblings.next : head) = links.next;
+    if (links.next) cti_task(world, links.next)->siblings.previous = links.previous;
+    task->siblings = (Links){0, 0};
+}
+
+Task *cti_next_below(const ct_world *world, const Task *top, const Task *at) {
+    if (at->child) return cti_task(world, at->child);
+    for (; at != top; at = cti_task(world, at->parent))
+        if (at->siblings.next) return cti_task(world, at->siblings.next);
+    return NULL;
+}
+
+static uint32_t cell_count(const ct_pack *pack, const Task *task) {
+    switch (task->kind) {
+    case TASK_CLIP: return cti_width(pack, pack->clips[pack->cues[task->code].clip].type);
+    case TASK_PULSE: return 1;
+    case TASK_ACTION: return cti_width(pack, pack->actions[task->code].type);
+    default: return pack->functions[task->code].slots;
+    }
+}
+
+static Task *take_task(ct_world *world, TaskKind kind, uint32_t code, uint32_t cells) {
+    uint32_t index = cti_take(world, POOL_TASKS);
+    if (!index) return NULL;
+    Task *task = cti_task(world, index);
+    task->slots = cells ? cti_take_cells(world, cells) : 0;
+    if (cells && !task->slots) {
+        cti_give_back(world, POOL_TASKS, index);
+        return NULL;
+    }
+    task->kind = (uint8_t)kind;
+    task->code = code;
+    task->references = 1;
+    return task;
+}
+
+Task *cti_new_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t cells) {
+    Task *parent = birth.parent, *outer = birth.outer;
+    if (parent->state == TASK_CLOSED && !birth.loose) return NULL;
+    if (parent->depth >= 2 * CT_MAX_FRAME_DEPTH) {
+        cti_fault(world, "nodes are nested too deeply");
+        return NULL;
+    }
+    Task *task = take_task(world, kind, code, cells);
+    if (!task) return NULL;
+    if (!outer) outer = cti_root(world, cti_live(world, parent->live));
+    cti_pin(outer);
+    task->outer = cti_task_index(world, outer);
+    task->depth = (uint8_t)(parent->depth + 1);
+    task->flags = parent->flags & (TASK_ON_UNIT_CLOCK | TASK_LOST_BODY);
+    task->phase = parent->phase == PHASE_SCRIPT ? PHASE_SCRIPT : PHASE_DUE;
+    task->live = parent->live;
+    task->unit = parent->unit;
+    task->age = parent->age;
+    if (birth.loose) return task;
+    task->parent = cti_task_index(world, parent);
+    cti_link_task(world, &parent->child, task);
+    return task;
+}
+
+Task *cti_new_frame(ct_world *world, uint32_t function, Birth birth, const ct_value *arguments) {
+    const FunctionRow *row = &world->pack->functions[function];
+    if (!row->outer) birth.outer = NULL;
+    Task *task = cti_new_task(world, TASK_CODE, function, birth, row->slots);
+    if (!task) return NULL;
+    task->pc = row->code.first;
+    for (uint32_t i = 0; i < row->parameters; i++) cti_slots(world, task)[i] = arguments[i];
+    return task;
+}
+
+Live *cti_new_live(ct_world *world, const Live *model, uint32_t function, Task *outer) {
+    const FunctionRow *row = &world->pack->functions[function];
+    if (!cti_has_room(world, POOL_LIVES, 1)) return NULL;
+    Task *root = take_task(world, model->kind == LIVE_BUFF ? TASK_BUFF : TASK_CODE, function, row->slots);
+    if (!root) return NULL;
+    root->live = cti_take(world, POOL_LIVES);
+    root->pc = row->code.first;
+    root->unit = model->owner;
+    root->age = ++world->state->age;
+    root->phase = model->kind == LIVE_SCRIPT ? PHASE_SCRIPT : PHASE_DUE;
+    if (row->outer) {
+        cti_pin(outer);
+        root->outer = cti_task_index(world, outer);
+    }
+    Live *live = cti_live(world, root->live);
+    uint32_t generation = live->generation;
+    *live = *model;
+    live->generation = generation;
+    live->root = cti_task_index(world, root);
+    live->started = world->state->now;
+    Unit *owner = cti_unit(world, live->owner);
+    live->key = live->owner ? cti_mix(owner->key, owner->lives_begun++) : cti_mix(0, world->state->lives_begun++);
+    cti_retain_unit(world, live->owner);
+    cti_retain_unit(world, live->caster);
+    return live;
+}
+
+void cti_discard_live(ct_world *world, Live *live) { cti_unpin(world, cti_root(world, live)); }
+
+void cti_free_task(ct_world *world, Task *task) {
+    while (task) {
+        uint32_t index = cti_task_index(world, task), outer = task->outer;
+        const Live *live = cti_live(world, task->live);
+        if (live->root == index) {
+            cti_release_unit(world, live->owner);
+            cti_release_unit(world, live->caster);
+            cti_give_back(world, POOL_LIVES, task->live);
+        }
+        if (task->slots) cti_give_back_cells(world, task->slots, cell_count(world->pack, task));
+        cti_give_back(world, POOL_TASKS, index);
+        task = outer && --cti_task(world, outer)->references == 0 ? cti_task(world, outer) : NULL;
+    }
+}
+
+/* ---- Closing ---- */
+
+static void leave_parent(ct_world *world, Task *task) {
+    if (task->parent) cti_unlink_task(world, &cti_task(world, task->parent)->child, task);
+    if (task->flags & TASK_IN_TAILS) cti_unlink_task(world, &cti_unit(world, task->unit)->tails, task);
+    task->flags &= (uint16_t)~TASK_IN_TAILS;
+    task->parent = 0;
+}
+
+static void close_children(ct_world *world, Task *task, ct_reason reason) {
+    bool by_itself = task->kind == TASK_CODE && (reason == CT_REASON_FINISHED || reason == CT_REASON_FAILED);
+    while (task->child) {
+        Task *child = cti_task(world, task->child);
+        if (child->state == TASK_CLOSED) /* it is closing further down the C stack, and a hook of its led here */
+            leave_parent(world, child);
+        else
+            cti_close(world, child, by_itself && child->kind != TASK_CLIP ? CT_REASON_ABANDONED : reason);
+    }
+}
+
+static void report_script_end(ct_world *world, const Live *script, ct_reason reason) {
+    const Listener *listener = cti_listener(&world->outbox, EVENT_SCRIPT_ENDED, 0);
+    ct_event event = cti_describe(world, EVENT_SCRIPT_ENDED, script->definition, script);
+    event.reason = reason;
+    if (listener) cti_record(world, listener, 0, &event);
+}
+
+static void close_now(ct_world *world, Task *task, ct_reason reason) {
+    Live *live = cti_live(world, task->live);
+    bool is_root = live->root == cti_task_index(world, task);
+    task->state = TASK_CLOSED;
+    if (is_root) live->flags |= LIVE_ENDED;
+    if (task->kind == TASK_BUFF) cti_buff_closing(world, live, reason);
+    cti_unschedule(world, task);
+    close_children(world, task, reason);
+    if (task->hold) cti_undo_holds(world, task, reason);
+    if (task->kind == TASK_CLIP) cti_clip_closed(world, task, reason);
+    if (task->kind == TASK_ACTION) cti_action_closed(world, task, reason);
+    leave_parent(world, task);
+    if (is_root && live->kind == LIVE_CAST) cti_cast_closed(world, live, reason);
+    if (is_root && live->kind == LIVE_BUFF) cti_buff_closed(world, live);
+    if (is_root && live->kind == LIVE_SCRIPT) report_script_end(world, live, reason);
+    cti_unpin(world, task);
+}
+
+void cti_close(ct_world *world, Task *task, ct_reason reason) {
+    if (task->state == TASK_CLOSED) return;
+    cti_pin(task);
+    world->scratch.nesting++;
+    if (task->kind == TASK_CLIP && reason == CT_REASON_FINISHED) cti_clip_reaches_end(world, task);
+    bool cancelled = reason != CT_REASON_FINISHED && reason != CT_REASON_FAILED && reason != CT_REASON_FAULTED;
+    bool plays_on = cancelled && task->flags & TASK_TIMELINE && cti_timeline_persists(world, task, reason);
+    if (!plays_on && task->state != TASK_CLOSED) close_now(world, task, reason);
+    world->scratch.nesting--;
+    cti_unpin(world, task);
+}
+
+/* ---- Running ---- */
+
+bool cti_count_fork(const ct_world *world, Task *group, int outcome) {
+    bool race = world->pack->functions[group->code].flags & CT_FUNCTION_RACE;
+    group->count--;
+    if (!(group->flags & TASK_DECIDED) && (race || outcome == CT_OUTCOME_FAILURE)) {
+        group->flags |= TASK_DECIDED;
+        group->outcome = (uint8_t)outcome;
+    }
+    return group->flags & TASK_DECIDED || group->count == 0;
+}
+
+/* Acts on what a slice of a task's code returned. Gives the outcome for its parent, or SUSPENDED if there is none. */
+static int conclude(ct_world *world, Task *task, int result) {
+    bool was_free = task->flags & TASK_TAIL;
+    int outcome = result == FAULTED ? CT_OUTCOME_FAILURE : result;
+    if (task->state == TASK_CLOSED) {
+        outcome = SUSPENDED;
+    } else if (result != SUSPENDED) {
+        cti_close(world, task, result == FAULTED ? CT_REASON_FAULTED : outcome ? CT_REASON_FINISHED : CT_REASON_FAILED);
+    } else if (task->flags & TASK_RELEASING && !was_free) {
+        cti_detach_timeline(world, task);
+        outcome = CT_OUTCOME_SUCCESS;
+    }
+    Live *live = cti_live(world, task->live);
+    if (live->flags & CAST_SHIELD_FELL && !live->in_edges) {
+        live->flags &= (uint16_t)~CAST_SHIELD_FELL;
+        cti_enforce_blocks(world, live->owner);
+    }
+    return was_free || outcome == CANCELLED ? SUSPENDED : outcome;
+}
+
+static int run_slice(ct_world *world, Task *task) {
+    bool playing = task->state == TASK_PLAYING;
+    task->state = TASK_RUNNING;
+    return playing ? cti_fire_edges(world, task) : cti_execute_task(world, task);
+}
+
+int cti_start(ct_world *world, Task *task) {
+    cti_pin(task);
+    if (world->pack->functions[task->code].flags & CT_FUNCTION_TAKES_BODY) cti_begin_node(world, task);
+    int outcome = task->state == TASK_CLOSED ? SUSPENDED : conclude(world, task, run_slice(world, task));
+    cti_unpin(world, task);
+    return outcome;
+}
+
+void cti_start_beside(ct_world *world, Task *task) {
+    task->age = ++world->state->age;
+    if (cti_is_dormant(world, task)) {
+        task->state = TASK_WAITING;
+        task->flags |= TASK_PARKED;
+    } else {
+        cti_start(world, task);
+    }
+}
+
+void cti_start_lasting(ct_world *world, const Live *live) {
+    cti_pin(cti_root(world, live));
+    world->scratch.handlers++;
+    cti_start(world, cti_root(world, live));
+    world->scratch.handlers--;
+}
+
+/* Ends the slice of a pinned task, and unpins it. Returns its parent, pinned, if that is now to go on. */
+static Task *hand_over(ct_world *world, Task *task, int result) {
+    Task *parent = task->flags & (TASK_CALLED | TASK_FORKED) && task->parent ? cti_task(world, task->parent) : NULL;
+    bool forked = task->flags & TASK_FORKED;
+    if (parent) cti_pin(parent);
+    int outcome = conclude(world, task, result);
+    cti_unpin(world, task);
+    if (!parent) return NULL;
+    if (outcome != SUSPENDED && forked && cti_count_fork(world, parent, outcome) && parent->state == TASK_JOINING)
+        return parent;
+    if (outcome != SUSPENDED && !forked && parent->state == TASK_CALLING) {
+        parent->outcome = (uint8_t)outcome;
+        return parent;
+    }
+    cti_unpin(world, parent);
+    return NULL;
+}
+
+static void run_chain(ct_world *world, Task *task) {
+    while (task) task = hand_over(world, task, run_slice(world, task));
+}
+
+void cti_resume(ct_world *world, Task *task) {
+    if (cti_is_dormant(world, task)) {
+        task->flags |= TASK_PARKED;
+        return;
+    }
+    cti_pin(task);
+    run_chain(world, task);
+}
+
+void cti_finish(ct_world *world, Task *task, int outcome) {
+    cti_pin(task);
+    Task *parent = hand_over(world, task, outcome);
+    if (!parent) return;
+    cti_resume(world, parent);
+    cti_unpin(world, parent);
+}

@@ -1,0 +1,134 @@
+/* Units: spawning, dying and being removed. */
+#include "runtime.h"
+
+double cti_distance(ct_vec a, ct_vec b) {
+    double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
+    return sqrt(cti_product(x, x) + cti_product(y, y) + cti_product(z, z));
+}
+
+void cti_append_live(ct_world *world, uint32_t *list, const Live *live) {
+    while (*list) list = &cti_live(world, *list)->next;
+    *list = cti_live_index(world, live);
+}
+
+void cti_unlink_live(ct_world *world, uint32_t *list, const Live *live) {
+    while (*list && cti_live(world, *list) != live) list = &cti_live(world, *list)->next;
+    if (*list) *list = live->next;
+}
+
+uint32_t cti_close_lives(ct_world *world, const uint32_t *list, uint32_t definition, ct_reason reason) {
+    uint64_t age = world->state->age;
+    uint32_t count = 0;
+    for (const Live *live = cti_live(world, *list); live->kind;) {
+        bool closes = (!definition || live->definition == definition) && !(live->flags & LIVE_ENDED) &&
+                      cti_root(world, live)->age <= age;
+        if (closes) cti_close(world, cti_root(world, live), reason);
+        count += closes;
+        live = cti_live(world, closes ? *list : live->next);
+    }
+    return count;
+}
+
+/* Whether the pools have room for all that a unit starts with, so that none is made by halves. */
+static bool has_room_for(ct_world *world, const UnitRow *row) {
+    uint32_t lives = row->body != 0;
+    for (uint32_t i = 0; i < row->skills.count; i++)
+        lives += world->pack->skills[world->pack->lists[row->skills.first + i].item].known != 0;
+    return cti_has_room(world, POOL_UNITS, 1) && cti_has_room(world, POOL_SKILLS, row->skills.count) &&
+           cti_has_room(world, POOL_LIVES, lives) && cti_has_room(world, POOL_TASKS, lives);
+}
+
+uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position, uint64_t key) {
+    const UnitRow *row = &world->pack->units[kind];
+    if (!has_room_for(world, row)) return 0;
+    uint32_t index = cti_take(world, POOL_UNITS);
+    Unit *unit = cti_unit(world, index);
+    unit->flags = UNIT_ALIVE;
+    unit->references = 2; /* the second is the caller's */
+    unit->kind = kind;
+    unit->team = team;
+    unit->position = position;
+    unit->age = ++world->state->units_spawned;
+    unit->key = key ? key : cti_mix(0, unit->age);
+    unit->random = cti_mix(world->state->seed, unit->key);
+    unit->clock_rate = 1;
+    unit->clock_local = unit->clock_world = world->state->now;
+    cti_init_attributes(world, index);
+
+    Live model = {.kind = LIVE_UNIT, .definition = kind, .owner = index, .caster = index, .level = 1, .key = unit->key};
+    const Live *self = row->body ? cti_new_live(world, &model, row->body, NULL) : NULL;
+    if (self) unit->self = cti_live_index(world, self);
+    for (uint32_t i = 0; i < row->skills.count; i++)
+        if (world->pack->lists[row->skills.first + i].item)
+            cti_set_level(world, index, world->pack->lists[row->skills.first + i].item, 1);
+    if (self) cti_start_lasting(world, self);
+    if (unit->modifiers && unit->flags & UNIT_ALIVE) cti_fill_pools(world, index);
+    const ct_value fields[] = {cti_unit_value(world, index)};
+    cti_emit_role(world, CT_ROLE_SPAWNED, &model, fields);
+    return index;
+}
+
+void cti_end_life(ct_world *world, uint32_t unit) {
+    if (!cti_is_alive(world, unit)) return;
+    cti_unit(world, unit)->flags &= ~(uint32_t)UNIT_ALIVE;
+    /* Its buffs and handlers stay until they have heard the notices that are pending, its death among them. */
+    cti_add_chore(world, unit, CHORE_BURY);
+    cti_stop(world, unit, 0, CT_REASON_OWNER_DIED);
+    cti_take_body(world, unit, NULL, NULL, CT_REASON_OWNER_DIED);
+}
+
+static void close_passives(ct_world *world, const Unit *unit) {
+    for (const KnownSkill *known = cti_known(world, unit->skills); known->skill;) {
+        const Live *live = cti_live(world, known->live);
+        bool closes = live->kind && !(live->flags & LIVE_ENDED);
+        if (closes) cti_close(world, cti_root(world, live), CT_REASON_OWNER_DIED);
+        known = cti_known(world, closes ? unit->skills : known->next);
+    }
+}
+
+void cti_bury(ct_world *world, uint32_t index) {
+    Unit *unit = cti_unit(world, index);
+    cti_remove_buffs(world, index, 0, CT_REASON_OWNER_DIED);
+    close_passives(world, unit);
+    if (unit->self) cti_close(world, cti_root(world, cti_live(world, unit->self)), CT_REASON_OWNER_DIED);
+    if (!(unit->flags & UNIT_REMOVED)) return;
+    while (unit->skills) cti_set_level(world, index, cti_known(world, unit->skills)->skill, 0);
+    while (unit->timers) cti_drop_unit_timer(world, cti_task(world, unit->timers));
+    if (!unit->self) return;
+    /* From now on its variables last as long as it does, and no longer keep it. */
+    Live *self = cti_live(world, unit->self);
+    if (self->flags & UNIT_DISOWNED) return;
+    self->flags |= UNIT_DISOWNED;
+    unit->references -= 2;
+}
+
+void cti_despawn(ct_world *world, uint32_t index) {
+    Unit *unit = cti_unit(world, index);
+    if (!index || unit->flags & UNIT_REMOVED) return;
+    unit->flags |= UNIT_REMOVED;
+    Live cause = {.owner = index, .key = unit->key};
+    const ct_value fields[] = {cti_unit_value(world, index)};
+    cti_emit_role(world, CT_ROLE_DESPAWNED, &cause, fields);
+    cti_end_life(world, index);
+    cti_add_chore(world, index, CHORE_BURY);
+    cti_release_unit(world, index);
+}
+
+static void free_unit(ct_world *world, uint32_t index) {
+    Unit *unit = cti_unit(world, index);
+    /* Others' scopes may still hold things on it. */
+    const uint32_t lists[] = {unit->states, unit->modifiers, unit->handlers};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        for (Hold *hold = cti_hold(world, lists[i]); hold->kind; hold = cti_hold(world, hold->next)) hold->unit = 0;
+    while (unit->timers) cti_drop_unit_timer(world, cti_task(world, unit->timers));
+    if (unit->self) {
+        Live *self = cti_live(world, unit->self);
+        self->owner = self->caster = 0;
+        cti_unpin(world, cti_root(world, self));
+    }
+    cti_give_back(world, POOL_UNITS, index);
+}
+
+void cti_release_unit(ct_world *world, uint32_t unit) {
+    if (unit && --cti_unit(world, unit)->references == 0) free_unit(world, unit);
+}

@@ -1,0 +1,120 @@
+/* Makes a world: one allocation, of which only the parts in use are ever touched. */
+#include "runtime.h"
+
+#include <string.h>
+
+enum { MOST_RECORDS = 1 << 28, STACK_CELLS = 8 * CT_MAX_CELLS };
+
+static bool choose(uint32_t *value, uint64_t otherwise) {
+    if (!*value) *value = (uint32_t)(otherwise < MOST_RECORDS ? otherwise : MOST_RECORDS);
+    return *value <= MOST_RECORDS;
+}
+
+static bool complete_options(const ct_pack *pack, ct_world_options *options) {
+    if (!options->step) options->step = pack->whole.frame;
+    if (!options->fuel) options->fuel = 1000000;
+    if (!options->outbox_limit) options->outbox_limit = 65536;
+    if (!choose(&options->max_units, 256)) return false;
+    uint64_t units = options->max_units;
+    return choose(&options->max_skills, 16 * units) && choose(&options->max_effects, 16 * units) &&
+           choose(&options->max_tasks, 48 * units) && choose(&options->max_holds, 48 * units) &&
+           choose(&options->max_cells, 128 * units + 65536) && options->step > 0 && options->step < CT_FOREVER &&
+           cti_complete_allocator(&options->allocator);
+}
+
+static void *carve_zeros(Carver *carver, uint64_t count, size_t size) {
+    void *part = cti_carve(carver, count, size);
+    if (part) memset(part, 0, (size_t)count * size);
+    return part;
+}
+
+/* The state comes first and in one piece; then what is no part of it. */
+static void lay_out(ct_world *world, Carver *carver) {
+    const ct_pack *pack = world->pack;
+    uint32_t tasks = world->capacities[POOL_TASKS], units = world->capacities[POOL_UNITS];
+    cti_carve(carver, 1, sizeof *world);
+    world->state = carve_zeros(carver, 1, sizeof *world->state);
+    world->listeners = carve_zeros(carver, pack->counts[CT_TABLE_EVENTS], sizeof *world->listeners);
+    world->handler_counts = carve_zeros(carver, pack->counts[CT_TABLE_EVENTS], sizeof *world->handler_counts);
+    for (int pool = 0; pool < POOL_COUNT; pool++) {
+        world->records[pool] = cti_carve(carver, (uint64_t)world->capacities[pool] + 1, world->record_sizes[pool]);
+        if (!carver->base) continue;
+        memset(world->records[pool], 0, world->record_sizes[pool]);
+        world->state->pools[pool].high = 1;
+    }
+    world->cells = cti_carve(carver, world->cell_capacity, sizeof *world->cells);
+    world->sorted = cti_carve(carver, tasks, sizeof(Ready));
+    world->late = cti_carve(carver, tasks, sizeof(Ready));
+
+    Scratch *scratch = &world->scratch;
+    uint32_t stack_cells = STACK_CELLS + 2 * world->capacities[POOL_HOLDS];
+    scratch->merging = cti_carve(carver, tasks, sizeof(Ready));
+    scratch->top = scratch->stack = cti_carve(carver, stack_cells, sizeof(ct_value));
+    scratch->end = scratch->stack ? scratch->stack + stack_cells : NULL;
+    scratch->notices_capacity = STACK_CELLS + 4 * tasks;
+    scratch->notices = cti_carve(carver, scratch->notices_capacity, sizeof(ct_value));
+    for (int chore = 0; chore < CHORE_COUNT; chore++)
+        scratch->chores[chore].units = cti_carve(carver, units, sizeof(uint32_t));
+
+    Outbox *outbox = &world->outbox;
+    for (int type = CT_EVENT_CLIP_ENTER; type < EVENT_TYPE_COUNT; type++)
+        outbox->listeners[type] = carve_zeros(carver, cti_listener_count(pack, type), sizeof(Listener));
+    outbox->answerers = carve_zeros(carver, pack->counts[CT_TABLE_QUERIES], sizeof(Answerer));
+    outbox->registrations = carve_zeros(carver, pack->counts[CT_TABLE_CUES], REGISTRATIONS * sizeof(ct_clip_callbacks));
+}
+
+/* Sets up the world's own variables and handlers. */
+static ct_result start(ct_world *world) {
+    if (!world->pack->whole.start) return CT_OK;
+    const Live *live = cti_new_live(world, &(Live){.kind = LIVE_WORLD, .level = 1}, world->pack->whole.start, NULL);
+    if (!live) return CT_ERROR_FULL;
+    world->state->start = live->root;
+    cti_begin_input(world);
+    cti_start_lasting(world, live);
+    return cti_end_input(world, CT_OK);
+}
+
+ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, ct_world **made) {
+    ct_world_options chosen;
+    if (made) *made = NULL;
+    if (!pack || !made || !cti_read_options(&chosen, sizeof chosen, options) || !complete_options(pack, &chosen))
+        return CT_ERROR_ARGUMENT;
+    if (!cti_floating_point_is_sound()) return CT_ERROR_PLATFORM;
+    size_t unit_size = sizeof(Unit) + (pack->counts[CT_TABLE_ATTRIBUTES] - 1) * sizeof(AttributeValue);
+    ct_world plan = {
+        .pack = pack,
+        .record_sizes = {unit_size, sizeof(KnownSkill), sizeof(Live), sizeof(Task), sizeof(Hold)},
+        .capacities = {chosen.max_units, chosen.max_skills, chosen.max_effects, chosen.max_tasks, chosen.max_holds},
+        .cell_capacity = chosen.max_cells + 1,
+        .step = chosen.step,
+        .fuel = chosen.fuel,
+        .outbox = {.limit = chosen.outbox_limit},
+        .allocator = chosen.allocator,
+    };
+    Carver carver = {0};
+    lay_out(&plan, &carver);
+    if (carver.used > PTRDIFF_MAX) return CT_ERROR_MEMORY;
+    plan.size = (size_t)carver.used;
+    carver = (Carver){chosen.allocator.allocate(chosen.allocator.user, plan.size), 0};
+    if (!carver.base) return CT_ERROR_MEMORY;
+    lay_out(&plan, &carver);
+    ct_world *world = (ct_world *)carver.base;
+    *world = plan;
+    world->state->seed = chosen.seed;
+    world->state->random = cti_mix(chosen.seed, 0);
+    world->state->cells_high = 1;
+    world->cells[0].bits = 0;
+    ct_result result = start(world);
+    if (result == CT_OK)
+        *made = world;
+    else
+        ct_world_destroy(world);
+    return result;
+}
+
+void ct_world_destroy(ct_world *world) {
+    if (!world) return;
+    cti_free_outbox(world);
+    ct_allocator allocator = world->allocator;
+    allocator.release(allocator.user, world, world->size);
+}

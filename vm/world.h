@@ -1,0 +1,157 @@
+/* A world: its state, the scratch memory of the call in progress, and what the game listens to. */
+#ifndef CT_WORLD_H
+#define CT_WORLD_H
+
+#include "format/arithmetic.h"
+#include "outbox.h"
+#include "pack.h"
+#include "state.h"
+
+enum {
+    MAX_NESTING = 160, /* of interpreter calls and closings on the C stack */
+    MAX_CHAIN = 64,    /* of notices that each raise the next */
+    FUEL_RESERVE = 16  /* all that one timer or input sets off gets this many times one task's fuel */
+};
+
+typedef struct UnitQueue {
+    uint32_t *units, first, count;
+} UnitQueue;
+
+/* All of this is empty or zero between the game's calls, so it is no part of the state. */
+typedef struct Scratch {
+    ct_value *stack, *top, *end;
+    ct_value *notices;
+    uint32_t notices_read, notices_written, notices_capacity;
+    UnitQueue chores[CHORE_COUNT];
+    Ready *merging;
+    bool unsettled;          /* a notice, a wake or a chore may be pending */
+    bool draining;           /* woken tasks and queued casts are being run, further down the C stack */
+    bool chain_cut;          /* and reported once */
+    bool faulted, ran_out;   /* since the game's call began: any fault, and a full pool */
+    uint32_t nesting;        /* counts towards MAX_NESTING */
+    uint32_t handlers;       /* running now */
+    uint32_t casts;          /* `cast` calls in progress */
+    uint32_t chain;          /* how many notices led to the code that runs now */
+    uint32_t ignored;        /* a Task whose modifiers attribute reads leave out */
+    const Instruction *site; /* the last instruction of the game's own scripts that called out */
+    int64_t reserve;         /* fuel */
+    ct_value *event;         /* the one being handled */
+    uint32_t event_cells;
+    const Live *context; /* of the script that runs now */
+} Scratch;
+
+struct ct_world {
+    const ct_pack *pack;
+    WorldState *state;
+    char *records[POOL_COUNT];
+    size_t record_sizes[POOL_COUNT];
+    uint32_t capacities[POOL_COUNT];
+    ct_value *cells;
+    uint32_t cell_capacity;
+    Ready *sorted, *late;
+    uint32_t *listeners;      /* by event: Holds that hear every unit */
+    uint32_t *handler_counts; /* by event */
+
+    ct_time step;
+    uint32_t fuel;
+    Scratch scratch;
+    Outbox outbox;
+    ct_allocator allocator;
+    size_t size;
+};
+
+/* ---- Records by index and by handle ---- */
+
+static inline Unit *cti_unit(const ct_world *world, uint32_t index) {
+    return (Unit *)(world->records[POOL_UNITS] + index * world->record_sizes[POOL_UNITS]);
+}
+static inline KnownSkill *cti_known(const ct_world *world, uint32_t index) {
+    return (KnownSkill *)world->records[POOL_SKILLS] + index;
+}
+static inline Live *cti_live(const ct_world *world, uint32_t index) {
+    return (Live *)world->records[POOL_LIVES] + index;
+}
+static inline Task *cti_task(const ct_world *world, uint32_t index) {
+    return (Task *)world->records[POOL_TASKS] + index;
+}
+static inline Hold *cti_hold(const ct_world *world, uint32_t index) {
+    return (Hold *)world->records[POOL_HOLDS] + index;
+}
+
+static inline uint32_t cti_task_index(const ct_world *world, const Task *task) {
+    return (uint32_t)(task - cti_task(world, 0));
+}
+
+static inline ct_value *cti_slots(const ct_world *world, const Task *task) { return world->cells + task->slots; }
+
+static inline uint32_t cti_generation(const ct_world *world, PoolId pool, uint32_t index) {
+    return *(const uint32_t *)(world->records[pool] + index * world->record_sizes[pool]);
+}
+
+static inline uint64_t cti_handle(const ct_world *world, PoolId pool, uint32_t index) {
+    return (uint64_t)cti_generation(world, pool, index) << 32 | index;
+}
+
+/* The index that a handle names, or 0. Any bit pattern is safe. */
+static inline uint32_t cti_resolve(const ct_world *world, PoolId pool, uint64_t handle) {
+    uint32_t index = (uint32_t)handle, generation = (uint32_t)(handle >> 32);
+    bool current = index < world->state->pools[pool].high && cti_generation(world, pool, index) == generation;
+    return current && generation & 1 ? index : 0;
+}
+
+static inline ct_value cti_unit_value(const ct_world *world, uint32_t unit) {
+    return (ct_value){.bits = cti_handle(world, POOL_UNITS, unit)};
+}
+
+static inline bool cti_is_alive(const ct_world *world, uint32_t unit) {
+    return cti_unit(world, unit)->flags & UNIT_ALIVE;
+}
+
+static inline bool cti_is_dormant(const ct_world *world, const Task *task) {
+    return cti_live(world, task->live)->flags & BUFF_DORMANT;
+}
+
+static inline uint64_t cti_mix(uint64_t a, uint64_t b) {
+    uint64_t x = a * UINT64_C(0x9e3779b97f4a7c15) + b + UINT64_C(0x632be59bd9b4e019);
+    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+    return x ^ x >> 31;
+}
+
+/* ---- pool.c ---- */
+
+/* A zeroed record; or 0, with a fault reported. */
+uint32_t cti_take(ct_world *world, PoolId pool);
+void cti_give_back(ct_world *world, PoolId pool, uint32_t index);
+
+/* Whether this many more records can be taken. Reports a fault if not. */
+bool cti_has_room(ct_world *world, PoolId pool, uint32_t count);
+
+/* Where `count` zeroed cells start; or 0, with a fault reported. */
+uint32_t cti_take_cells(ct_world *world, uint32_t count);
+void cti_give_back_cells(ct_world *world, uint32_t first, uint32_t count);
+
+/* Cells on the scratch stack, which the caller frees by setting `top` back; or NULL, with a fault reported. */
+ct_value *cti_push(ct_world *world, size_t count);
+
+/* Chains of records whose Links are `stride` bytes apart, starting at `links`. */
+static inline Links *cti_links(Links *links, size_t stride, uint32_t index) {
+    return (Links *)((char *)links + index * stride);
+}
+
+static inline void cti_chain_append(Chain *chain, Links *links, size_t stride, uint32_t index) {
+    *cti_links(links, stride, index) = (Links){chain->last, 0};
+    *(chain->last ? &cti_links(links, stride, chain->last)->next : &chain->first) = index;
+    chain->last = index;
+}
+
+static inline void cti_chain_remove(Chain *chain, Links *links, size_t stride, uint32_t index) {
+    Links own = *cti_links(links, stride, index);
+    *(own.previous ? &cti_links(links, stride, own.previous)->next : &chain->first) = own.next;
+    *(own.next ? &cti_links(links, stride, own.next)->previous : &chain->last) = own.previous;
+}
+
+#define TIMER_LINKS(world) &cti_task(world, 0)->timer, sizeof(Task)
+#define STEP_LINKS(world) &cti_hold(world, 0)->steps, sizeof(Hold)
+
+#endif
