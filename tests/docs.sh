@@ -1,0 +1,181 @@
+#!/usr/bin/env bash
+# Runs every example in the manual, and checks its tables against the code.
+# With --update, it first rewrites the output that the pages show, and the opcode table.
+#
+# Each page is played from top to bottom in a folder of its own. A fenced block is one of:
+#   skill, xml                a build of its own: it compiles with no warning, and its tests pass
+#   skill file=NAME           the same, and it is kept as NAME for later commands (xml too)
+#   skill append=NAME         is added to NAME, and the whole is held to the same
+#   skill broken=NAME         is kept as NAME, and must not pass
+#   skill part=NAME           is kept as NAME, which a later command must test with the files that it needs
+#   c file=NAME               is kept as NAME, which a later command must compile
+#   console                   lines that start with `$ ` are run, and the rest is what they must print
+#   sh                        make and export commands, which are not run; the targets must exist
+#   opcodes                   the instruction set, as vm/format/opcodes.h has it
+set -u
+root=$PWD
+build=$(cd "${BUILD:-build}" && pwd) || exit 1
+work=$(mktemp -d) || exit 1
+trap 'rm -rf "$work"' EXIT
+PATH=$build:$PATH
+update=${1:-}
+passed=0 failed=0
+
+# verdict WHAT COMMAND...: counts one check, and shows the command's output if it fails.
+verdict() {
+    local what=$1 output
+    shift
+    if output=$("$@" 2>&1); then
+        passed=$((passed + 1))
+    else
+        failed=$((failed + 1))
+        printf 'FAIL %s\n%s\n' "$what" "$output"
+    fi
+}
+
+# The manual's `cc`, with the flags that the library was built with.
+cc() {
+    # shellcheck disable=SC2086 # these are lists of words
+    command ${CC:-cc} -std=c11 -Wall -Wextra -Wconversion -Werror ${CFLAGS:-} "$@"
+}
+
+is_sound() {
+    local complaints
+    complaints=$(cantrip check "$1" 2>&1) && [ -z "$complaints" ] && cantrip test "$1" && return
+    echo "$complaints"
+    return 1
+}
+
+is_broken() { ! is_sound "$1"; }
+
+transcript() {
+    local line
+    while IFS= read -r line; do
+        [[ $line == '$ '* ]] || continue
+        echo "$line"
+        (set -o pipefail && eval "${line#\$ }") </dev/null 2>&1 || echo "(exit status $?)"
+    done <"$1"
+}
+
+opcode_table() {
+    cc -I"$root" -x c -o "$work/opcodes" - <<'END' && "$work/opcodes"
+#include "vm/format/opcodes.h"
+#include <stdio.h>
+#define ROW(NAME, number, effect, text) printf("%3d  %-14s %-7s %s\n", number, #NAME, effect, text);
+#define ARITHMETIC(NAME, number, name, inputs, text) ROW(NAME, number, "PURE", "a = " text)
+#define OPCODE(NAME, number, a, b, c, k, effect, text) ROW(NAME, number, #effect, text)
+int main(void) { CT_ARITHMETIC(ARITHMETIC) CT_OPCODES(OPCODE) }
+END
+}
+
+only_makes() {
+    local command target
+    while read -r command target _; do
+        case $command:$target in
+        export:* | make: | 'make:#') ;;
+        make:*) grep -q "^$target:" "$root/Makefile" || { echo "no target $target" && return 1; } ;;
+        *) echo "$command belongs in a console block" && return 1 ;;
+        esac
+    done <"$1"
+}
+
+# shows WHERE COMMAND...: the block is what the command prints.
+shows() {
+    local where=$1
+    shift
+    "$@" >"$work/actual"
+    [ "$update" != --update ] || cp "$work/actual" "$work/block"
+    verdict "$where (if the change is meant, run tests/docs.sh --update)" diff -u "$work/block" "$work/actual"
+}
+
+# play_block PAGE LINE KIND [HOW=NAME]
+play_block() {
+    local where=$1:$2 kind=$3 how=${4%%=*} name=${4#*=}
+    case $how in
+    append) cat "$work/block" >>"$name" ;;
+    file | broken | part) mkdir -p "$(dirname "$name")" && cp "$work/block" "$name" ;;
+    *) name=$work/example.$kind && cp "$work/block" "$name" ;;
+    esac
+    case $kind:$how in
+    skill:broken | xml:broken) verdict "$where should not pass" is_broken "$name" ;;
+    skill:part) verdict "$where is never tested" grep -q "^\\$ cantrip test .*$name" "$root/$1" ;;
+    skill:* | xml:*) verdict "$where" is_sound "$name" ;;
+    c:file) verdict "$where is never compiled and run" grep -q "^\\$ cc .*$name.* && \\./" "$root/$1" ;;
+    console:) shows "$where" transcript "$work/block" ;;
+    opcodes:) shows "$where" opcode_table ;;
+    sh:) verdict "$where" only_makes "$work/block" ;;
+    *) verdict "$where is no kind of block that can be run" false ;;
+    esac
+}
+
+play_page() {
+    local page=$1 folder=$work/${1##*/} line number=0 start=0 kind file
+    mkdir "$folder" && cd "$folder" || exit 1
+    ln -s "$root/graphs" "$root/vm" . && ln -s "$build" build
+    while IFS= read -r line; do
+        number=$((number + 1))
+        if [[ $line == '```'* ]] && ((start)); then
+            play_block "$page" "$start" "$kind" "$file"
+            cat "$work/block" >&3
+            start=0
+        elif ((start)); then
+            printf '%s\n' "$line" >>"$work/block"
+            continue
+        elif [[ $line == '```'* ]]; then
+            read -r kind file <<<"${line#'```'}"
+            start=$number
+            : >"$work/block"
+        fi
+        printf '%s\n' "$line" >&3
+    done <"$root/$page" 3>"$work/page"
+    cd "$root" || exit 1
+    if ((start)); then
+        verdict "$page:$start is never closed" false
+    elif [ "$update" = --update ]; then
+        cp "$work/page" "$page"
+    fi
+}
+
+links_lead_somewhere() {
+    local link status=0
+    while read -r link; do
+        [ -e "$(dirname "$1")/$link" ] || { echo "$link" && status=1; }
+    done < <(grep -o '\]([^):]*)' "$1" | sed 's/^](//; s/[#)].*//')
+    return $status
+}
+
+# mentions PAGE NAME...: each name is there, at the start of some code.
+mentions() {
+    local page=$1 name status=0
+    shift
+    [ $# -gt 0 ] || { echo "found no names to look for" && return 1; }
+    for name; do
+        grep -sqE -- "\`\\.?${name}[^A-Za-z0-9_]" "$page" || { echo "$name" && status=1; }
+    done
+    return $status
+}
+
+library_names() {
+    sed -nE 's/^(native )?(fn|property|event|clip|action|timeline|attribute|pool|tag|state|buff|enum|record|const) ([a-z][a-z0-9_]*).*/\3/p' stdlib/*.skill
+    sed -n '/^enum .*{$/,/^}/p' stdlib/*.skill | sed '/[{}]/d; s/,/ /g'
+}
+
+property_words() { grep '^    {SYMBOL_' compiler/check/properties.c | grep -o '"[a-z_]*"' | tr -d '"'; }
+api_functions() { sed -nE '/^typedef/d; s/^[a-z].*[ *](ct_[a-z_]+)\(.*/\1/p' vm/cantrip.h; }
+command_options() { for command in build check test run dump; do cantrip $command --help; done | awk '/^  -/ { print $1 }'; }
+
+for page in README.md docs/*.md; do
+    play_page "$page"
+    verdict "$page has links that lead nowhere" links_lead_somewhere "$page"
+done
+
+# shellcheck disable=SC2046 # these are lists of words
+{
+    verdict "docs/library.md leaves out names" mentions docs/library.md $(library_names)
+    verdict "docs/language.md leaves out properties or their choices" mentions docs/language.md $(property_words)
+    verdict "docs/embedding.md leaves out functions" mentions docs/embedding.md $(api_functions)
+    verdict "docs/commands.md leaves out options" mentions docs/commands.md $(command_options)
+}
+
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ]
