@@ -107,6 +107,8 @@ QUOTED  \"([^"\\\n]|\\.)*
 ">"     TOKEN(GREATER);
 ">="    TOKEN(AT_LEAST);
 
+"..."   MISTAKE(RANGE, "write two dots");
+"++"    MISTAKE(YYEMPTY, "write `+= 1`");
 "&&"    MISTAKE(AND, "write `and`");
 "||"    MISTAKE(OR, "write `or`");
 "!"     MISTAKE(NOT, "write `not`");

@@ -65,6 +65,7 @@ static void arrange_arguments(Checker *checker, Node *call, const Symbol *callee
     uint32_t count = callee->node->items.count, position = 0;
     bool sound = true, after_named = false;
     EACH_ITEM (argument, call->items) {
+        if (position > count && !argument->name) continue; /* the first too many has been reported */
         int64_t index = match_argument(checker, callee, argument, position++, after_named);
         after_named |= argument->name != NULL;
         if (index >= 0 && written[index])
@@ -124,7 +125,10 @@ static void check_arguments(Checker *checker, Node *call, Symbol *callee) {
             generic = is_intrinsic(call, INTRINSIC_PUSH) ? found->element : generic ? generic : found;
         } else {
             if (!written[i]->type) check_value(checker, value, type);
+            bool fits = converts(checker, value->type, type);
             convert(checker, value, type);
+            if (!fits && lacks_hint(checker->diagnostics))
+                hint(checker->diagnostics, "it is `%s`", describe_signature(checker, callee));
         }
     }
 }
@@ -148,6 +152,7 @@ static Type *check_variadic(Checker *checker, Node *call, Type *wanted) {
         return is_log ? &checker->types->nothing : type;
     error_at(checker->diagnostics, call->span,
              is_log ? "`log` starts with a message in quotes" : "`levels` needs a value for level 1");
+    if (is_log) hint(checker->diagnostics, "values follow it: `log(\"left\", target.hp)`");
     return &checker->types->error;
 }
 

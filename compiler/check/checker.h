@@ -15,6 +15,7 @@ typedef struct Checker {
     Symbol *declaration; /* NULL for the world's handlers */
     Symbol *scope;       /* the newest variable */
     Symbol *event;       /* the variable of the asked event that is being handled */
+    const Type *heard;   /* the event of the handler around, asked or not */
     Type *self, *result;
     uint32_t base_depth;
     double frame_rate;
@@ -49,6 +50,7 @@ Symbol *find_symbol(const Checker *checker, const char *name, unsigned kinds);
 Symbol *require_symbol(Checker *checker, const Node *name, unsigned kinds, const char *what);
 void offer_symbols(const Checker *checker, Suggestion *suggestion, unsigned kinds);
 bool hint_library(const Checker *checker, const char *name);
+Symbol *find_variable(const Checker *checker, const char *name);
 Symbol *declare_variable(Checker *checker, const char *name, Span span, Type *type, Binding binding);
 
 /* ---- declarations.c ---- */
@@ -64,6 +66,7 @@ unsigned effects_of(Checker *caller, Symbol *callee, Span call);
 /* ---- properties.c ---- */
 
 void check_properties(Checker *checker, Symbol *declaration);
+bool has_property(const Checker *checker, const char *name); /* whether the declaration being checked can have it */
 double check_frame_rate(Checker *checker, Node *property);
 void order_attributes(Program *program);
 
@@ -78,6 +81,11 @@ void check_relations(Program *program);
 /* ---- statements.c ---- */
 
 void check_block(const Checker *outer, Node *block);
+
+/* For a block that ends with its last statement, and so cannot hold that one for any time. */
+void check_inner_block(const Checker *checker, Node *block);
+void warn_if_undone_at_once(const Checker *checker, const Node *block, const char *remedy);
+
 void check_statement(Checker *checker, Node *statement);
 void check_binding(Checker *checker, Node *let);
 void check_guard(Checker *checker, Node *statement);

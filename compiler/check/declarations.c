@@ -209,6 +209,9 @@ static void check_body(Program *program, Symbol *symbol) {
         else
             check_block(&checker, body);
         if (symbol->kind <= SYMBOL_ACTION) hoist_handlers(body);
+        if (symbol->kind == SYMBOL_SKILL || symbol->kind == SYMBOL_ACTION)
+            warn_if_undone_at_once(&checker, body,
+                                   symbol->kind == SYMBOL_SKILL ? "in a `passive { ... }`" : "in a buff");
         symbol->effects = body->effects;
     }
     symbol->body = DONE;

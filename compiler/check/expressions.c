@@ -11,6 +11,12 @@ void read_text(Checker *checker, Node *node, const Type *wanted) {
     size_t length = strlen(node->name);
     bool braced = length >= 2 && node->name[0] == '{' && node->name[length - 1] == '}';
     if (wanted == &checker->types->string && !braced) {
+        const Symbol *variable = find_variable(checker, node->name);
+        if (variable && variable->type == wanted) {
+            warning_at(checker->diagnostics, node->span, "this is the text \"%s\", not the variable", node->name);
+            hint(checker->diagnostics, "write `{%s}` for the variable, or `{\"%s\"}` for the text", node->name,
+                 node->name);
+        }
         node->kind = NODE_STRING;
         return;
     }
@@ -43,7 +49,8 @@ static void explain_mismatch(Checker *checker, const Node *node, const Type *wan
     Types *types = checker->types;
     const char *text = span_text(checker->arena, node->span);
     if (wanted == &types->time && node->kind == NODE_NUMBER)
-        hint(checker->diagnostics, "did you mean `%ss`? Frames are `%sf`, and milliseconds `%sms`", text, text, text);
+        hint(checker->diagnostics, "did you mean `%ss`? Frames are `%sf`, and milliseconds `%sms`", node->name,
+             node->name, node->name);
     else if (wanted == &types->time && node->type == &types->num)
         hint(checker->diagnostics, "multiply it by a time, as in `n * 1s`");
     else if (wanted == &types->num && node->type == &types->time)
@@ -57,6 +64,14 @@ static void explain_mismatch(Checker *checker, const Node *node, const Type *wan
              text);
     else if (wanted == &types->unit && node->type == &types->unit_kind)
         hint(checker->diagnostics, "that is a kind of unit: make one with `spawn(%s)`", text);
+    else if (wanted == &types->buff_kind && node->type == &types->state)
+        hint(checker->diagnostics, "a state comes with a buff: `buff name { states: %s }`", text);
+    else if (wanted == &types->state && node->type == &types->buff_kind)
+        hint(checker->diagnostics, "ask about a buff with `stacks(unit, %s) > 0`", text);
+    else if (wanted == &types->vec && node->kind == NODE_LIST)
+        hint(checker->diagnostics, "write `vec(x, y, z)`");
+    else if (node->kind == NODE_LIST && node->type->element == wanted)
+        hint(checker->diagnostics, "a value for each level is written `levels(a, b, c)`");
 }
 
 void convert(Checker *checker, Node *node, Type *type) {
@@ -191,9 +206,8 @@ static Type *check_in(Checker *checker, Node *node) {
 /* Whether an expression needs to know its type to be understood, as an enum's member and `none` do. */
 static bool needs_context(const Checker *checker, const Node *node) {
     if (node->kind != NODE_NAME) return node->kind == NODE_LIST;
-    for (const Symbol *variable = checker->scope; variable; variable = variable->next)
-        if (same_text(variable->name, node->name)) return false;
-    return !map_find(&checker->program->properties, node->name) && !find_symbol(checker, node->name, KIND(VARIABLE));
+    return !find_variable(checker, node->name) && !map_find(&checker->program->properties, node->name) &&
+           !find_symbol(checker, node->name, KIND(VARIABLE));
 }
 
 static Type *check_comparison(Checker *checker, Node *node) {

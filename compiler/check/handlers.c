@@ -1,6 +1,8 @@
 /* Checks what a scope can hold: handlers, pulses, modifiers, and the things after `with`. */
 #include "checker.h"
 
+#include <string.h>
+
 static const char *const AUDIENCES[] = {
     [CT_HEAR_UNIT] = "", [CT_HEAR_ANY] = "any", [CT_HEAR_ALLIES] = "allies", [CT_HEAR_ENEMIES] = "enemies", NULL};
 
@@ -64,7 +66,7 @@ static void check_hook(Checker *checker, Node *handler) {
                      : handler->op == CT_HOOK_EXIT ? reasons->type
                                                    : NULL);
     check_condition_of(&inner, handler);
-    check_block(&inner, handler->body);
+    check_inner_block(&inner, handler->body);
     if (steps || handler->op == CT_HOOK_EXIT)
         forbid(checker, handler->body, WAITS, format_text(checker->arena, "`on %s`", handler->name));
     handler->effects |=
@@ -93,10 +95,11 @@ void check_handler(Checker *checker, Node *handler) {
     Type *type = check_audience(checker, handler);
     Symbol *variable = declare_argument(&inner, handler, type);
     if (variable) variable->is_event = true;
+    inner.heard = type;
     if (!handler->symbol || handler->symbol->is_asked)
         inner.event = variable ? variable : declare_variable(&inner, "", handler->span, type, BINDING_LET);
     check_condition_of(&inner, handler);
-    check_block(&inner, handler->body);
+    check_inner_block(&inner, handler->body);
     if (handler->symbol && handler->symbol->is_asked &&
         forbid(checker, handler->body, WAITS, "the handler of an asked event"))
         hint(checker->diagnostics,
@@ -122,7 +125,7 @@ void check_every(Checker *checker, Node *every) {
         error_at(checker->diagnostics, every->value->span, "`every` needs a period longer than 0s");
     if (first) check_as(checker, first->left, &checker->types->time);
     Checker inner = detached(checker);
-    check_block(&inner, every->body);
+    check_inner_block(&inner, every->body);
     every->effects |= NESTS | HOLDS | every->value->effects | (every->body->effects & COMMITS);
 }
 
@@ -144,6 +147,12 @@ void check_modify(Checker *checker, Node *modify) {
              "modify the attribute that is its `max`, or change what it holds with `drain` and `restore`");
     check_as(checker, modify->value, &checker->types->num);
     forbid(checker, modify->value, WRITES, "a modifier's amount");
+    const Node *amount = modify->value;
+    if (modify->op == OPERATOR_INCREASE && amount->kind == NODE_NUMBER && amount->number >= 5 &&
+        !strchr(amount->name, '%')) {
+        warning_at(checker->diagnostics, amount->span, "this is an increase of %g%%", amount->number * 100);
+        hint(checker->diagnostics, "did you mean `%s%%`, or `+= %s`?", amount->name, amount->name);
+    }
     modify->effects |= NESTS | HOLDS | WRITES;
 }
 

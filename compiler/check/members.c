@@ -69,6 +69,11 @@ static void check_context(Checker *checker, const Node *node) {
     } else if ((same_text(name, "target") || same_text(name, "held")) && checker->self != &types->cast) {
         error_at(checker->diagnostics, node->span, "only a cast has `%s`", name);
         if (same_text(name, "target")) hint(checker->diagnostics, "the unit that carries this is `owner`");
+    } else if (same_text(name, "target") && checker->declaration->kind == SYMBOL_SKILL &&
+               !find_property(checker->declaration, "target")) {
+        warning_at(checker->diagnostics, checker->declaration->span,
+                   "`%s` uses `target`, but does not say what it targets", checker->declaration->name);
+        hint(checker->diagnostics, "add `target: enemy`, `ally`, `any` or `self`; or `none`, if it can do without one");
     } else if (same_text(name, "stacks") && checker->declaration->kind <= SYMBOL_SKILL) {
         error_at(checker->diagnostics, node->span, "only a buff has `stacks`");
         hint(checker->diagnostics, "write `stacks(unit, buff)`");
@@ -104,6 +109,13 @@ static Type *use_symbol(Checker *checker, Node *node, Symbol *symbol, const Type
     return type;
 }
 
+static const char *field_names(const Checker *checker, const Type *type) {
+    const char *names = "";
+    for (uint32_t i = 0; i < type->fields.count && i < 20; i++)
+        names = format_text(checker->arena, "%s%s%s", names, i ? ", " : "", type->fields.items[i].name);
+    return names;
+}
+
 static Type *report_unknown(Checker *checker, const Node *node, const Type *wanted) {
     const Symbol *other = find_symbol(checker, node->name, ~0U);
     Suggestion suggestion = {.typed = node->name};
@@ -114,6 +126,8 @@ static Type *report_unknown(Checker *checker, const Node *node, const Type *want
         offer_name(&suggestion, wanted->fields.items[i].name);
     if (wanted && wanted->kind == CT_TYPE_REFERENCE) offer_symbols(checker, &suggestion, 1U << wanted->refers);
     if (!is_reference || !suggestion.best) {
+        for (const char *const *word = (const char *const[]){"true", "false", "none", NULL}; *word; word++)
+            offer_name(&suggestion, *word);
         offer_properties(checker, &suggestion, NULL);
         offer_symbols(checker, &suggestion, (KIND(EVENT) - 1) | KIND(VARIABLE) | KIND(MEMBER));
     }
@@ -125,9 +139,15 @@ static Type *report_unknown(Checker *checker, const Node *node, const Type *want
         return &checker->types->error;
     }
     error_at(checker->diagnostics, node->span, "there is nothing named `%s`", node->name);
-    if (!hint_library(checker, node->name) && !hint_suggestion(checker->diagnostics, &suggestion) &&
-        wanted == &checker->types->string)
+    if (checker->heard && find_field(checker->heard, node->name))
+        hint(checker->diagnostics, "name the event, as in `on %s(e)`, and write `e.%s`", checker->heard->name,
+             node->name);
+    else if (hint_library(checker, node->name) || hint_suggestion(checker->diagnostics, &suggestion))
+        return &checker->types->error;
+    else if (wanted == &checker->types->string)
         hint(checker->diagnostics, "text goes in quotes: `\"%s\"`", node->name);
+    else if (wanted && wanted->kind == CT_TYPE_ENUM)
+        hint(checker->diagnostics, "the choices are: %s", field_names(checker, wanted));
     return &checker->types->error;
 }
 
@@ -142,8 +162,7 @@ static Symbol *find_global_value(Checker *checker, const Node *node, bool of_lib
 
 /* Of the things with this name, the nearest that has the wanted type; or else the nearest. */
 Type *check_name(Checker *checker, Node *node, Type *wanted) {
-    Symbol *variable = checker->scope;
-    while (variable && !same_text(variable->name, node->name)) variable = variable->next;
+    Symbol *variable = find_variable(checker, node->name);
     Symbol *member = wanted && wanted->kind == CT_TYPE_ENUM ? find_member(wanted->symbol, node->name) : NULL;
     Symbol *candidates[] = {variable, member, find_global_value(checker, node, false),
                             find_property_of(checker, node->name, NULL), find_global_value(checker, node, true)};
@@ -230,11 +249,10 @@ static Type *use_shared(Checker *checker, Node *node, Symbol *shared) {
 static Type *report_no_member(Checker *checker, const Node *node) {
     const Type *holder = node->left->type;
     Suggestion suggestion = {.typed = node->name};
-    const char *fields = "";
-    for (uint32_t i = 0; i < holder->fields.count; i++) {
-        offer_name(&suggestion, holder->fields.items[i].name);
-        if (i < 20) fields = format_text(checker->arena, "%s%s%s", fields, i ? ", " : "", holder->fields.items[i].name);
-    }
+    const char *fields = field_names(checker, holder), *subject = span_text(checker->arena, node->left->span);
+    Symbol *function = find_symbol(checker, node->name, KIND(FN));
+    const Type *taken = function ? signature_of(checker->program, function) : NULL;
+    for (uint32_t i = 0; i < holder->fields.count; i++) offer_name(&suggestion, holder->fields.items[i].name);
     offer_properties(checker, &suggestion, holder);
     if (holder == &checker->types->unit) offer_symbols(checker, &suggestion, KIND(ATTRIBUTE) | KIND(POOL));
     const Symbols *shared = &checker->program->declared[SYMBOL_SHARED];
@@ -244,6 +262,10 @@ static Type *report_no_member(Checker *checker, const Node *node) {
     error_at(checker->diagnostics, node->name_span, "%s has no `%s`", a_type(checker, holder), node->name);
     if (same_text(node->name, "states"))
         hint(checker->diagnostics, "states are asked about one at a time: `stunned in foe.states`");
+    else if (holder == &checker->types->unit && find_symbol(checker, node->name, KIND(STATE)))
+        hint(checker->diagnostics, "write `%s in %s.states`", node->name, subject);
+    else if (taken && taken->fields.count && taken->fields.items->type == holder)
+        hint(checker->diagnostics, "write `%s(%s%s)`", node->name, subject, taken->fields.count > 1 ? ", ..." : "");
     else if (holder->element)
         hint(checker->diagnostics, "a list has `count`");
     else if (!hint_library(checker, node->name) && !hint_suggestion(checker->diagnostics, &suggestion) && *fields)
@@ -286,8 +308,7 @@ Type *check_member(Checker *checker, Node *node) {
     const Symbol *enumeration =
         node->left->kind == NODE_NAME ? find_symbol(checker, node->left->name, KIND(ENUM)) : NULL;
     Symbol *member = enumeration ? find_member(enumeration, node->name) : NULL;
-    for (const Symbol *variable = checker->scope; enumeration && !member && variable; variable = variable->next)
-        if (same_text(variable->name, enumeration->name)) enumeration = NULL;
+    if (enumeration && !member && find_variable(checker, enumeration->name)) enumeration = NULL;
     if (!enumeration) {
         check_value(checker, node->left, NULL);
         return member_of(checker, node);
@@ -318,10 +339,12 @@ bool check_writable(Checker *checker, const Node *node, bool whole) {
     switch (node->kind) {
     case NODE_NAME:
         if (node->symbol->kind != SYMBOL_VARIABLE)
-            return refuse_write(checker, node,
-                                node->symbol->kind == SYMBOL_ATTRIBUTE || node->symbol->kind == SYMBOL_POOL
-                                    ? "say whose, as in `owner.armor`; or hold a change with `modify`"
-                                    : NULL);
+            return refuse_write(
+                checker, node,
+                node->symbol->kind == SYMBOL_ATTRIBUTE || node->symbol->kind == SYMBOL_POOL
+                    ? format_text(checker->arena, "say whose, as in `owner.%s`%s", node->name,
+                                  node->symbol->kind == SYMBOL_POOL ? "" : "; or hold a change with `modify`")
+                    : NULL);
         if (node->symbol->binding == BINDING_VAR || node->symbol->binding == BINDING_KEEP) return true;
         return refuse_write(checker, node, node->symbol->node ? "declare it with `var`" : "copy it into a `var` first");
     case NODE_FIELD:

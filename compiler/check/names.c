@@ -109,6 +109,12 @@ Symbol *require_symbol(Checker *checker, const Node *name, unsigned kinds, const
     return NULL;
 }
 
+Symbol *find_variable(const Checker *checker, const char *name) {
+    Symbol *variable = checker->scope;
+    while (variable && !same_text(variable->name, name)) variable = variable->next;
+    return variable;
+}
+
 Symbol *declare_variable(Checker *checker, const char *name, Span span, Type *type, Binding binding) {
     Symbol *variable = new_symbol(checker->program, SYMBOL_VARIABLE, name, span);
     variable->type = type;
@@ -227,7 +233,10 @@ static void separate_properties(Program *program, Symbol *symbol) {
         } else if (is_property) {
             APPEND(program->arena, symbol->properties, item);
         } else if (PARTS[symbol->kind] & STATEMENTS) {
-            items->items[kept++] = item;
+            /* Like any property, `states:` means the same wherever it is written. */
+            uint32_t at = item->kind == NODE_WITH && item->word ? 0 : kept;
+            memmove(items->items + at + 1, items->items + at, (kept++ - at) * sizeof(Node *));
+            items->items[at] = item;
         } else {
             error_at(program->diagnostics, item->span, "%s has only properties, written `name: value`",
                      a_symbol(&checker, symbol));
@@ -340,7 +349,9 @@ static void declare_item(Program *program, Node *item, const Node **frame_rate) 
         hint(program->diagnostics, "`std` is the only one: the files of a build see each other without `use`");
     } else if (item->kind != NODE_ON && item->kind != NODE_EVERY) {
         error_at(program->diagnostics, item->span, "expected a declaration, such as `skill name { ... }`");
-        hint(program->diagnostics, "statements go inside a skill, a buff, a `test` or a `scenario`");
+        hint(program->diagnostics, item->kind == NODE_RELATION
+                                       ? "a relation goes inside `relations { ... }`"
+                                       : "statements go inside a skill, a buff, a `test` or a `scenario`");
     }
 }
 

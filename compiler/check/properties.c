@@ -75,8 +75,11 @@ static void read_list(Checker *checker, Node *property) {
 }
 
 static Node *only_value(Checker *checker, const Node *property) {
-    if (property->items.count > 1)
+    if (property->items.count > 1) {
         error_at(checker->diagnostics, property->items.items[1]->span, "`%s` takes one value", property->name);
+        if (property->items.items[1]->kind <= NODE_TIME)
+            hint(checker->diagnostics, "a value for each level is written `levels(a, b, c)`");
+    }
     return property->items.count ? property->items.items[0] : NULL;
 }
 
@@ -103,8 +106,9 @@ static void check_names(Checker *checker, Node *property, const Property *rule) 
             property->op = true;
         else if (name->kind == NODE_CALL)
             error_at(checker->diagnostics, name->span, "expected the name of %s", what);
-        else
-            name->symbol = require_symbol(checker, name, 1U << rule->names, what);
+        else if (!(name->symbol = require_symbol(checker, name, 1U << rule->names, what)) &&
+                 rule->owner == SYMBOL_STATE && lacks_hint(checker->diagnostics))
+            hint(checker->diagnostics, "a state blocks `skills`, which is all of them, or those with a tag");
     }
 }
 
@@ -155,19 +159,51 @@ static void check_known(Checker *checker, Node *property, const Property *rule) 
     }
 }
 
+static const Property *find_rule(const Symbol *declaration, const char *name) {
+    for (const Property *rule = PROPERTIES; rule < PROPERTIES + COUNT_OF(PROPERTIES); rule++)
+        if (rule->owner == declaration->kind && same_text(rule->name, name)) return rule;
+    return NULL;
+}
+
+/* The kinds of symbol whose names are properties of a declaration too. */
+static unsigned settable_in(const Symbol *declaration) {
+    return declaration->kind == SYMBOL_UNIT ? KIND(ATTRIBUTE) | KIND(POOL) : 0;
+}
+
+bool has_property(const Checker *checker, const char *name) {
+    const Symbol *declaration = checker->declaration;
+    return declaration && (find_rule(declaration, name) || find_symbol(checker, name, settable_in(declaration)));
+}
+
+/* Catches `hp: 500` written for `max_hp: 500`, where the numbers are plain to see. */
+static void warn_if_overfull(Checker *checker, const Symbol *unit, const Node *property) {
+    const Node *most = property->symbol->kind == SYMBOL_POOL ? find_property(property->symbol, "max") : NULL;
+    const char *name = most && most->items.count ? most->items.items[0]->name : NULL;
+    const Symbol *attribute = name ? find_symbol(checker, name, KIND(ATTRIBUTE)) : NULL;
+    const Node *usual = attribute ? attribute->node->value : NULL;
+    EACH_ITEM (other, unit->properties)
+        if (same_text(other->name, name)) return;
+    if (!usual || usual->kind != NODE_NUMBER || property->value->kind != NODE_NUMBER ||
+        property->value->number <= usual->number)
+        return;
+    warning_at(checker->diagnostics, property->name_span, "`%s` holds no more than `%s`, which is %g", property->name,
+               name, usual->number);
+    hint(checker->diagnostics, "did you mean `%s`?", name);
+}
+
 static void check_property(Checker *checker, const Symbol *declaration, Node *property) {
     Suggestion suggestion = {.typed = property->name};
     const char *known = "";
-    for (const Property *rule = PROPERTIES; rule < PROPERTIES + COUNT_OF(PROPERTIES); rule++) {
-        if (rule->owner != declaration->kind || !same_text(rule->name, property->name)) continue;
-        check_known(checker, property, rule);
+    if (find_rule(declaration, property->name)) {
+        check_known(checker, property, find_rule(declaration, property->name));
         return;
     }
-    const unsigned settable = declaration->kind == SYMBOL_UNIT ? KIND(ATTRIBUTE) | KIND(POOL) : 0;
+    const unsigned settable = settable_in(declaration);
     property->symbol = find_symbol(checker, property->name, settable);
     if (property->symbol) {
-        if ((property->value = only_value(checker, property)) != NULL)
-            check_formula(checker, property->value, &checker->types->num, true, property->name);
+        if ((property->value = only_value(checker, property)) == NULL) return;
+        check_formula(checker, property->value, &checker->types->num, true, property->name);
+        warn_if_overfull(checker, declaration, property);
         return;
     }
     for (const Property *rule = PROPERTIES; rule < PROPERTIES + COUNT_OF(PROPERTIES); rule++) {
@@ -181,6 +217,10 @@ static void check_property(Checker *checker, const Symbol *declaration, Node *pr
     if (hint_library(checker, property->name) || hint_suggestion(checker->diagnostics, &suggestion)) return;
     if (settable)
         hint(checker->diagnostics, "declare it first: `attribute %s = 0`", property->name);
+    else if (declaration->kind == SYMBOL_SKILL && find_symbol(checker, property->name, KIND(POOL)))
+        hint(checker->diagnostics, "write `cost %s: ...`", property->name);
+    else if (declaration->kind == SYMBOL_BUFF && find_symbol(checker, property->name, KIND(ATTRIBUTE)))
+        hint(checker->diagnostics, "write `modify %s += ...`", property->name);
     else if (*known)
         hint(checker->diagnostics, "its properties are: %s", known);
 }

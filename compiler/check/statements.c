@@ -89,10 +89,28 @@ static void check_let(Checker *checker, Node *let) {
     check_binding(checker, let);
 }
 
+/* The type of what is assigned to, or the error type. */
+static Type *check_assigned(Checker *checker, const Node *assign) {
+    Node *target = assign->left;
+    const char *name = target->name;
+    bool is_undeclared = !assign->op && target->kind == NODE_NAME && !find_variable(checker, name) &&
+                         !find_symbol(checker, name, KIND(VARIABLE));
+    if (is_undeclared && has_property(checker, name)) {
+        error_at(checker->diagnostics, target->span, "`%s` is a property, not a variable", name);
+        hint(checker->diagnostics, "write it with a colon: `%s: ...`", name);
+        return &checker->types->error;
+    }
+    uint32_t errors = checker->diagnostics->errors;
+    Type *type = check_value(checker, target, NULL);
+    if (check_writable(checker, target, true)) return type;
+    if (is_undeclared && checker->diagnostics->errors > errors && lacks_hint(checker->diagnostics))
+        hint(checker->diagnostics, "a new variable is written `var %s = ...`", name);
+    return &checker->types->error;
+}
+
 static void check_assignment(Checker *checker, Node *assign) {
     Node *target = assign->left;
-    Type *type = check_value(checker, target, NULL);
-    if (!check_writable(checker, target, true)) type = &checker->types->error;
+    Type *type = check_assigned(checker, assign);
     if (assign->op) {
         Node *sum = new_node(checker->arena, NODE_BINARY, assign->span);
         sum->op = assign->op;
@@ -108,6 +126,7 @@ static void check_assignment(Checker *checker, Node *assign) {
         check_value(checker, assign->value, type);
     }
     convert(checker, assign->value, type);
+    if (type == &checker->types->error) return;
     while (target->kind == NODE_FIELD || target->kind == NODE_INDEX) target = target->left;
     if (target->kind != NODE_NAME || target->effects & READS || target->symbol->is_event) assign->effects |= WRITES;
     if (target->kind == NODE_CALL && target->symbol && target->symbol->setter)
@@ -186,15 +205,26 @@ static void check_return(Checker *checker, Node *statement) {
     }
 }
 
-/* The body of an `if` or a loop is a scope that ends at once unless it waits. */
-static void check_inner_block(const Checker *checker, Node *block) {
-    check_block(checker, block);
+void warn_if_undone_at_once(const Checker *checker, const Node *block, const char *remedy) {
     const Node *last = block->items.count ? block->items.items[block->items.count - 1] : NULL;
     if (!last || !(last->effects & HOLDS) || (last->kind == NODE_ON && !last->symbol && last->op == CT_HOOK_EXIT))
         return;
     warning_at(checker->diagnostics, last->span, "this is undone at once, since its block ends here");
-    hint(checker->diagnostics,
-         "a block holds things only while it runs: put this before what it should cover, or guard it with `when`");
+    hint(checker->diagnostics, "a block holds things only while it runs: put this before what it should cover, or %s",
+         remedy);
+}
+
+void check_inner_block(const Checker *checker, Node *block) {
+    check_block(checker, block);
+    warn_if_undone_at_once(checker, block, "in a buff of its own");
+}
+
+static void check_if(Checker *checker, Node *statement) {
+    check_condition(checker, statement->value);
+    for (Node *block = statement->body; block; block = block == statement->body ? statement->right : NULL) {
+        check_block(checker, block);
+        warn_if_undone_at_once(checker, block, "guard it with `when`");
+    }
 }
 
 static bool breaks(const Node *node) {
@@ -317,6 +347,18 @@ void check_guard(Checker *checker, Node *statement) {
         warning_at(checker->diagnostics, statement->span, "this can never be reached");
 }
 
+static void check_wait(Checker *checker, Node *wait) {
+    Node *value = wait->value;
+    uint32_t errors = checker->diagnostics->errors;
+    check_as(checker, value, &checker->types->time);
+    wait->effects |= WAITS;
+    if (checker->diagnostics->errors == errors) return;
+    if (value->type == &checker->types->boolean)
+        hint(checker->diagnostics, "wait for a condition with `wait until ...`");
+    else if (value->kind == NODE_NAME && find_symbol(checker, value->name, KIND(EVENT)))
+        hint(checker->diagnostics, "write `wait event %s`", value->name);
+}
+
 static void report_misplaced(Checker *checker, const Node *statement) {
     const char *problem = statement->kind == NODE_CLIP || statement->kind == NODE_TRACK
                               ? "clips and tracks belong directly in a `timeline`"
@@ -338,15 +380,8 @@ static bool check_parts(Checker *checker, Node *statement) {
     case NODE_RETURN: check_return(checker, statement); return true;
     case NODE_WHILE:
     case NODE_FOR: check_loop(checker, statement); return true;
-    case NODE_IF:
-        check_condition(checker, statement->value);
-        check_inner_block(checker, statement->body);
-        if (statement->right) check_inner_block(checker, statement->right);
-        return true;
-    case NODE_WAIT:
-        check_as(checker, statement->value, &checker->types->time);
-        statement->effects |= WAITS;
-        return true;
+    case NODE_IF: check_if(checker, statement); return true;
+    case NODE_WAIT: check_wait(checker, statement); return true;
     case NODE_WAIT_UNTIL:
         check_as(checker, statement->value, &checker->types->boolean);
         forbid(checker, statement->value, WRITES, "a condition that is read again on each step");

@@ -25,7 +25,7 @@ static void check_clip(const Checker *checker, Node *clip) {
     bool is_clip = callee && callee->kind == SYMBOL_CLIP,
          is_sound = !clip->value || clip->value->kind == NODE_WORD || callee;
     inner.in_instant &= !is_clip;
-    if (clip->body) check_block(&inner, clip->body);
+    if (clip->body) (clip->right || is_clip ? check_block : check_inner_block)(&inner, clip->body);
     if (is_sound && clip->value && clip->body && !is_clip) {
         error_at(inner.diagnostics, clip->body->span, "only a clip can be followed by a block");
     } else if (is_sound && clip->value && clip->right && !is_clip && !(callee && is_node(callee))) {

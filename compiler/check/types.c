@@ -108,7 +108,6 @@ static Type *resolve_list(Checker *checker, const Node *written) {
 }
 
 Type *resolve_type(Checker *checker, const Node *written) {
-    static const char *const FOREIGN[] = {"int", "float", "double", "number", "integer", "real", NULL};
     const unsigned kinds = KIND(RECORD) | KIND(ENUM) | KIND(EVENT);
     Types *types = checker->types;
     if (written->kind == NODE_INDEX) return resolve_list(checker, written);
@@ -122,7 +121,7 @@ Type *resolve_type(Checker *checker, const Node *written) {
         return &types->error;
     }
     if (symbol) return symbol->kind == SYMBOL_ENUM ? symbol->type : signature_of(checker->program, symbol);
-    Suggestion suggestion = {.typed = written->name, .best = index_of_word(FOREIGN, written->name) >= 0 ? "num" : NULL};
+    Suggestion suggestion = {.typed = written->name};
     for (size_t i = 0; i < COUNT_OF(BUILT_IN); i++)
         if (same_text(BUILT_IN[i].name, written->name)) return built_in(types, i);
     if (checker->in_library) return same_text(written->name, "buff_call") ? &types->buff_call : &types->any;

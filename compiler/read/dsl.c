@@ -49,8 +49,26 @@ static void join_lines(Reader *reader) {
     reader->tokens.count = kept;
 }
 
+static size_t indentation(Span span) {
+    const Source *source = span.source;
+    return strspn(source->text + source->line_starts.items[position_of(source, span.start).line - 1], " \t");
+}
+
+typedef struct Pair {
+    Span open, close;
+} Pair;
+
+/* A missing `}` makes the next one close the wrong block, which shows in how the two are indented. */
+static Span likeliest_unclosed(const Pair *pairs, uint32_t count, Span outermost) {
+    for (uint32_t i = 0; i < count; i++)
+        if (pairs[i].open.start > outermost.start && indentation(pairs[i].close) < indentation(pairs[i].open))
+            return pairs[i].open;
+    return outermost;
+}
+
 static bool braces_match(Reader *reader) {
     ARRAY(Span) open = {0};
+    ARRAY(Pair) pairs = {0};
     for (uint32_t i = 0; i < reader->tokens.count; i++) {
         const Token *token = &reader->tokens.items[i];
         if (token->kind == TOKEN_OPEN_BRACE) APPEND(reader->arena, open, token->span);
@@ -60,8 +78,11 @@ static bool braces_match(Reader *reader) {
             return false;
         }
         open.count--;
+        if (token[-1].kind == TOKEN_BREAK) APPEND(reader->arena, pairs, (Pair){open.items[open.count], token->span});
     }
-    if (open.count) error_at(reader->diagnostics, open.items[open.count - 1], "this `{` is never closed");
+    if (open.count)
+        error_at(reader->diagnostics, likeliest_unclosed(pairs.items, pairs.count, open.items[open.count - 1]),
+                 "this `{` is never closed");
     return !open.count;
 }
 
@@ -96,29 +117,68 @@ static const char *describe_expected(Arena *arena, const char *const *expected, 
     if (is_expected(expected, count, "`)`")) return is_expected(expected, count, "`,`") ? "`,` or `)`" : "`)`";
     if (is_expected(expected, count, "`]`")) return "`]`";
     if (is_expected(expected, count, "a line break")) return "the end of the statement";
+    if (is_expected(expected, count, "`+=`")) return "`+=`, `-=`, `increase`, `*=`, `/=` or `=`";
     return is_expected(expected, count, "`{`") ? "`{`" : "an operator or the end";
+}
+
+static const Token *start_of_statement(const Token *token) {
+    for (;; token--) {
+        int kind = token[-1].kind;
+        if (kind == TOKEN_START_FILE || kind == TOKEN_START_EXPRESSIONS || kind == TOKEN_BREAK ||
+            kind == TOKEN_SEMICOLON || kind == TOKEN_OPEN_BRACE)
+            return token;
+    }
+}
+
+/* What to write in place of a habit from another language, or NULL. */
+static const char *advice_on_habit(const Token *token, const Token *first) {
+    const Token *before = token - 1;
+    switch (token->kind) {
+    case TOKEN_IF: return before->kind == TOKEN_CLOSE_PAREN ? "a statement's condition follows `when`" : NULL;
+    case TOKEN_WHEN:
+        return token == first ? "write `if condition { ... }`; `when` follows the statement that it guards" : NULL;
+    case TOKEN_FOR:
+        return before->kind == TOKEN_WAIT ? "write `wait 3s`, `wait until condition` or `wait event name`" : NULL;
+    case TOKEN_IS: return "compare with `==`, and ask about a state with `stunned in foe.states`";
+    case TOKEN_NOT: return token[1].kind == TOKEN_IN ? "write `not a in b`" : NULL;
+    case TOKEN_MINUS:
+        return before == first && first->kind == TOKEN_TIME ? "a clip's times are written `0f..9f`" : NULL;
+    case TOKEN_OPEN_PAREN:
+        if (before->kind == TOKEN_FOR) return "write `for i in 0..3 { ... }`";
+        return before > first && before[-1].kind == TOKEN_DOT ? "there are no methods: write `f(a, b)` for `a.f(b)`"
+                                                              : NULL;
+    case TOKEN_COLON:
+        if (is_word(first, "fn") && before->kind == TOKEN_CLOSE_PAREN) return "a fn's result follows `->`";
+        return before > first && before[-1].kind == TOKEN_COMMA ? "put a `;` or a line break between properties" : NULL;
+    default: return is_word(token, "elif") || is_word(token, "elseif") ? "write `else if`" : NULL;
+    }
 }
 
 static void advise(Reader *reader, const Token *token, const char *const *expected, int count) {
     static const char *const UNITS[] = {"s", "ms", "f", NULL};
-    const Token *before = token - 1;
+    const Token *before = token - 1, *first = start_of_statement(token);
     Diagnostics *diagnostics = reader->diagnostics;
-    const char *text = span_text(reader->arena, token->span);
+    const char *text = span_text(reader->arena, token->span), *habit = advice_on_habit(token, first);
     bool compares = token->kind >= TOKEN_EQUAL && token->kind <= TOKEN_AT_LEAST;
-    if (token->kind == TOKEN_ASSIGN && is_expected(expected, count, "`==`"))
+    if (habit)
+        hint(diagnostics, "%s", habit);
+    else if (token->kind == TOKEN_ASSIGN && is_expected(expected, count, "`==`"))
         hint(diagnostics, is_expected(expected, count, "`,`") ? "name an argument with `:`, and compare with `==`"
                                                               : "compare with `==`");
-    else if (token->kind == TOKEN_NOT && token[1].kind == TOKEN_IN)
-        hint(diagnostics, "write `not a in b`");
     else if (before->kind == TOKEN_NUMBER && token->kind == TOKEN_NAME && index_of_word(UNITS, text) >= 0)
         hint(diagnostics, "did you mean `%s%s`?", before->node->name, text);
     else if (compares && is_expected(expected, count, "`and`"))
         hint(diagnostics, "join two comparisons with `and`");
-    else if (token->kind >= TOKEN_AND && token->kind <= TOKEN_WITH && is_expected(expected, count, "a name") &&
-             !is_expected(expected, count, "`{`"))
+    else if (first < token && first->kind == TOKEN_TIME && !reader->offsets && !is_expected(expected, count, "`)`"))
+        hint(diagnostics, "after its time comes a call or a block: `6f sound(\"hit\")`, `6f { ... }`");
+    else if (token->kind >= TOKEN_AND && token->kind <= TOKEN_WITH && is_expected(expected, count, "a name"))
         hint(diagnostics, "`%s` is a reserved word", text);
-    else if (before->kind == TOKEN_NAME && starts_expression(token->kind) && is_expected(expected, count, "`:`"))
+    else if (before->kind != TOKEN_NAME || !starts_expression(token->kind) || !is_expected(expected, count, "`:`"))
+        return;
+    else if (before == first)
         hint(diagnostics, "a property is `%s: ...`, and a call is `%s(...)`", before->node->name, before->node->name);
+    else
+        hint(diagnostics, "is `%s` missing before it?", is_word(first, "cost") ? ":" : "=");
 }
 
 void report_unexpected(Reader *reader, const char *found, const char *const *expected, int count) {

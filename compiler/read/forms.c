@@ -107,15 +107,18 @@ static Node *make_property(const Reader *reader, Node *form, const Node *first) 
     form->name = first->name;
     form->name_span = first->span;
     if (same_text(first->name, "cost")) form->left = take_word(form);
-    if (form->words.count || form->value)
-        return complain(reader, form, first->name, same_text(first->name, "cost") ? "mana: 100" : ": value");
-    return form;
+    if (!form->words.count && !form->value) return form;
+    if (same_text(first->name, "cost")) return complain(reader, form, first->name, "mana: 100");
+    if (same_text(first->name, "attribute")) return complain(reader, form, first->name, "name = value");
+    error_at(reader->diagnostics, form->span, "a property has one word before its `:`");
+    return NULL;
 }
 
 static Node *make_declaration(Reader *reader, Node *form, Node *first) {
     bool qualified = (same_text(first->name, "extern") || same_text(first->name, "native")) && form->words.count > 1;
     Node *kind = qualified ? take_word(form) : first;
     bool is_known = index_of_word(DECLARATION_WORDS, kind->name) >= 0 || reader->source->is_library;
+    if (same_text(kind->name, "cost")) return complain(reader, form, kind->name, "mana: 100");
     if (!is_known) {
         Suggestion suggestion = {.typed = kind->name};
         const char *const *lists[] = {DECLARATION_WORDS, GROUP_WORDS, BINDING_WORDS,
@@ -124,7 +127,9 @@ static Node *make_declaration(Reader *reader, Node *form, Node *first) {
         for (size_t i = 0; i < COUNT_OF(lists); i++)
             for (const char *const *word = lists[i]; *word; word++) offer_name(&suggestion, *word);
         error_at(reader->diagnostics, kind->span, "`%s` does not start a declaration or a statement", kind->name);
-        if (!hint_suggestion(reader->diagnostics, &suggestion))
+        if (same_text(kind->name, "loop") || same_text(kind->name, "atomic"))
+            hint(reader->diagnostics, "write `sequence %s { ... }`", kind->name);
+        else if (!hint_suggestion(reader->diagnostics, &suggestion))
             hint(reader->diagnostics, "a property is `%s: ...`, and a call is `%s(...)`", kind->name, kind->name);
         return NULL;
     }

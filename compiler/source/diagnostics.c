@@ -40,6 +40,10 @@ void hint(Diagnostics *diagnostics, const char *format, ...) {
     va_end(arguments);
 }
 
+bool lacks_hint(const Diagnostics *diagnostics) {
+    return !diagnostics->dropped_last && !diagnostics->list.items[diagnostics->list.count - 1].hint;
+}
+
 static int compare_diagnostics(const void *left, const void *right) {
     const Diagnostic *a = left, *b = right;
     if (a->span.source != b->span.source) return a->span.source->order < b->span.source->order ? -1 : 1;
@@ -128,7 +132,22 @@ static uint32_t fold_name(const char *name, utf8proc_int32_t codes[LONGEST_NAME]
 
 static uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
+/* Whether `typed` is what another language or engine calls `name`. */
+static bool is_foreign_for(const char *typed, const char *name) {
+    static const char *const WORDS[][2] = {
+        {"int", "num"},       {"integer", "num"},   {"float", "num"},         {"double", "num"},
+        {"number", "num"},    {"real", "num"},      {"boolean", "bool"},      {"vector", "vec"},
+        {"null", "none"},     {"nil", "none"},      {"function", "fn"},       {"func", "fn"},
+        {"def", "fn"},        {"struct", "record"}, {"ability", "skill"},     {"spell", "skill"},
+        {"import", "use"},    {"print", "log"},     {"assert", "expect"},     {"health", "hp"},
+        {"expire", "remove"}, {"tick", "update"},   {"stacks", "max_stacks"}, {"enemy", "target"}};
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (same_text(WORDS[i][0], typed) && same_text(WORDS[i][1], name)) return true;
+    return false;
+}
+
 void offer_name(Suggestion *suggestion, const char *name) {
+    if (is_foreign_for(suggestion->typed, name)) suggestion->best = name, suggestion->distance = 0;
     utf8proc_int32_t a[LONGEST_NAME], b[LONGEST_NAME];
     uint32_t rows = fold_name(suggestion->typed, a), columns = fold_name(name, b),
              edits[LONGEST_NAME + 1][LONGEST_NAME + 1];

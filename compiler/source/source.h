@@ -56,6 +56,7 @@ void warning_at(Diagnostics *diagnostics, Span span, const char *format, ...) PR
 
 /* Says what to type, under the diagnostic just given. */
 void hint(Diagnostics *diagnostics, const char *format, ...) PRINTF_LIKE(2, 3);
+bool lacks_hint(const Diagnostics *diagnostics); /* whether the one just reported could still use one */
 
 void sort_diagnostics(Diagnostics *diagnostics);
 void print_diagnostic(FILE *out, const Diagnostic *diagnostic, bool colour);
