@@ -56,6 +56,8 @@ problems() {
     wanted=0
     grep -q '^[0-9]*: error: ' "$scratch/expected" && wanted=1
     [ "$status" -eq "$wanted" ] || echo "exit status $status, not $wanted"
+    [ "$status" -le 1 ] || cat "$scratch/output"
+    grep -q '^[0-9]* passed, ' "$scratch/output" || return # it did not compile, so there is no fight
     "$cantrip" run "$1" >"$scratch/fight" 2>&1
     "$cantrip" run "$1" --slice 7ms 2>&1 | diff "$scratch/fight" -
     expectations "$1" prints | squeeze >"$scratch/log"
@@ -64,7 +66,6 @@ problems() {
     elif [ ! -s "$scratch/expected" ] && grep -q '^0 passed, 0 failed' "$scratch/output"; then
         echo "it has no test and expects nothing"
     fi
-    [ "$status" -le 1 ] || cat "$scratch/output"
 }
 
 if [ $# -eq 0 ]; then
