@@ -118,7 +118,7 @@ $(BUILD)/objects/tests/%.o: CPPFLAGS += $(shell pkg-config --cflags cmocka)
 
 $(BUILD)/tests/%: $(BUILD)/objects/tests/suites/%.o $(SUITE_SUPPORT) $(COMPILER_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) $(shell pkg-config --libs cmocka) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) $(shell pkg-config --libs cmocka) -pthread -o $@
 
 test-programs: all $(SUITES) benchmarks $(BUILD)/examples/game_loop
 

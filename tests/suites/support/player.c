@@ -1,0 +1,56 @@
+#include "player.h"
+
+static void answer_zeros(const ct_world *world, const void *arguments, void *result, void *user) {
+    (void)world, (void)arguments, (void)result, (void)user;
+}
+
+static ct_id random_id(Player *player, ct_kind kind) {
+    return 1 + (ct_id)roll(&player->dice, ct_count(player->pack, kind));
+}
+
+static ct_vec random_place(Player *player) {
+    double x = roll_between(&player->dice, -5, 5);
+    return (ct_vec){x, 0, roll_between(&player->dice, -5, 5)};
+}
+
+static ct_result replace_unit(Player *player, size_t index) {
+    ct_despawn(player->world, player->units[index]);
+    ct_spawn_options options = {.size = sizeof options, .team = (int32_t)(index % 2), .position = random_place(player)};
+    return ct_spawn(player->world, 1, &options, &player->units[index]);
+}
+
+void join_world(Player *player, const ct_pack *pack, ct_world *world, uint64_t seed) {
+    *player = (Player){.pack = pack, .world = world, .dice = {seed}};
+    for (ct_id query = 1; query <= ct_count(pack, CT_KIND_QUERY); query++)
+        assert_ok(ct_on_query(world, query, answer_zeros, NULL));
+    for (size_t i = 0; i < PLAYER_UNITS; i++) replace_unit(player, i);
+}
+
+ct_result give_random_input(Player *player) {
+    ct_world *world = player->world;
+    size_t index = roll(&player->dice, PLAYER_UNITS);
+    ct_unit unit = player->units[index], other = player->units[roll(&player->dice, PLAYER_UNITS)];
+    ct_id skill = random_id(player, CT_KIND_SKILL), buff = random_id(player, CT_KIND_BUFF);
+    uint64_t choice = roll(&player->dice, 100);
+    if (choice < 2 || (choice < 50 && !ct_is_alive(world, unit))) return replace_unit(player, index);
+    if (choice < 25) return ct_cast(world, unit, skill, NULL, NULL);
+    if (choice < 55) return ct_cast(world, unit, skill, &(ct_cast_options){sizeof(ct_cast_options), other}, NULL);
+    if (choice < 80)
+        return ct_apply(world, unit, buff, &(ct_apply_options){.size = sizeof(ct_apply_options), .source = other});
+    if (choice < 86) return ct_let_go(world, unit, 0);
+    if (choice < 89) return ct_stop(world, unit, 0);
+    if (choice < 92) return ct_remove(world, unit, buff);
+    if (choice < 94) return ct_set_skill(world, unit, skill, (uint32_t)roll(&player->dice, 4));
+    if (choice < 96) return ct_set_position(world, unit, random_place(player));
+    if (choice < 98) return ct_set(world, unit, ct_find(player->pack, CT_KIND_ATTRIBUTE, "hp"), 20);
+    return ct_finish_action(world, player->action, choice == 98);
+}
+
+ct_time random_pause(Player *player) {
+    switch (roll(&player->dice, 4)) {
+    case 0: return 0;
+    case 1: return (ct_time)roll(&player->dice, 4) * (CT_SECOND / 30);
+    case 2: return (ct_time)roll(&player->dice, 15) * 10 * CT_MILLISECOND;
+    default: return (ct_time)roll(&player->dice, CT_SECOND / 8);
+    }
+}

@@ -1,0 +1,25 @@
+/* A game that gives seeded, random inputs to a world of any pack. */
+#ifndef PLAYER_H
+#define PLAYER_H
+
+#include "suite.h"
+
+enum { PLAYER_UNITS = 6 };
+
+typedef struct Player {
+    const ct_pack *pack;
+    ct_world *world;
+    Dice dice;
+    ct_unit units[PLAYER_UNITS];
+    ct_action action; /* the latest to start */
+} Player;
+
+/* Answers the pack's queries, and spawns units of its first kind on two teams. */
+void join_world(Player *player, const ct_pack *pack, ct_world *world, uint64_t seed);
+
+ct_result give_random_input(Player *player);
+
+/* The time until the next input: often none, or a whole number of frames, so that inputs meet other things. */
+ct_time random_pause(Player *player);
+
+#endif

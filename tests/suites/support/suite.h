@@ -1,0 +1,51 @@
+/* What every suite starts from: cmocka, packs compiled in this process, and seeded chance. */
+#ifndef SUITE_H
+#define SUITE_H
+
+#include "compiler/compiler.h"
+#include "vm/debug.h"
+
+#include <setjmp.h>
+
+#include <cmocka.h>
+
+/* Each of these fails the test if the source has an error. Paths are from the project's root. */
+Bytes compile_source(Arena *arena, const char *text, size_t size, CompileOptions options);
+Bytes compile_file(Arena *arena, const char *path, CompileOptions options);
+ct_pack *load_bytes(Bytes bytes);
+ct_pack *load_file(const char *path, CompileOptions options);
+
+/* A group's teardown, for a state that is a pack. */
+int destroy_pack(void **state);
+
+/* ct_find, for a name that must be there. */
+ct_id id_of(const ct_pack *pack, ct_kind kind, const char *name);
+
+typedef struct Dice {
+    uint64_t state;
+} Dice;
+
+/* From 0 up to but not including `sides`. */
+uint64_t roll(Dice *dice, uint64_t sides);
+double roll_between(Dice *dice, double low, double high);
+
+/* An allocator that counts, checks the sizes that it is told, and can fail. */
+typedef struct Ledger {
+    size_t allocations, bytes_held;
+    size_t fails_from; /* the first allocation to fail, counting from 1; or 0 for none */
+} Ledger;
+
+ct_allocator allocator_of(Ledger *ledger);
+
+#define assert_number_equal(a, b) check_numbers(a, b, 0, __FILE__, __LINE__)
+#define assert_number_near(a, b, tolerance) check_numbers(a, b, tolerance, __FILE__, __LINE__)
+void check_numbers(double actual, double expected, double tolerance, const char *file, int line);
+
+#define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
+void check_contains(const char *text, const char *part, const char *file, int line);
+
+/* cmocka compares integers as unsigned, and results and times have signs. */
+#define assert_same(a, b) assert_int_equal((uintmax_t)(a), (uintmax_t)(b))
+#define assert_ok(result) assert_same(result, CT_OK)
+
+#endif
