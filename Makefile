@@ -9,6 +9,7 @@
 BUILD ?= build
 SHARED ?= ../shared
 CFLAGS ?= -O2 -g
+VM_FLAGS ?= -fPIC -fno-semantic-interposition
 FLEX ?= flex
 # The bison that macOS ships is too old, and Homebrew keeps its own off the path.
 BISON ?= $(firstword $(wildcard /opt/homebrew/opt/bison/bin/bison /usr/local/opt/bison/bin/bison) bison)
@@ -22,7 +23,7 @@ TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell 
 COMPILE = $(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
-VM_OBJECTS := $(call objects,vm/*.c vm/format/*.c)
+VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c))
 GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
 TOOL_OBJECTS := $(call objects,tools/*.c)
@@ -39,11 +40,15 @@ all: $(CANTRIP) $(LIBRARY)
 
 # ---- The VM needs only a C compiler ----
 
-$(BUILD)/objects/vm/%.o: vm/%.c
+# It is compiled as one unit, so that its many small functions are inlined across files.
+$(BUILD)/objects/vm.c: $(VM_SOURCES)
 	@mkdir -p $(@D)
-	$(COMPILE) -fPIC -c $< -o $@
+	printf '#include "%s"\n' $^ > $@
 
-$(LIBRARY): $(VM_OBJECTS)
+$(BUILD)/objects/vm.o: $(BUILD)/objects/vm.c
+	$(COMPILE) -I. $(VM_FLAGS) -c $< -o $@
+
+$(LIBRARY): $(BUILD)/objects/vm.o
 	rm -f $@
 	$(AR) rcs $@ $^
 

@@ -4,31 +4,37 @@
 
 #include <float.h>
 
-static AttributeValue *value_of(const ct_world *world, uint32_t unit, uint32_t attribute) {
+static double *value_of(const ct_world *world, uint32_t unit, uint32_t attribute) {
     return &cti_unit(world, unit)->attributes[attribute - 1];
 }
 
+static double *base_of(const ct_world *world, uint32_t unit, uint32_t attribute) {
+    return value_of(world, unit, attribute) + world->pack->counts[CT_TABLE_ATTRIBUTES] - 1;
+}
+
 /* `otherwise` if there is no formula, or it faults. */
-static double evaluate(ct_world *world, uint32_t formula, uint32_t unit, double otherwise) {
-    ct_value argument = cti_unit_value(world, unit), result;
-    if (!formula || cti_call(world, formula, cti_task(world, 0), cti_live(world, 0), &argument, &result) < 0)
-        return otherwise;
+CT_APART static double run_formula(ct_world *world, uint32_t formula, uint32_t unit, double otherwise) {
+    ct_value argument = cti_unit_value(world, unit), result = {0};
+    if (!cti_evaluate(world, formula, cti_task(world, 0), cti_live(world, 0), &argument, &result)) return otherwise;
     return cti_is_finite(result.num) ? result.num : otherwise;
+}
+
+CT_INLINE double formula_of_unit(ct_world *world, uint32_t formula, uint32_t unit, double otherwise) {
+    return formula ? run_formula(world, formula, unit, otherwise) : otherwise;
 }
 
 static double clamp(ct_world *world, uint32_t unit, uint32_t attribute, double value) {
     const AttributeRow *row = &world->pack->attributes[attribute];
-    double high = evaluate(world, row->high, unit, DBL_MAX),
-           low = evaluate(world, row->low, unit, row->is_pool ? 0 : -DBL_MAX);
+    double high = formula_of_unit(world, row->high, unit, DBL_MAX),
+           low = formula_of_unit(world, row->low, unit, row->is_pool ? 0 : -DBL_MAX);
     if (value > high) value = high;
     return value >= low ? value : low;
 }
 
 double cti_base(ct_world *world, uint32_t unit, uint32_t attribute) {
-    const AttributeValue *held = value_of(world, unit, attribute);
-    if (world->pack->attributes[attribute].is_pool) return held->value;
-    return cti_is_finite(held->base) ? held->base
-                                     : evaluate(world, world->pack->attributes[attribute].formula, unit, 0);
+    if (world->pack->attributes[attribute].is_pool) return *value_of(world, unit, attribute);
+    double base = *base_of(world, unit, attribute);
+    return cti_is_finite(base) ? base : formula_of_unit(world, world->pack->attributes[attribute].formula, unit, 0);
 }
 
 /* The task that stands for a modifier's source: a buff's root, or else the scope that holds it. */
@@ -64,7 +70,7 @@ static double compute(ct_world *world, uint32_t unit, uint32_t attribute) {
 
 double cti_attribute_without_ignored(ct_world *world, uint32_t unit, uint32_t attribute) {
     bool stored = world->pack->attributes[attribute].is_pool || !cti_unit(world, unit)->modifiers;
-    if (stored || --world->scratch.reserve < 0) return value_of(world, unit, attribute)->value;
+    if (stored || --world->scratch.reserve < 0) return *value_of(world, unit, attribute);
     return compute(world, unit, attribute);
 }
 
@@ -73,7 +79,7 @@ static void store(ct_world *world, uint32_t unit, uint32_t attribute) {
         cti_add_chore(world, unit, CHORE_CLAMP);
         return;
     }
-    double value = value_of(world, unit, attribute)->value = compute(world, unit, attribute);
+    double value = *value_of(world, unit, attribute) = compute(world, unit, attribute);
     if (attribute == world->pack->whole.clock && value != cti_unit(world, unit)->clock_rate)
         cti_set_clock_rate(world, unit, value);
 }
@@ -90,18 +96,18 @@ void cti_recompute(ct_world *world, uint32_t unit, uint32_t attribute) {
     update_dependents(world, unit, attribute);
 }
 
-static void set_pool(ct_world *world, uint32_t unit, uint32_t pool, double value) {
-    if (value == value_of(world, unit, pool)->value) return;
-    value_of(world, unit, pool)->value = value;
-    update_dependents(world, unit, pool);
+CT_INLINE void set_pool(ct_world *world, uint32_t unit, uint32_t pool, double value) {
+    if (value == *value_of(world, unit, pool)) return;
+    *value_of(world, unit, pool) = value;
+    if (world->pack->attributes[pool].dependents.count) update_dependents(world, unit, pool);
 }
 
 void cti_fill_pools(ct_world *world, uint32_t unit) {
     for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++) {
         const AttributeRow *row = &world->pack->attributes[id];
         if (!row->is_pool) continue;
-        double start = value_of(world, unit, id)->base;
-        if (!cti_is_finite(start)) start = evaluate(world, row->high, unit, 0);
+        double start = *base_of(world, unit, id);
+        if (!cti_is_finite(start)) start = formula_of_unit(world, row->high, unit, 0);
         set_pool(world, unit, id, clamp(world, unit, id, start));
     }
 }
@@ -109,7 +115,7 @@ void cti_fill_pools(ct_world *world, uint32_t unit) {
 void cti_clamp_pools(ct_world *world, uint32_t unit) {
     for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++)
         if (world->pack->attributes[id].is_pool)
-            set_pool(world, unit, id, clamp(world, unit, id, value_of(world, unit, id)->value));
+            set_pool(world, unit, id, clamp(world, unit, id, *value_of(world, unit, id)));
 }
 
 void cti_init_attributes(ct_world *world, uint32_t unit) {
@@ -119,18 +125,19 @@ void cti_init_attributes(ct_world *world, uint32_t unit) {
     for (uint32_t id = 1; id < count; id++) {
         const AttributeRow *row = &pack->attributes[id];
         bool follows = row->formula || (row->is_pool && !row->initial);
-        value_of(world, unit, id)->base = follows ? unset.num : pack->constants[row->initial].num;
+        *base_of(world, unit, id) = follows ? unset.num : pack->constants[row->initial].num;
     }
     RowSpan settings = pack->units[cti_unit(world, unit)->kind].settings;
     for (const SettingRow *setting = pack->settings + settings.first; settings.count--; setting++)
-        if (setting->attribute) value_of(world, unit, setting->attribute)->base = pack->constants[setting->value].num;
+        if (setting->attribute) *base_of(world, unit, setting->attribute) = pack->constants[setting->value].num;
     /* Each attribute comes after its inputs. */
     for (uint32_t id = 1; id < count; id++) {
-        AttributeValue *held = value_of(world, unit, id);
+        double base = *base_of(world, unit, id);
         if (!pack->attributes[id].is_pool)
             store(world, unit, id);
         else
-            held->value = cti_is_finite(held->base) ? held->base : evaluate(world, pack->attributes[id].high, unit, 0);
+            *value_of(world, unit, id) =
+                cti_is_finite(base) ? base : formula_of_unit(world, pack->attributes[id].high, unit, 0);
     }
 }
 
@@ -138,8 +145,9 @@ double cti_change_pool(ct_world *world, uint32_t unit, uint32_t pool, double cha
     if (!cti_is_alive(world, unit)) return 0;
     /* A pool may lie above its maximum until the operation that lowered that is complete. Draining leaves it there. */
     const AttributeRow *row = &world->pack->attributes[pool];
-    double before = value_of(world, unit, pool)->value, after = before + change;
-    double limit = change > 0 ? evaluate(world, row->high, unit, DBL_MAX) : evaluate(world, row->low, unit, 0);
+    double before = *value_of(world, unit, pool), after = before + change;
+    double limit =
+        change > 0 ? formula_of_unit(world, row->high, unit, DBL_MAX) : formula_of_unit(world, row->low, unit, 0);
     if (change > 0 ? before >= limit : before <= limit) return 0;
     bool cut = change > 0 ? after > limit : after < limit;
     set_pool(world, unit, pool, cut ? limit : after);
@@ -148,7 +156,7 @@ double cti_change_pool(ct_world *world, uint32_t unit, uint32_t pool, double cha
 
 void cti_set_base(ct_world *world, uint32_t unit, uint32_t attribute, double value) {
     if (!world->pack->attributes[attribute].is_pool) {
-        value_of(world, unit, attribute)->base = value;
+        *base_of(world, unit, attribute) = value;
         cti_recompute(world, unit, attribute);
     } else if (cti_is_alive(world, unit)) {
         set_pool(world, unit, attribute, clamp(world, unit, attribute, value));
@@ -157,12 +165,12 @@ void cti_set_base(ct_world *world, uint32_t unit, uint32_t attribute, double val
 
 static bool read_amount(ct_world *world, Hold *hold) {
     Task *frame = cti_task(world, hold->task);
-    ct_value amount;
+    ct_value amount = {0};
     world->scratch.ignored = source_of(world, hold);
-    int result =
-        cti_call(world, world->pack->modifiers[hold->what].routine, frame, cti_live(world, frame->live), NULL, &amount);
+    bool known = cti_evaluate(world, world->pack->modifiers[hold->what].routine, frame, cti_live(world, frame->live),
+                              NULL, &amount);
     world->scratch.ignored = 0;
-    if (result < 0 || !cti_is_finite(amount.num)) return false;
+    if (!known || !cti_is_finite(amount.num)) return false;
     hold->amount = amount.num;
     return true;
 }
@@ -186,6 +194,7 @@ bool cti_add_modifier(ct_world *world, Task *task, uint32_t modifier, uint32_t u
     if (!unit) return true;
     Hold *hold = cti_new_hold(world, task, HOLD_MODIFIER, modifier);
     if (!hold || !read_amount(world, hold)) return false;
+    cti_live(world, task->live)->flags |= LIVE_HAS_MODIFIERS;
     hold->key = row->attribute;
     hold->variety = (uint16_t)row->operation;
     hold->unit = unit;

@@ -1,21 +1,21 @@
 /* Applying, stacking and removing buffs. */
 #include "runtime.h"
 
-#include <string.h>
-
 static const BuffRow *row_of(const ct_world *world, const Live *buff) { return &world->pack->buffs[buff->definition]; }
 
 static ct_value *arguments_of(const ct_world *world, const Live *buff) {
     return cti_slots(world, cti_root(world, buff)) + world->pack->whole.tag_cells;
 }
 
-static bool evaluate(ct_world *world, uint32_t formula, Live *buff, const ct_value *arguments, ct_value *value) {
-    return !formula || cti_call(world, formula, cti_task(world, 0), buff, arguments, value) >= 0;
+CT_INLINE bool evaluate(ct_world *world, uint32_t formula, Live *buff, const ct_value *arguments, ct_value *value) {
+    return cti_evaluate(world, formula, cti_task(world, 0), buff, arguments, value);
 }
 
 uint32_t cti_max_stacks(ct_world *world, Live *buff) {
     ct_value most = {.num = 1};
-    evaluate(world, row_of(world, buff)->max_stacks, buff, arguments_of(world, buff), &most);
+    uint32_t formula = row_of(world, buff)->max_stacks;
+    evaluate(world, formula, buff, world->pack->functions[formula].parameters ? arguments_of(world, buff) : NULL,
+             &most);
     return most.num >= 1 ? cti_whole(most.num, INT32_MAX) : 1;
 }
 
@@ -25,7 +25,8 @@ ct_time cti_own_duration(ct_world *world, Live *buff, ct_time otherwise) {
     return duration.time;
 }
 
-static void announce(ct_world *world, Role role, Live *buff) {
+CT_INLINE void announce(ct_world *world, Role role, Live *buff) {
+    if (!cti_is_wanted(world, world->pack->roles[role], buff->owner, buff)) return;
     const ct_value fields[] = {cti_unit_value(world, buff->owner),
                                {.bits = buff->definition},
                                cti_live_value(world, buff),
@@ -35,15 +36,20 @@ static void announce(ct_world *world, Role role, Live *buff) {
 }
 
 void cti_stacks_changed(ct_world *world, Live *buff) {
-    cti_take_amounts_below(world, cti_root(world, buff));
+    if (buff->flags & LIVE_HAS_MODIFIERS) cti_take_amounts_below(world, cti_root(world, buff));
     announce(world, CT_ROLE_BUFF_CHANGED, buff);
 }
 
+static void tally(ct_world *world, const Live *buff, int change) {
+    uint8_t *count = &cti_unit(world, buff->owner)->buff_tallies[buff->definition % BUFF_TALLIES];
+    if (*count < UINT8_MAX) *count = (uint8_t)(*count + change);
+}
+
 /* The instance that an application adds to, or NULL. */
-static Live *find_instance(const ct_world *world, const Application *application) {
+CT_INLINE Live *find_instance(const ct_world *world, const Application *application) {
     uint32_t instances = world->pack->buffs[application->buff].instances;
     if (instances != CT_INSTANCES_ONE && instances != CT_PER_SOURCE) return NULL;
-    for (Live *buff = cti_live(world, cti_unit(world, application->unit)->buffs); buff->kind;
+    for (Live *buff = cti_live(world, cti_buffs_if_any(world, application->unit, application->buff)); buff->kind;
          buff = cti_live(world, buff->next))
         if (buff->definition == application->buff &&
             (instances == CT_INSTANCES_ONE || buff->caster == application->source))
@@ -72,13 +78,14 @@ void cti_take_back_grant(ct_world *world, const Hold *hold) {
 /* Gives an instance what an application brings. */
 static void absorb(ct_world *world, Live *buff, const Application *application, bool is_new) {
     const BuffRow *row = row_of(world, buff);
-    memmove(arguments_of(world, buff), application->arguments, cti_width(world->pack, row->type) * sizeof(ct_value));
+    for (uint32_t i = 0; i < cti_width(world->pack, row->type); i++)
+        arguments_of(world, buff)[i] = application->arguments[i];
     uint32_t most = cti_max_stacks(world, buff), room = most > buff->stacks ? most - buff->stacks : 0;
     uint32_t added = application->stacks < room ? application->stacks : room;
     buff->stacks += added;
     ct_value strength = {0};
-    evaluate(world, row->strength, buff, arguments_of(world, buff), &strength);
-    buff->strength = strength.num;
+    if (row->strength) evaluate(world, row->strength, buff, arguments_of(world, buff), &strength);
+    if (row->strength) buff->strength = strength.num;
     if (application->holder) {
         if (is_new) buff->flags |= BUFF_ONLY_HELD;
         grant(world, application, buff, added);
@@ -90,11 +97,7 @@ static void absorb(ct_world *world, Live *buff, const Application *application, 
 }
 
 static bool needs_review(const ct_world *world, const Live *buff) {
-    const BuffRow *row = row_of(world, buff);
-    for (uint32_t i = 0; i < row->states.count; i++)
-        if (world->pack->state_traits[world->pack->lists[row->states.first + i].item] & STATE_IN_SUPPRESSION)
-            return true;
-    return row->strength;
+    return row_of(world, buff)->strength || world->pack->buff_traits[buff->definition] & STATE_IN_SUPPRESSION;
 }
 
 static void reapply(ct_world *world, Live *buff, const Live *model, const Application *application) {
@@ -105,27 +108,31 @@ static void reapply(ct_world *world, Live *buff, const Live *model, const Applic
     buff->level = model->level;
     buff->skill = model->skill;
     buff->cast = model->cast;
-    buff->pierced = model->pierced;
+    if ((buff->flags | model->flags) & BUFF_HAS_PIERCED) buff->pierced = model->pierced;
+    buff->flags |= model->flags;
     absorb(world, buff, application, false);
     if (row_of(world, buff)->flags & CT_BUFF_RESTART_BEAT) cti_restart_beat(world, buff);
     cti_stacks_changed(world, buff);
     if (needs_review(world, buff)) cti_review_buffs(world, buff->owner);
-    if (root->state != TASK_CLOSED) cti_run_hooks(world, root, CT_HOOK_REAPPLY, (ct_value){0});
+    if (root->state != TASK_CLOSED && buff->flags & LIVE_HEARS_REAPPLY)
+        cti_run_hooks(world, root, CT_HOOK_REAPPLY, (ct_value){0});
 }
 
 static void add(ct_world *world, Live *buff, const Application *application, const Arrival *arrival) {
     const BuffRow *row = row_of(world, buff);
     Task *root = cti_root(world, buff);
-    memcpy(cti_slots(world, root), world->pack->constants + row->tags.first, row->tags.count * sizeof(ct_value));
+    for (uint32_t i = 0; i < row->tags.count; i++)
+        cti_slots(world, root)[i] = world->pack->constants[row->tags.first + i];
     if (row->flags & CT_BUFF_UNIT_CLOCK) root->flags |= TASK_ON_UNIT_CLOCK;
-    cti_append_live(world, &cti_unit(world, buff->owner)->buffs, buff);
+    cti_link_live(world, &cti_unit(world, buff->owner)->buffs, buff);
+    tally(world, buff, 1);
     absorb(world, buff, application, true);
     for (uint32_t i = 0; i < arrival->count; i++) cti_link_state(world, root, buff->owner, arrival->states[i].item);
     announce(world, CT_ROLE_BUFF_ADDED, buff);
     buff->flags |= BUFF_NEVER_ACTED;
     if (needs_review(world, buff)) cti_review_buffs(world, buff->owner);
     if (!(buff->flags & BUFF_DORMANT)) buff->flags &= (uint16_t)~BUFF_NEVER_ACTED;
-    if (arrival->count) cti_enforce_blocks(world, buff->owner);
+    if (world->pack->buff_traits[buff->definition] & STATE_BLOCKS) cti_enforce_blocks(world, buff->owner);
     world->scratch.handlers++;
     cti_start(world, root);
     world->scratch.handlers--;
@@ -136,7 +143,7 @@ static void add(ct_world *world, Live *buff, const Application *application, con
 /* Lets handlers change or refuse the application. */
 static bool is_welcome(ct_world *world, Application *application) {
     uint32_t event = world->pack->roles[CT_ROLE_BUFF_ARRIVING];
-    if (!world->handler_counts[event]) return true;
+    if (!cti_may_be_handled(world, event, application->unit)) return true;
     ct_value fields[] = {cti_unit_value(world, application->unit),
                          {.bits = application->buff},
                          cti_unit_value(world, application->source),
@@ -149,7 +156,7 @@ static bool is_welcome(ct_world *world, Application *application) {
     return !fields[5].bits;
 }
 
-static bool may_land(const ct_world *world, const Application *application, const Arrival *arrival) {
+CT_INLINE bool may_land(const ct_world *world, const Application *application, const Arrival *arrival) {
     return cti_is_alive(world, application->unit) && application->stacks &&
            !cti_meets_relation(world, arrival, CT_REJECT);
 }
@@ -184,49 +191,52 @@ static ct_result land(ct_world *world, Live *model, const Application *applicati
     return lands ? CT_OK : CT_REFUSED;
 }
 
-ct_result cti_apply(ct_world *world, Application application) {
-    const BuffRow *row = &world->pack->buffs[application.buff];
-    const Live *cause = application.cause ? application.cause : cti_live(world, 0);
-    if (!cti_is_alive(world, application.unit)) return CT_REFUSED;
-    if (application.holder && application.holder->state == TASK_CLOSED) return CT_REFUSED;
+ct_result cti_apply(ct_world *world, Application *application) {
+    const BuffRow *row = &world->pack->buffs[application->buff];
+    const Live *cause = application->cause ? application->cause : cti_live(world, 0);
+    if (!cti_is_alive(world, application->unit)) return CT_REFUSED;
+    if (application->holder && application->holder->state == TASK_CLOSED) return CT_REFUSED;
     Live model = {
         .kind = LIVE_BUFF,
-        .definition = application.buff,
-        .owner = application.unit,
-        .caster = application.source,
-        .level = application.level ? application.level : 1,
+        .definition = application->buff,
+        .owner = application->unit,
+        .caster = application->source,
+        .level = application->level ? application->level : 1,
         .skill = cause->skill,
-        .pierced = application.pierced,
+        .flags = application->pierced ? BUFF_HAS_PIERCED : 0,
+        .pierced = application->pierced,
         .cast = cause->kind == LIVE_CAST   ? cti_live_value(world, cause).bits
                 : cause->kind == LIVE_BUFF ? cause->cast
                                            : 0,
     };
-    if (application.holder || application.duration == OWN_DURATION) {
+    if (application->holder || application->duration == OWN_DURATION) {
         ct_value duration = {.time = CT_FOREVER};
-        if (!application.holder && !evaluate(world, row->duration, &model, application.arguments, &duration))
+        if (!application->holder && !evaluate(world, row->duration, &model, application->arguments, &duration))
             return CT_ERROR_SCRIPT;
-        application.duration = cti_clamp_time(duration.time);
+        application->duration = cti_clamp_time(duration.time);
     }
-    Arrival arrival = {application.unit, application.buff, application.pierced, world->pack->lists + row->states.first,
-                       row->states.count};
-    cti_retain_unit(world, application.unit);
-    cti_retain_unit(world, application.source);
-    bool lands = may_land(world, &application, &arrival) && is_welcome(world, &application) &&
-                 may_land(world, &application, &arrival);
-    ct_result result = lands ? land(world, &model, &application, &arrival) : CT_REFUSED;
+    Arrival arrival = {application->unit,    application->buff,
+                       application->pierced, world->pack->lists + row->states.first,
+                       row->states.count,    world->pack->buff_traits[application->buff]};
+    cti_retain_unit(world, application->unit);
+    cti_retain_unit(world, application->source);
+    bool lands = may_land(world, application, &arrival) && is_welcome(world, application) &&
+                 may_land(world, application, &arrival);
+    ct_result result = lands ? land(world, &model, application, &arrival) : CT_REFUSED;
     if (result == CT_REFUSED) {
-        const ct_value fields[] = {cti_unit_value(world, application.unit),
-                                   {.bits = application.buff},
-                                   cti_unit_value(world, application.source)};
-        cti_emit_role(world, CT_ROLE_BUFF_REFUSED, application.cause, fields);
+        const ct_value fields[] = {cti_unit_value(world, application->unit),
+                                   {.bits = application->buff},
+                                   cti_unit_value(world, application->source)};
+        cti_emit_role(world, CT_ROLE_BUFF_REFUSED, application->cause, fields);
     }
-    cti_release_unit(world, application.source);
-    cti_release_unit(world, application.unit);
+    cti_release_unit(world, application->source);
+    cti_release_unit(world, application->unit);
     return result;
 }
 
 void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason) {
     cti_unlink_live(world, &cti_unit(world, buff->owner)->buffs, buff);
+    tally(world, buff, -1);
     const ct_value fields[] = {cti_unit_value(world, buff->owner),
                                {.bits = buff->definition},
                                cti_unit_value(world, buff->caster),
@@ -247,7 +257,7 @@ uint32_t cti_remove_buffs(ct_world *world, uint32_t unit, uint32_t kind, ct_reas
 
 uint32_t cti_count_stacks(const ct_world *world, uint32_t unit, uint32_t kind) {
     uint64_t stacks = 0;
-    for (const Live *buff = cti_live(world, cti_unit(world, unit)->buffs); buff->kind;
+    for (const Live *buff = cti_live(world, cti_buffs_if_any(world, unit, kind)); buff->kind;
          buff = cti_live(world, buff->next))
         if (buff->definition == kind) stacks += buff->stacks;
     return stacks < UINT32_MAX ? (uint32_t)stacks : UINT32_MAX;

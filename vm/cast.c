@@ -4,13 +4,13 @@
 #include <float.h>
 #include <string.h>
 
-static const SkillRow *row_of(const ct_world *world, const Live *cast) { return &world->pack->skills[cast->skill]; }
+static const SkillRow *skill_of(const ct_world *world, const Live *cast) { return &world->pack->skills[cast->skill]; }
 
 static const ct_value *declared_tags(const ct_world *world, const SkillRow *skill) {
     return world->pack->constants + skill->tags.first;
 }
 
-static void announce(ct_world *world, Role role, Live *cast, ct_reason reason) {
+static void announce_cast(ct_world *world, Role role, Live *cast, ct_reason reason) {
     const ct_value fields[] = {cti_unit_value(world, cast->owner),
                                {.bits = cast->skill},
                                cti_live_value(world, cast),
@@ -24,7 +24,7 @@ static void announce(ct_world *world, Role role, Live *cast, ct_reason reason) {
 static bool is_fair_target(const ct_world *world, const Live *cast, uint32_t target) {
     if (!cti_is_alive(world, target)) return false;
     bool allied = cti_unit(world, target)->team == cti_unit(world, cast->owner)->team;
-    switch (row_of(world, cast)->target) {
+    switch (skill_of(world, cast)->target) {
     case CT_TARGET_ENEMY: return !allied;
     case CT_TARGET_ALLY: return allied;
     case CT_TARGET_SELF: return target == cast->owner;
@@ -40,7 +40,7 @@ static double distance_to(const ct_world *world, const Live *cast, uint32_t targ
 static uint32_t nearest_target(const ct_world *world, const Live *cast, double range) {
     uint32_t found = 0;
     for (uint32_t unit = 1;
-         row_of(world, cast)->target != CT_TARGET_SELF && unit < world->state->pools[POOL_UNITS].high; unit++) {
+         skill_of(world, cast)->target != CT_TARGET_SELF && unit < world->state->pools[POOL_UNITS].high; unit++) {
         if (!(cti_unit(world, unit)->generation & 1) || unit == cast->owner || !is_fair_target(world, cast, unit))
             continue;
         double distance = distance_to(world, cast, unit);
@@ -50,11 +50,11 @@ static uint32_t nearest_target(const ct_world *world, const Live *cast, double r
             range = distance;
         }
     }
-    return found || row_of(world, cast)->target == CT_TARGET_ANY ? found : cast->owner;
+    return found || skill_of(world, cast)->target == CT_TARGET_ANY ? found : cast->owner;
 }
 
 static ct_cast_answer check_target(ct_world *world, Live *cast) {
-    const SkillRow *skill = row_of(world, cast);
+    const SkillRow *skill = skill_of(world, cast);
     ct_value range = {.num = DBL_MAX}, aimed = {.bits = cast->target};
     if (skill->target == CT_TARGET_NONE) return CT_CAST_STARTED;
     if (skill->target == CT_TARGET_SELF) aimed = cti_unit_value(world, cast->owner);
@@ -69,7 +69,7 @@ static ct_cast_answer check_target(ct_world *world, Live *cast) {
 
 /* Pushes the amount of each cost, for the caller to pop. */
 static ct_cast_answer check_costs(ct_world *world, Live *cast) {
-    RowSpan costs = row_of(world, cast)->costs;
+    RowSpan costs = skill_of(world, cast)->costs;
     for (const CostRow *cost = world->pack->costs + costs.first; costs.count--; cost++) {
         ct_value *amount = cti_push(world, 1);
         if (!amount) return CT_CAST_FAULTED;
@@ -91,7 +91,7 @@ static ct_cast_answer check_means(ct_world *world, Live *cast) {
 ct_cast_answer cti_check_cast(ct_world *world, Live *cast) {
     if (!cast->level) return CT_CAST_UNKNOWN_SKILL;
     if (!cti_is_alive(world, cast->owner)) return CT_CAST_DEAD;
-    if (cti_blocks(world, cast->owner, declared_tags(world, row_of(world, cast)), true)) return CT_CAST_BLOCKED;
+    if (cti_blocks(world, cast->owner, declared_tags(world, skill_of(world, cast)), true)) return CT_CAST_BLOCKED;
     return cti_charges_left(world, cast) ? check_means(world, cast) : CT_CAST_ON_COOLDOWN;
 }
 
@@ -101,14 +101,14 @@ bool cti_commit(ct_world *world, Live *cast) {
     ct_value *amounts = world->scratch.top;
     bool paid = check_target(world, cast) == CT_CAST_STARTED && check_costs(world, cast) == CT_CAST_STARTED &&
                 cti_spend_charge(world, cast);
-    RowSpan costs = row_of(world, cast)->costs;
+    RowSpan costs = skill_of(world, cast)->costs;
     for (uint32_t i = 0; paid && i < costs.count; i++)
         if (amounts[i].num > 0)
             cti_change_pool(world, cast->owner, world->pack->costs[costs.first + i].pool, -amounts[i].num);
     world->scratch.top = amounts;
     if (!paid) return false;
     cast->flags |= CAST_COMMITTED | CAST_PAID_THIS_ROUND;
-    announce(world, CT_ROLE_CAST_COMMITTED, cast, CT_REASON_FINISHED);
+    announce_cast(world, CT_ROLE_CAST_COMMITTED, cast, CT_REASON_FINISHED);
     return true;
 }
 
@@ -117,7 +117,7 @@ bool cti_commit(ct_world *world, Live *cast) {
 static bool is_lane_busy(const ct_world *world, uint32_t unit, uint32_t lane) {
     for (const Live *cast = cti_live(world, cti_unit(world, unit)->casts); cast->kind;
          cast = cti_live(world, cast->next))
-        if (row_of(world, cast)->lane == lane) return true;
+        if (skill_of(world, cast)->lane == lane) return true;
     return false;
 }
 
@@ -136,22 +136,22 @@ static Task *queued_in_lane(const ct_world *world, uint32_t unit, uint32_t lane)
     return queued;
 }
 
-static ct_cast_answer begin(ct_world *world, const Live *model) {
-    const SkillRow *skill = row_of(world, model);
+static ct_cast_answer begin_cast(ct_world *world, const Live *model) {
+    const SkillRow *skill = skill_of(world, model);
     Live *cast = cti_new_live(world, model, skill->body, cti_skill_frame(world, model));
     if (!cast) return CT_CAST_FAULTED;
     Task *root = cti_root(world, cast), *queued = queued_in_lane(world, cast->owner, skill->lane);
     if (queued) cti_drop_unit_timer(world, queued);
     root->flags |= TASK_ON_UNIT_CLOCK;
     memcpy(cti_slots(world, root), declared_tags(world, skill), skill->tags.count * sizeof(ct_value));
-    cti_append_live(world, &cti_unit(world, cast->owner)->casts, cast);
-    announce(world, CT_ROLE_CAST_STARTED, cast, CT_REASON_FINISHED);
+    cti_link_live(world, &cti_unit(world, cast->owner)->casts, cast);
+    announce_cast(world, CT_ROLE_CAST_STARTED, cast, CT_REASON_FINISHED);
     cti_start(world, root);
     return CT_CAST_STARTED;
 }
 
 static ct_cast_answer enqueue(ct_world *world, Live *cast, uint64_t target) {
-    const SkillRow *skill = row_of(world, cast);
+    const SkillRow *skill = skill_of(world, cast);
     ct_value buffer = {.time = CT_FOREVER};
     if (!cti_skill_property(world, cast, skill->buffer, &buffer)) return CT_CAST_FAULTED;
     Task *earlier = queued_in_lane(world, cast->owner, skill->lane);
@@ -179,7 +179,7 @@ static void announce_refusal(ct_world *world, Live *cast, ct_cast_answer answer)
 ct_cast_answer cti_cast(ct_world *world, uint32_t unit, uint32_t skill, uint64_t target) {
     if (!unit) return CT_CAST_DEAD;
     Live cast = cti_imagine_cast(world, unit, skill, target);
-    const SkillRow *row = row_of(world, &cast);
+    const SkillRow *row = skill_of(world, &cast);
     ct_cast_answer answer = cti_check_cast(world, &cast);
     bool waits = can_wait_out(row, answer);
     if (waits) answer = check_means(world, &cast);
@@ -189,7 +189,7 @@ ct_cast_answer cti_cast(ct_world *world, uint32_t unit, uint32_t skill, uint64_t
     }
     if (waits || is_lane_busy(world, unit, row->lane)) return enqueue(world, &cast, target);
     world->scratch.casts++;
-    answer = begin(world, &cast);
+    answer = begin_cast(world, &cast);
     world->scratch.casts--;
     return answer;
 }
@@ -198,9 +198,9 @@ void cti_start_queued(ct_world *world, uint32_t unit, bool drop) {
     for (Task *queued = next_queued(world, cti_unit(world, unit)->timers), *next; queued; queued = next) {
         next = next_queued(world, queued->siblings.next);
         Live cast = cti_imagine_cast(world, unit, queued->code, queued->target);
-        if (is_lane_busy(world, unit, row_of(world, &cast)->lane)) continue;
+        if (is_lane_busy(world, unit, skill_of(world, &cast)->lane)) continue;
         ct_cast_answer answer = drop ? CT_CAST_FAULTED : cti_check_cast(world, &cast);
-        if (can_wait_out(row_of(world, &cast), answer)) continue;
+        if (can_wait_out(skill_of(world, &cast), answer)) continue;
         if (drop) cti_fault(world, "casts keep queueing each other without time passing");
         if (queued->flags & TASK_LET_GO) cast.flags |= CAST_LET_GO;
         cti_drop_unit_timer(world, queued);
@@ -209,7 +209,7 @@ void cti_start_queued(ct_world *world, uint32_t unit, bool drop) {
             continue;
         }
         if (next) cti_add_chore(world, unit, CHORE_NEXT_CAST); /* the list may not survive what starts */
-        begin(world, &cast);
+        begin_cast(world, &cast);
         return;
     }
 }
@@ -219,7 +219,7 @@ void cti_start_queued(ct_world *world, uint32_t unit, bool drop) {
 void cti_cast_closed(ct_world *world, Live *cast, ct_reason reason) {
     Unit *unit = cti_unit(world, cast->owner);
     cti_unlink_live(world, &unit->casts, cast);
-    announce(world, CT_ROLE_CAST_ENDED, cast, reason);
+    announce_cast(world, CT_ROLE_CAST_ENDED, cast, reason);
     if (next_queued(world, unit->timers)) cti_add_chore(world, cast->owner, CHORE_NEXT_CAST);
 }
 
@@ -230,7 +230,7 @@ void cti_let_go(ct_world *world, uint32_t unit, uint32_t skill) {
     for (Live *cast = cti_live(world, cti_unit(world, unit)->casts); cast->kind; cast = cti_live(world, cast->next)) {
         if ((skill && cast->skill != skill) || cast->flags & (CAST_LET_GO | LIVE_ENDED)) continue;
         cast->flags |= CAST_LET_GO;
-        announce(world, CT_ROLE_CAST_LET_GO, cast, CT_REASON_FINISHED);
+        announce_cast(world, CT_ROLE_CAST_LET_GO, cast, CT_REASON_FINISHED);
     }
 }
 

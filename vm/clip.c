@@ -13,9 +13,8 @@ typedef struct ClipReport {
     ct_time length;
 } ClipReport;
 
-static void report(ct_world *world, int type, const ClipReport *clip, double progress, ct_reason reason) {
-    const Listener *listener = cti_listener(&world->outbox, type, clip->cue);
-    if (!listener) return;
+static void record_clip(ct_world *world, int type, const ClipReport *clip, double progress, ct_reason reason) {
+    const Listener *listener = &world->outbox.listeners[type][clip->cue];
     CueRow cue = world->pack->cues[clip->cue];
     ct_event event = cti_describe(world, type, cue.clip, clip->cause);
     event.id = clip->id;
@@ -28,7 +27,11 @@ static void report(ct_world *world, int type, const ClipReport *clip, double pro
     cti_record(world, listener, clip->cue, &event);
 }
 
-static void report_task(ct_world *world, int type, const Task *clip, double progress, ct_reason reason) {
+CT_INLINE void report(ct_world *world, int type, const ClipReport *clip, double progress, ct_reason reason) {
+    if (cti_listener(&world->outbox, type, clip->cue)) record_clip(world, type, clip, progress, reason);
+}
+
+CT_INLINE void report_task(ct_world *world, int type, const Task *clip, double progress, ct_reason reason) {
     ClipReport about = {clip->code, clip->age, cti_live(world, clip->live), cti_slots(world, clip), clip->due};
     report(world, type, &about, progress, reason);
 }
@@ -41,8 +44,8 @@ static bool may_open(const ct_world *world, const Task *frame, uint32_t cue) {
     return !(frame->flags & TASK_LOST_BODY && clip_row(world, cue)->flags & CT_CLIP_OF_BODY);
 }
 
-static Task *new_shown_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t type,
-                            const ct_value *arguments) {
+CT_INLINE Task *new_shown_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t type,
+                               const ct_value *arguments) {
     uint32_t cells = cti_width(world->pack, type);
     Task *task = cti_new_task(world, kind, code, birth, cells);
     if (!task) return NULL;
@@ -65,7 +68,7 @@ bool cti_open_clip(ct_world *world, Task *frame, uint32_t cue, const ct_value *a
     clip->origin = clip->pc ? cti_time_sum(frame->origin, start) : cti_task_time(world, clip);
     clip->due = end - start;
     *handle = cti_handle(world, POOL_TASKS, cti_task_index(world, clip));
-    cti_chain_append(&world->state->open_clips, TIMER_LINKS(world), cti_task_index(world, clip));
+    cti_chain_append(&world->state->open_clips, QUEUE_LINKS(world), cti_task_index(world, clip));
     report_task(world, CT_EVENT_CLIP_ENTER, clip, 0, CT_REASON_FINISHED);
     if (!row->body) return true;
     Task *body = cti_new_frame(world, row->body, (Birth){clip, NULL, false}, arguments);
@@ -107,13 +110,13 @@ void cti_clip_reaches_end(ct_world *world, Task *clip) {
 }
 
 void cti_clip_closed(ct_world *world, Task *clip, ct_reason reason) {
-    cti_chain_remove(&world->state->open_clips, TIMER_LINKS(world), cti_task_index(world, clip));
+    cti_chain_remove(&world->state->open_clips, QUEUE_LINKS(world), cti_task_index(world, clip));
     report_task(world, CT_EVENT_CLIP_EXIT, clip, reason == CT_REASON_FINISHED ? 1 : cti_clip_progress(world, clip),
                 reason);
 }
 
 void cti_report_updates(ct_world *world) {
-    for (uint32_t index = world->state->open_clips.first; index; index = cti_task(world, index)->timer.next) {
+    for (uint32_t index = world->state->open_clips.first; index; index = cti_task(world, index)->queue.next) {
         const Task *clip = cti_task(world, index);
         if (cti_listener(&world->outbox, CT_EVENT_CLIP_UPDATE, clip->code))
             report_task(world, CT_EVENT_CLIP_UPDATE, clip, cti_clip_progress(world, clip), CT_REASON_FINISHED);

@@ -1,16 +1,14 @@
 /* Units' clocks, which haste and hit-stop scale, and the timers of the tasks that follow them. */
 #include "runtime.h"
 
-enum { MAX_INSTANTS_PER_STEP = 100000 };
-
-ct_time cti_unit_time(const ct_world *world, const Unit *unit) {
+ct_time cti_scaled_time(const ct_world *world, const Unit *unit) {
     ct_time passed = world->state->now - unit->clock_world;
     if (unit->clock_rate != 1) passed = cti_nearest_flick(cti_product((double)passed, unit->clock_rate));
     return cti_clamp_time(unit->clock_local + passed);
 }
 
-static ct_time world_time_of(const ct_world *world, const Unit *unit, ct_time local) {
-    if (local >= CT_FOREVER) return CT_FOREVER;
+ct_time cti_world_time(const ct_world *world, const Unit *unit, ct_time local) {
+    if (local >= CT_FOREVER) return local;
     ct_time ahead = local - unit->clock_local;
     if (unit->clock_rate == 1) return unit->clock_world + ahead;
     if (local <= cti_unit_time(world, unit)) return world->state->now;
@@ -20,23 +18,11 @@ static ct_time world_time_of(const ct_world *world, const Unit *unit, ct_time lo
     return time > world->state->now ? time : world->state->now + 1;
 }
 
-void cti_schedule(ct_world *world, Task *task, ct_time due) {
-    task->due = cti_clamp_time(due);
-    task->flags |= TASK_TIMED;
-    bool own_clock = task->flags & TASK_ON_UNIT_CLOCK;
-    cti_set_timer(world, task, own_clock ? world_time_of(world, cti_unit(world, task->unit), task->due) : task->due);
-}
-
-void cti_unschedule(ct_world *world, Task *task) {
-    task->flags &= (uint16_t)~TASK_TIMED;
-    if (task->place) cti_clear_timer(world, task);
-}
-
 static void follow_clock(ct_world *world, Task *top) {
     const uint16_t both = TASK_TIMED | TASK_ON_UNIT_CLOCK;
     for (Task *task = top; task; task = cti_next_below(world, top, task)) {
         /* What is due at this very instant stays due, even if the clock now stops. */
-        bool due_now = task->place == TIMER_WOKEN || (task->place && task->wake == world->state->now);
+        bool due_now = task->place == TIMER_WOKEN || (task->place && cti_wake_time(task) == world->state->now);
         if ((task->flags & both) == both && !due_now) cti_schedule(world, task, task->due);
     }
 }
@@ -46,6 +32,7 @@ void cti_set_clock_rate(ct_world *world, uint32_t index, double rate) {
     unit->clock_local = cti_unit_time(world, unit);
     unit->clock_world = world->state->now;
     unit->clock_rate = rate > 0 ? rate : 0;
+    unit->flags |= UNIT_OWN_CLOCK;
     const uint32_t lists[] = {unit->casts, unit->buffs};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (uint32_t live = lists[i]; live; live = cti_live(world, live)->next)
@@ -65,9 +52,8 @@ void cti_move_to_world_clock(ct_world *world, Task *top) {
     }
 }
 
-bool cti_is_spinning(ct_world *world, Task *task) {
-    if (world->state->timers.instants < MAX_INSTANTS_PER_STEP) return false;
-    if (!task->place || task->wake - world->state->now > world->step / 1000) return false;
+bool cti_stop_spinning(ct_world *world, Task *task) {
+    if (!task->place || cti_wake_time(task) - world->state->now > world->step / 1000) return false;
     cti_unschedule(world, task);
     cti_fault(world, "waits so short that time hardly passes");
     return true;

@@ -20,7 +20,8 @@ uint64_t cti_digest(const ct_world *world) {
     uint64_t hash =
         cti_mix(cti_checksum(state, sizeof *state), cti_checksum(world->cells, state->cells_high * sizeof(ct_value)));
     for (int pool = 0; pool < POOL_COUNT; pool++)
-        hash = cti_mix(hash, cti_checksum(world->records[pool], state->pools[pool].high * world->record_sizes[pool]));
+        hash =
+            cti_mix(hash, cti_checksum(world->records[pool], state->pools[pool].high * cti_record_size(world, pool)));
     return hash;
 }
 

@@ -7,7 +7,9 @@ static bool has_stack_timers(const ct_world *world, const Live *buff) {
 
 static void set_end(ct_world *world, Task *timer, ct_time end) {
     timer->origin = cti_task_time(world, timer);
-    timer->phase = cti_live(world, timer->live)->flags & BUFF_HAS_PULSES ? PHASE_LAST_PULSE : PHASE_EXPIRY;
+    timer->outlook = WILL_UNDO;
+    timer->phase =
+        world->pack->pulsing[cti_root(world, cti_live(world, timer->live))->code] ? PHASE_LAST_PULSE : PHASE_EXPIRY;
     cti_schedule(world, timer, end > timer->origin ? end : timer->origin);
 }
 
@@ -27,7 +29,7 @@ static Task *final_timer(const ct_world *world, const Live *buff) {
     return has_stack_timers(world, buff) ? stack_timer(world, buff, true) : root->flags & TASK_TIMED ? root : NULL;
 }
 
-static void add_stack_timers(ct_world *world, Live *buff, uint32_t count, ct_time end) {
+CT_APART static void add_stack_timers(ct_world *world, Live *buff, uint32_t count, ct_time end) {
     for (; count; count--) {
         Task *timer = cti_new_task(world, TASK_STACK, 0, (Birth){cti_root(world, buff), NULL, false}, 0);
         if (!timer) break;
@@ -54,14 +56,13 @@ void cti_time_buff(ct_world *world, Live *buff, ct_time duration, uint32_t asked
         add_stack_timers(world, buff, added, end);
         return;
     }
-    if (!is_new) {
+    if (!is_new && row->refresh == CT_REFRESH_KEEP) return;
+    if (!is_new && (row->carry_over || row->refresh == CT_REFRESH_EXTEND)) {
         ct_time left = cti_remaining(world, buff);
         ct_time carried = cti_nearest_flick(cti_product((double)duration, world->pack->constants[row->carry_over].num));
-        if (row->refresh == CT_REFRESH_KEEP) return;
         end = cti_time_sum(end, row->refresh == CT_REFRESH_EXTEND || left < carried ? left : carried);
-        if (row->refresh == CT_REFRESH_LONGEST && end <= root->due) return;
     }
-    set_end(world, root, end);
+    if (is_new || row->refresh != CT_REFRESH_LONGEST || end > root->due) set_end(world, root, end);
 }
 
 ct_time cti_remaining(const ct_world *world, const Live *buff) {
@@ -122,34 +123,25 @@ static void begin_beat(ct_world *world, Task *pulse, ct_time first) {
 }
 
 bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time period, ct_time first) {
-    /* Only a beat that can restart needs to remember its first delay. */
-    Live *live = cti_live(world, frame->live);
-    bool restarts = live->kind == LIVE_BUFF && world->pack->buffs[live->definition].flags & CT_BUFF_RESTART_BEAT;
-    Task *pulse = cti_new_task(world, TASK_PULSE, routine, (Birth){frame, NULL, false}, restarts);
+
+    Task *pulse = cti_new_task(world, TASK_PULSE, routine, (Birth){frame, NULL, false}, 1);
     if (!pulse) return false;
     pulse->age = ++world->state->age;
     pulse->state = TASK_WAITING;
+    pulse->outlook = WILL_ACT;
     pulse->period = cti_clamp_time(period);
-    if (restarts) cti_slots(world, pulse)->time = first;
+    cti_slots(world, pulse)->time = first; /* in case the beat restarts */
     begin_beat(world, pulse, first);
-    if (live->kind != LIVE_BUFF || live->flags & (BUFF_HAS_PULSES | LIVE_ENDED)) return true;
-    live->flags |= BUFF_HAS_PULSES;
-    Task *root = cti_root(world, live);
-    for (Task *task = root; task; task = cti_next_below(world, root, task))
-        if (task->phase == PHASE_EXPIRY && task->flags & TASK_TIMED) {
-            task->phase = PHASE_LAST_PULSE;
-            if (task->place != TIMER_IN_WHEEL) cti_schedule(world, task, task->due);
-        }
+
     return true;
 }
 
 void cti_fire_pulse(ct_world *world, Task *pulse) {
-    Task *frame = cti_task(world, pulse->parent);
     cti_schedule(world, pulse, cti_time_sum(pulse->due, pulse->period));
     if (cti_is_spinning(world, pulse))
         cti_close(world, pulse, CT_REASON_FAULTED);
     else if (!cti_is_dormant(world, pulse))
-        cti_call_handler(world, pulse->code, frame, (ct_value){0});
+        cti_call_pulse(world, pulse);
 }
 
 void cti_restart_beat(ct_world *world, Live *buff) {
@@ -162,7 +154,8 @@ void cti_restart_beat(ct_world *world, Live *buff) {
 static Task *due_pulse(const ct_world *world, Task *root) {
     Task *found = NULL;
     for (Task *task = root; task; task = cti_next_below(world, root, task))
-        if (task->kind == TASK_PULSE && task->place && task->wake <= world->state->now &&
+        if (task->kind == TASK_PULSE && task->place &&
+            (task->place == TIMER_WOKEN || cti_wake_time(task) <= world->state->now) &&
             (!found || task->age < found->age))
             found = task;
     return found;

@@ -1,8 +1,6 @@
 /* Events inside the world: handlers, the queue of notices, and the work that waits for an operation to complete. */
 #include "runtime.h"
 
-#include <string.h>
-
 /* A queued notice is these cells, and then its fields. */
 enum { NOTICE_EVENT, NOTICE_CHAIN, NOTICE_AGE, NOTICE_HEAD };
 
@@ -37,13 +35,17 @@ bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t uni
     while (*link && hears_first(cti_hold(world, *link), hold)) link = &cti_hold(world, *link)->next;
     hold->next = *link;
     *link = cti_hold_index(world, hold);
-    world->handler_counts[row->event]++;
+    if (subject) cti_unit(world, subject)->heard |= UINT64_C(1) << row->event % 64;
     return true;
 }
 
 void cti_remove_handler(ct_world *world, Hold *hold) {
     cti_unlink_hold(world, list_of(world, hold), hold);
-    world->handler_counts[hold->key]--;
+    if (!hold->unit) return;
+    Unit *unit = cti_unit(world, hold->unit);
+    unit->heard = 0;
+    for (const Hold *other = cti_hold(world, unit->handlers); other->kind; other = cti_hold(world, other->next))
+        unit->heard |= UINT64_C(1) << other->key % 64;
 }
 
 static uint32_t next_for(const ct_world *world, uint32_t hold, uint32_t event) {
@@ -52,9 +54,7 @@ static uint32_t next_for(const ct_world *world, uint32_t hold, uint32_t event) {
 }
 
 static bool anyone_hears(const ct_world *world, uint32_t event, const ct_value *fields) {
-    if (!world->handler_counts[event]) return false;
-    return world->listeners[event] ||
-           next_for(world, cti_unit(world, subject_of(world, event, fields))->handlers, event);
+    return cti_may_be_handled(world, event, subject_of(world, event, fields));
 }
 
 static bool wants(const ct_world *world, const Hold *hold, uint32_t subject) {
@@ -116,7 +116,7 @@ void cti_ask(ct_world *world, uint32_t event, ct_value *fields) {
 void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fields) {
     Scratch *scratch = &world->scratch;
     uint32_t cells = cti_width(world->pack, world->pack->events[event].type);
-    uint64_t number = cause && cause->root ? cause->events_raised++ : world->state->inputs++;
+    uint64_t number = cti_count_event(world, cause);
     const Listener *listener = cti_listener(&world->outbox, CT_EVENT_NOTICE, event);
     if (listener) {
         ct_event notice = cti_describe(world, CT_EVENT_NOTICE, event, cause);
@@ -136,7 +136,7 @@ void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fiel
     notice[NOTICE_EVENT].bits = event;
     notice[NOTICE_CHAIN].bits = scratch->chain + 1;
     notice[NOTICE_AGE].bits = world->state->age;
-    memcpy(notice + NOTICE_HEAD, fields, cells * sizeof *fields);
+    for (uint32_t i = 0; i < cells; i++) notice[NOTICE_HEAD + i] = fields[i];
     scratch->notices_written += NOTICE_HEAD + cells;
     scratch->unsettled = true;
 }

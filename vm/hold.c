@@ -8,6 +8,7 @@ Hold *cti_new_hold(ct_world *world, Task *task, HoldKind kind, uint32_t what) {
     hold->kind = (uint8_t)kind;
     hold->what = what;
     hold->task = cti_task_index(world, task);
+    hold->live = task->live;
     hold->age = ++world->state->age;
     hold->older = task->hold;
     task->hold = index;
@@ -38,6 +39,7 @@ bool cti_add_hook(ct_world *world, Task *task, Hook hook, uint32_t routine) {
     Hold *hold = cti_new_hold(world, task, HOLD_HOOK, routine);
     if (!hold) return false;
     hold->variety = (uint16_t)hook;
+    if (hook == CT_HOOK_REAPPLY) cti_live(world, task->live)->flags |= LIVE_HEARS_REAPPLY;
     if (hook == CT_HOOK_UPDATE || hook == CT_HOOK_MOVE) cti_run_on_steps(world, hold);
     return true;
 }

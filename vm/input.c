@@ -103,7 +103,7 @@ ct_result ct_apply(ct_world *world, ct_unit handle, ct_id buff, const ct_apply_o
     application.duration = chosen.duration ? cti_clamp_time(chosen.duration) : OWN_DURATION;
     application.stacks = chosen.stacks ? chosen.stacks : 1;
     application.level = chosen.level;
-    result = cti_apply(world, application);
+    result = cti_apply(world, &application);
     world->scratch.top = world->scratch.stack;
     return cti_end_input(world, result);
 }
@@ -170,7 +170,7 @@ ct_result ct_finish_action(ct_world *world, ct_action handle, bool success) {
 ct_result ct_get(const ct_world *world, ct_unit handle, ct_id attribute, double *value) {
     uint32_t unit;
     ct_result result = value ? find(world, handle, CT_TABLE_ATTRIBUTES, attribute, &unit) : CT_ERROR_ARGUMENT;
-    if (value) *value = result == CT_OK ? cti_unit(world, unit)->attributes[attribute - 1].value : 0;
+    if (value) *value = result == CT_OK ? cti_unit(world, unit)->attributes[attribute - 1] : 0;
     return result;
 }
 

@@ -15,9 +15,9 @@ typedef struct Run {
     bool is_handler;
 } Run;
 
-static int execute(Run *run, const FunctionRow *function, uint32_t pc, const ct_value *arguments, ct_value *results);
+CT_INLINE int execute(Run *run, const FunctionRow *function, uint32_t pc, const ct_value *arguments, ct_value *results);
 
-static int fault(const Run *run, const char *text) {
+CT_RARE static int fault(const Run *run, const char *text) {
     cti_fault(run->world, text);
     return FAULTED;
 }
@@ -34,11 +34,17 @@ static Task *frame_at(const Run *run, uint32_t depth) {
     return frame;
 }
 
+static ct_value *slot(const Run *run, const Step *in) { return cti_slots(run->world, frame_at(run, in->b)) + in->k; }
+
+static uint32_t unit_in_register(const ct_world *world, ct_value handle) {
+    return cti_resolve(world, POOL_UNITS, handle.bits);
+}
+
 /* NULL if the offset leaves the frame. */
-static ct_value *slot_at(const Run *run, Instruction in, ct_value offset) {
-    const Task *frame = frame_at(run, in.b);
-    bool inside = offset.bits < run->world->pack->functions[frame->code].slots - in.k;
-    return inside ? cti_slots(run->world, frame) + in.k + offset.bits : NULL;
+static ct_value *slot_at(const Run *run, const Step *in, ct_value offset) {
+    const Task *frame = frame_at(run, in->b);
+    bool inside = offset.bits < run->world->pack->functions[frame->code].slots - in->k;
+    return inside ? cti_slots(run->world, frame) + in->k + offset.bits : NULL;
 }
 
 /* NULL if the live thing is gone or has no such variable. */
@@ -46,7 +52,7 @@ static ct_value *member_at(const ct_world *world, uint32_t member, ct_value hand
     const MemberRow *row = &world->pack->members[member];
     const Task *root = cti_root(world, cti_live(world, cti_resolve(world, POOL_LIVES, handle.bits)));
     const PlaceRow *places = world->pack->places + row->places.first;
-    if (!root->slots || offset.bits >= row->width) return NULL;
+    if (!root->kind || offset.bits >= row->width) return NULL;
     for (uint32_t low = 0, high = row->places.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
         if (places[middle].function == root->code) return cti_slots(world, root) + places[middle].slot + offset.bits;
@@ -78,10 +84,10 @@ static int wait_until(const Run *run, ct_time due, uint32_t next) {
     return cti_is_spinning(run->world, run->frame) ? FAULTED : suspend(run, TASK_WAITING, next);
 }
 
-static int run_node(Run *run, Instruction in, const ct_value *arguments, uint32_t next) {
-    bool waits = run->world->pack->functions[in.k].flags & CT_FUNCTION_WAITS;
+CT_APART static int run_node(Run *run, const Step *in, const ct_value *arguments, uint32_t next) {
+    bool waits = run->world->pack->functions[in->k].flags & CT_FUNCTION_WAITS;
     if (!burn_fuel(run)) return fault(run, OUT_OF_FUEL);
-    Task *child = cti_new_frame(run->world, in.k, (Birth){run->frame, run->frame, run->is_handler}, arguments);
+    Task *child = cti_new_frame(run->world, in->k, (Birth){run->frame, run->frame, run->is_handler}, arguments);
     if (!child) return refused(run);
     child->flags |= TASK_CALLED;
     run->outcome = cti_start(run->world, child);
@@ -117,33 +123,33 @@ static int start_node(const Run *run, uint32_t function, Task *parent, const ct_
     return GO_ON;
 }
 
-static int ask_game(const Run *run, Instruction in, ct_value *registers) {
+CT_APART static int ask_game(const Run *run, const Step *in, ct_value *registers) {
     ct_world *world = run->world;
-    const Answerer *answerer = &world->outbox.answerers[in.k];
-    uint32_t type = world->pack->queries[in.k].result;
+    const Answerer *answerer = &world->outbox.answerers[in->k];
+    uint32_t type = world->pack->queries[in->k].result;
     size_t size = cti_width(world->pack, type) * sizeof(ct_value);
     if (!answerer->answer) return fault(run, "no game answers this extern fn");
     ct_value *answer = cti_push(world, cti_width(world->pack, type));
     if (!answer) return FAULTED;
     memset(answer, 0, size);
     world->outbox.in_query = true;
-    answerer->answer(world, registers + in.b, answer, answerer->user);
+    answerer->answer(world, registers + in->b, answer, answerer->user);
     world->outbox.in_query = false;
     world->scratch.top = answer;
     if (!cti_values_are_finite(world->pack, type, answer))
         return fault(run, "the game's answer is not a finite number");
-    memcpy(registers + in.a, answer, size);
+    memcpy(registers + in->a, answer, size);
     return GO_ON;
 }
 
-static int apply(const Run *run, Instruction in, ct_value *registers) {
+CT_APART static int apply(const Run *run, const Step *in, ct_value *registers) {
     ct_world *world = run->world;
     const ct_pack *pack = world->pack;
-    const ct_value *cells = registers + in.b;
+    const ct_value *cells = registers + in->b;
     ct_result result = CT_REFUSED;
     if (cti_is_id(pack, CT_TABLE_BUFFS, cells[1].bits)) {
         const BuffRow *buff = &pack->buffs[cells[1].bits];
-        bool given = (uint32_t)in.c - CT_APPLY_CELLS == cti_width(pack, buff->type);
+        bool given = (uint32_t)in->c - CT_APPLY_CELLS == cti_width(pack, buff->type);
         if (!given && !buff->defaults.count) return fault(run, "this buff needs arguments");
         Application application = {
             .unit = cti_resolve(world, POOL_UNITS, cells[0].bits),
@@ -155,28 +161,28 @@ static int apply(const Run *run, Instruction in, ct_value *registers) {
             .pierced = cti_is_id(pack, CT_TABLE_STATE_SETS, cells[5].bits) ? (uint32_t)cells[5].bits : 0,
             .arguments = given ? cells + CT_APPLY_CELLS : pack->constants + buff->defaults.first,
             .cause = run->context,
-            .holder = in.k ? run->frame : NULL,
+            .holder = in->k ? run->frame : NULL,
         };
-        result = cti_apply(world, application);
+        result = cti_apply(world, &application);
     }
-    registers[in.a].integer = result == CT_OK;
+    registers[in->a].integer = result == CT_OK;
     return GO_ON;
 }
 
 /* The instructions that act on the world. `next` is where a suspended task goes on. */
-static int act(Run *run, Instruction in, ct_value *r, uint32_t next) {
+CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
     ct_world *world = run->world;
     Task *frame = run->frame;
-    switch (in.op) {
+    switch (in->op) {
     case OP_QUERY: return ask_game(run, in, r);
-    case OP_RUN: return run_node(run, in, r + in.b, next);
-    case OP_START: return start_node(run, in.k, frame_at(run, in.a), r + in.b);
-    case OP_ATTACH: return start_node(run, in.k, cti_task(world, cti_resolve(world, POOL_TASKS, run->clip)), NULL);
-    case OP_FORK: return fork_node(run, in.k);
+
+    case OP_START: return start_node(run, in->k, frame_at(run, in->a), r + in->b);
+    case OP_ATTACH: return start_node(run, in->k, cti_task(world, cti_resolve(world, POOL_TASKS, run->clip)), NULL);
+    case OP_FORK: return fork_node(run, in->k);
     case OP_JOIN: return join(run, next);
     case OP_WAIT:
-        return r[in.a].time > 0 ? wait_until(run, cti_time_sum(cti_task_time(world, frame), r[in.a].time), next)
-                                : GO_ON;
+        return r[in->a].time > 0 ? wait_until(run, cti_time_sum(cti_task_time(world, frame), r[in->a].time), next)
+                                 : GO_ON;
     case OP_WAIT_STEP:
         if (frame->state != TASK_CLOSED) cti_set_timer(world, frame, cti_next_step(world));
         return suspend(run, TASK_WAITING, next);
@@ -189,47 +195,46 @@ static int act(Run *run, Instruction in, ct_value *r, uint32_t next) {
         return GO_ON;
     case OP_PLAY: return frame->state == TASK_CLOSED ? CANCELLED : cti_play(world, frame, next - 1);
     case OP_ACTION:
-        return cti_start_action(world, frame, in.k, r + in.b) ? suspend(run, TASK_CALLING, next) : refused(run);
-    case OP_CUE: return cti_play_cue(world, frame, run->context, in.k, r + in.b) ? GO_ON : FAULTED;
+        return cti_start_action(world, frame, in->k, r + in->b) ? suspend(run, TASK_CALLING, next) : refused(run);
+    case OP_CUE: return cti_play_cue(world, frame, run->context, in->k, r + in->b) ? GO_ON : FAULTED;
     case OP_OPEN:
         return proceed_if(
-            run, cti_open_clip(world, frame, in.k, r + in.b, in.a ? CLIP_OF_ENTRY : CLIP_OF_SCOPE, &run->clip));
-    case OP_LISTEN: return proceed_if(run, cti_add_handler(world, frame, in.k, r[in.a].bits, r[in.b].num));
-    case OP_MODIFY:
-        return proceed_if(run, cti_add_modifier(world, frame, in.k, cti_resolve(world, POOL_UNITS, r[in.a].bits)));
-    case OP_HOOK: return proceed_if(run, cti_add_hook(world, frame, (Hook)in.a, in.k));
+            run, cti_open_clip(world, frame, in->k, r + in->b, in->a ? CLIP_OF_ENTRY : CLIP_OF_SCOPE, &run->clip));
+    case OP_LISTEN: return proceed_if(run, cti_add_handler(world, frame, in->k, r[in->a].bits, r[in->b].num));
+    case OP_MODIFY: return proceed_if(run, cti_add_modifier(world, frame, in->k, unit_in_register(world, r[in->a])));
+    case OP_HOOK: return proceed_if(run, cti_add_hook(world, frame, (Hook)in->a, in->k));
     case OP_EVERY:
-        if (r[in.a].time <= 0) return fault(run, "`every` needs a period longer than 0s");
-        return proceed_if(run, cti_start_pulse(world, frame, in.k, r[in.a].time, r[in.b].time));
-    case OP_EMIT: cti_emit(world, in.k, run->context, r + in.b); return GO_ON;
-    case OP_ASK: cti_ask(world, in.k, r + in.a); return GO_ON;
-    case OP_APPLY: return apply(run, in, r);
-    default: cti_note(world, in.k, run->context, r + in.b); return GO_ON;
+        if (r[in->a].time <= 0) return fault(run, "`every` needs a period longer than 0s");
+        return proceed_if(run, cti_start_pulse(world, frame, in->k, r[in->a].time, r[in->b].time));
+
+    case OP_ASK: cti_ask(world, in->k, r + in->a); return GO_ON;
+
+    default: cti_note(world, in->k, run->context, r + in->b); return GO_ON;
     }
 }
 
 /* The instructions that reach a cell through an offset in a register. */
-static int index_cells(const Run *run, Instruction in, ct_value *r) {
-    ct_value *cell = NULL, value = r[in.a];
-    switch (in.op) {
+CT_APART static int index_cells(const Run *run, const Step *in, ct_value *r) {
+    ct_value *cell = NULL, value = r[in->a];
+    switch (in->op) {
     case OP_INDEX: {
-        double index = r[in.b].num;
-        if (!(index >= 0 && index < r[in.c].num && index < CT_MAX_CELLS) || index != cti_floor(index))
+        double index = r[in->b].num;
+        if (!(index >= 0 && index < r[in->c].num && index < CT_MAX_CELLS) || index != cti_floor(index))
             return fault(run, "there is no element at this index");
-        r[in.a].bits = (uint64_t)index * in.k;
+        r[in->a].bits = (uint64_t)index * in->k;
         return GO_ON;
     }
     case OP_LOAD_AT:
-    case OP_STORE_AT: cell = slot_at(run, in, r[in.c]); break;
-    case OP_PICK: cell = r[in.c].bits < in.k ? r + in.b + r[in.c].bits : NULL; break;
+    case OP_STORE_AT: cell = slot_at(run, in, r[in->c]); break;
+    case OP_PICK: cell = r[in->c].bits < in->k ? r + in->b + r[in->c].bits : NULL; break;
     case OP_PUT:
-        cell = r[in.c].bits < in.k ? r + in.a + r[in.c].bits : NULL;
-        value = r[in.b];
+        cell = r[in->c].bits < in->k ? r + in->a + r[in->c].bits : NULL;
+        value = r[in->b];
         break;
-    default: cell = member_at(run->world, in.k, r[in.b], r[in.c]); break;
+    default: cell = member_at(run->world, in->k, r[in->b], r[in->c]); break;
     }
-    if (cti_opcodes[in.op].operands[0] == OPERAND_OUT)
-        r[in.a] = cell ? *cell : (ct_value){0};
+    if (cti_opcodes[in->op].operands[0] == OPERAND_OUT)
+        r[in->a] = cell ? *cell : (ct_value){0};
     else if (cell)
         *cell = value;
     return GO_ON;
@@ -239,98 +244,141 @@ static bool is_cancelled(const Task *frame, bool on_persist_track) {
     return frame->state == TASK_CLOSED || (frame->flags & TASK_PERSISTING && !on_persist_track);
 }
 
-static int interpret(Run *run, const FunctionRow *function, uint32_t pc, ct_value *r, ct_value *results) {
+/* Where the compiler can take a label's address, each instruction jumps straight to the next, which the processor
+ * predicts far better than one shared switch. */
+#if defined(__GNUC__) && !defined(CT_PORTABLE)
+#pragma GCC diagnostic ignored "-Wpedantic"
+#define ADDRESS(NAME, ...) [OP_##NAME] = &&at_OP_##NAME,
+#define INLINE_ADDRESS(NAME) [STEP_##NAME] = &&at_STEP_##NAME,
+#define PAIR_ADDRESS(FIRST, SECOND) [STEP_##FIRST##_##SECOND] = &&at_STEP_##FIRST##_##SECOND,
+#define ADDRESSES                                                                                \
+    static const void *const addresses[STEP_COUNT] = {CT_ARITHMETIC(ADDRESS) CT_OPCODES(ADDRESS) \
+                                                          CT_INLINE_NATIVES(INLINE_ADDRESS) CT_PAIRS(PAIR_ADDRESS)};
+#define AT(op) \
+    case op:   \
+        at_##op
+#define GO(step) goto *addresses[(in = (step))->op]
+#else
+#define ADDRESSES
+#define AT(op) case op
+#define GO(step)     \
+    {                \
+        in = (step); \
+        continue;    \
+    }
+#endif
+#define NEXT GO(in + 1)
+
+/* The instructions that pairs are made of. */
+#define DO_ARITHMETIC(name) r[in->a] = cti_op_##name(r[in->b], r[in->c])
+#define DO_ADD DO_ARITHMETIC(add)
+#define DO_MULTIPLY DO_ARITHMETIC(multiply)
+#define DO_DIVIDE DO_ARITHMETIC(divide)
+#define DO_MAX DO_ARITHMETIC(max)
+#define DO_LESS DO_ARITHMETIC(less)
+#define DO_AT_MOST DO_ARITHMETIC(at_most)
+#define DO_EQUAL DO_ARITHMETIC(equal)
+#define DO_SAME DO_ARITHMETIC(same)
+#define DO_MOVE r[in->a] = r[in->b]
+#define DO_CONSTANT r[in->a] = in->value
+#define DO_WANTED r[in->a].bits = cti_is_wanted(world, in->k, unit_in_register(world, r[in->b]), run->context)
+#define DO_JUMP_UNLESS \
+    if (!r[in->a].bits) GO(in->to)
+
+/* clang-format off */
+static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_value *r, ct_value *results) {
+    ADDRESSES
     ct_world *world = run->world;
-    const ct_pack *pack = world->pack;
     Scratch *scratch = &world->scratch;
-    const Instruction *const code = pack->code + function->code.first;
     /* Faults in the library are reported where the game's script called it. */
-    const Instruction *unreported, **site = function->flags & CT_FUNCTION_OF_LIBRARY ? &unreported : &scratch->site;
-    for (const Instruction *in = pack->code + pc;; in++) {
-        int result = GO_ON;
-        switch (in->op) {
-#define ARITHMETIC(NAME, number, name, inputs, text) \
-    case OP_##NAME: r[in->a] = cti_op_##name(r[in->b], r[in->c]); continue;
-            CT_ARITHMETIC(ARITHMETIC)
-        case OP_MOVE: r[in->a] = r[in->b]; continue;
-        case OP_MOVE_RUN: memmove(r + in->a, r + in->b, in->c * sizeof *r); continue;
-        case OP_CONSTANT: r[in->a] = pack->constants[in->k]; continue;
-        case OP_ZERO: memset(r + in->a, 0, in->c * sizeof *r); continue;
-        case OP_LOAD: r[in->a] = cti_slots(world, frame_at(run, in->b))[in->k]; continue;
-        case OP_STORE: cti_slots(world, frame_at(run, in->b))[in->k] = r[in->a]; continue;
-        case OP_LOAD_RUN:
-            memcpy(r + in->a, cti_slots(world, frame_at(run, in->b)) + in->k, in->c * sizeof *r);
-            continue;
-        case OP_STORE_RUN:
-            memcpy(cti_slots(world, frame_at(run, in->b)) + in->k, r + in->a, in->c * sizeof *r);
-            continue;
-        case OP_GET_FIELD: r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}; continue;
-        case OP_SET_FIELD:
-            if (in->k < scratch->event_cells) scratch->event[in->k] = r[in->a];
-            continue;
-        case OP_ATTRIBUTE:
-            r[in->a].num = cti_attribute(world, cti_resolve(world, POOL_UNITS, r[in->b].bits), in->k);
-            continue;
-        case OP_OUTCOME: r[in->a].integer = run->outcome; continue;
-        case OP_JUMP_IF:
-            if (r[in->a].bits) in = code + in->k - 1;
-            continue;
-        case OP_JUMP_UNLESS:
-            if (!r[in->a].bits) in = code + in->k - 1;
-            continue;
-        case OP_JUMP:
-            if (code + in->k > in || burn_fuel(run)) {
-                in = code + in->k - 1;
-                continue;
-            }
-            *site = in;
-            return fault(run, OUT_OF_FUEL);
-        case OP_FINITE:
-            if (cti_is_finite(r[in->a].num)) continue;
-            *site = in;
-            return fault(run, "a number is not finite: look for a division by zero");
-        case OP_RETURN:
-            for (uint32_t i = 0; results && i < in->c; i++) results[i] = r[in->a + i];
-            return CT_OUTCOME_SUCCESS;
-        case OP_END: return (int)in->k;
-        case OP_SETTLE: cti_settle(world, false); continue;
-        case OP_PROCEED:
-            cti_settle(world, !scratch->casts);
-            if (is_cancelled(run->frame, in->k)) return CANCELLED;
-            continue;
-        case OP_CALL:
-            *site = in;
-            if (!burn_fuel(run)) return fault(run, OUT_OF_FUEL);
-            result = execute(run, &pack->functions[in->k], pack->functions[in->k].code.first, r + in->b, r + in->a);
-            if (result < 0) return result;
-            continue;
-        case OP_NATIVE: {
-            NativeCall call = {world, run->frame, run->context, r + in->b, r + in->a, false};
-            *site = in;
-            cti_native_functions[in->k](&call);
-            if (call.failed) return refused(run);
-            continue;
-        }
-        case OP_LOAD_AT:
-        case OP_STORE_AT:
-        case OP_PICK:
-        case OP_PUT:
-        case OP_INDEX:
-        case OP_GET_MEMBER:
-        case OP_SET_MEMBER:
-            *site = in;
-            result = index_cells(run, *in, r);
-            break;
-        default:
-            *site = in;
-            result = act(run, *in, r, (uint32_t)(in - pack->code) + 1);
-            break;
-        }
+    const Step *unreported, **site = function->flags & CT_FUNCTION_OF_LIBRARY ? &unreported : &scratch->site;
+    int result;
+    for (;;) switch (in->op) {
+#define ARITHMETIC(NAME, number, name, inputs, text) AT(OP_##NAME): DO_ARITHMETIC(name); NEXT;
+    CT_ARITHMETIC(ARITHMETIC)
+#define BOTH(FIRST, SECOND) AT(STEP_##FIRST##_##SECOND): { DO_##FIRST; in++; DO_##SECOND; } NEXT;
+    CT_PAIRS(BOTH)
+    AT(OP_MOVE): DO_MOVE; NEXT;
+    AT(OP_MOVE_RUN): memmove(r + in->a, r + in->b, in->c * sizeof *r); NEXT;
+    AT(OP_CONSTANT): DO_CONSTANT; NEXT;
+    AT(OP_ZERO): memset(r + in->a, 0, in->c * sizeof *r); NEXT;
+    AT(OP_LOAD): r[in->a] = *slot(run, in); NEXT;
+    AT(OP_STORE): *slot(run, in) = r[in->a]; NEXT;
+    AT(OP_LOAD_RUN): memcpy(r + in->a, slot(run, in), in->c * sizeof *r); NEXT;
+    AT(OP_STORE_RUN): memcpy(slot(run, in), r + in->a, in->c * sizeof *r); NEXT;
+    AT(OP_GET_FIELD): r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}; NEXT;
+    AT(OP_SET_FIELD): if (in->k < scratch->event_cells) scratch->event[in->k] = r[in->a];
+        NEXT;
+    AT(OP_ATTRIBUTE): r[in->a].num = cti_attribute(world, unit_in_register(world, r[in->b]), in->k); NEXT;
+    AT(OP_OUTCOME): r[in->a].integer = run->outcome; NEXT;
+    AT(OP_WANTED): DO_WANTED; NEXT;
+    AT(STEP_CASTER): r[in->a] = cti_unit_value(world, run->context->caster); NEXT;
+    AT(STEP_OWNER): r[in->a] = cti_unit_value(world, run->context->owner); NEXT;
+    AT(STEP_TARGET): r[in->a].bits = run->context->kind == LIVE_CAST ? run->context->target : 0; NEXT;
+    AT(STEP_STACKS): r[in->a].num = run->context->stacks; NEXT;
+    AT(STEP_ALIVE): r[in->a].bits = cti_is_alive(world, unit_in_register(world, r[in->b])); NEXT;
+    AT(OP_JUMP_IF): if (r[in->a].bits) GO(in->to);
+        NEXT;
+    AT(OP_JUMP_UNLESS): DO_JUMP_UNLESS;
+        NEXT;
+    AT(OP_JUMP):
+        if (in->to > in || burn_fuel(run)) GO(in->to);
+        *site = in;
+        return fault(run, OUT_OF_FUEL);
+    AT(OP_FINITE):
+        if (cti_is_finite(r[in->a].num)) NEXT;
+        *site = in;
+        return fault(run, "a number is not finite: look for a division by zero");
+    AT(OP_RETURN):
+        for (uint32_t i = 0; i < in->c; i++) results[i] = r[in->a + i];
+        return CT_OUTCOME_SUCCESS;
+    AT(OP_END): return (int)in->k;
+    AT(OP_SETTLE): cti_settle(world, false); NEXT;
+    AT(OP_PROCEED):
+        cti_settle(world, !scratch->casts);
+        if (is_cancelled(run->frame, in->k)) return CANCELLED;
+        NEXT;
+    AT(OP_CALL): {
+        const FunctionRow *callee = &world->pack->functions[in->k];
+        *site = in;
+        if (!burn_fuel(run)) return fault(run, OUT_OF_FUEL);
+        result = execute(run, callee, callee->code.first, r + in->b, r + in->a);
+        if (result < 0) return result;
+        NEXT;
+    }
+    AT(OP_NATIVE): {
+        NativeCall call = {world, run->frame, run->context, r + in->b, r + in->a, false};
+        *site = in;
+        cti_native_functions[in->k](&call);
+        if (call.failed) return refused(run);
+        NEXT;
+    }
+    AT(OP_LOAD_AT): AT(OP_STORE_AT): AT(OP_PICK): AT(OP_PUT): AT(OP_INDEX): AT(OP_GET_MEMBER): AT(OP_SET_MEMBER):
+        *site = in;
+        result = index_cells(run, in, r);
         if (result != GO_ON) return result;
+        NEXT;
+    AT(OP_EMIT): *site = in, cti_emit(world, in->k, run->context, r + in->b); NEXT;
+    AT(OP_APPLY):
+    AT(OP_RUN):
+        *site = in;
+        result = in->op == OP_RUN ? run_node(run, in, r + in->b, (uint32_t)(in - world->pack->steps) + 1) : apply(run, in, r);
+        if (result != GO_ON) return result;
+        NEXT;
+    AT(OP_QUERY): AT(OP_START): AT(OP_FORK): AT(OP_JOIN): AT(OP_WAIT): AT(OP_WAIT_STEP): AT(OP_SLEEP):
+    AT(OP_WAKE): AT(OP_STAY): AT(OP_PLAY): AT(OP_ACTION): AT(OP_CUE): AT(OP_OPEN): AT(OP_ATTACH): AT(OP_LISTEN):
+    AT(OP_MODIFY): AT(OP_HOOK): AT(OP_EVERY): AT(OP_ASK): AT(OP_NOTE):
+    default:
+        *site = in;
+        result = act(run, in, r, (uint32_t)(in - world->pack->steps) + 1);
+        if (result != GO_ON) return result;
+        NEXT;
     }
 }
+/* clang-format on */
 
-static int execute(Run *run, const FunctionRow *function, uint32_t pc, const ct_value *arguments, ct_value *results) {
+CT_INLINE int execute(Run *run, const FunctionRow *function, uint32_t pc, const ct_value *arguments,
+                      ct_value *results) {
     Scratch *scratch = &run->world->scratch;
     ct_value *registers = scratch->top;
     if (scratch->nesting >= MAX_NESTING || function->registers > scratch->end - registers)
@@ -338,16 +386,16 @@ static int execute(Run *run, const FunctionRow *function, uint32_t pc, const ct_
     scratch->top += function->registers;
     scratch->nesting++;
     for (uint32_t i = 0; arguments && i < function->parameters; i++) registers[i] = arguments[i];
-    int result = interpret(run, function, pc, registers, results);
+    int result = interpret(run, function, run->world->pack->steps + pc, registers, results);
     scratch->nesting--;
     scratch->top = registers;
     return result;
 }
 
-static int begin(Run run, uint32_t function, uint32_t pc, const ct_value *arguments, ct_value *results) {
+CT_INLINE int begin(Run run, uint32_t function, uint32_t pc, const ct_value *arguments, ct_value *results) {
     Scratch *scratch = &run.world->scratch;
     const Live *context = scratch->context;
-    const Instruction *site = scratch->site;
+    const Step *site = scratch->site;
     scratch->context = run.context;
     run.fuel = run.world->fuel;
     int result = execute(&run, &run.world->pack->functions[function], pc, arguments, results);
@@ -357,6 +405,8 @@ static int begin(Run run, uint32_t function, uint32_t pc, const ct_value *argume
 }
 
 int cti_execute_task(ct_world *world, Task *task) {
+    if (world->pack->steps[task->pc].op == OP_PLAY && world->scratch.nesting < MAX_NESTING)
+        return cti_play(world, task, task->pc);
     Run run = {.world = world, .frame = task, .context = cti_live(world, task->live), .outcome = task->outcome};
     return begin(run, task->code, task->pc, NULL, NULL);
 }
@@ -364,20 +414,24 @@ int cti_execute_task(ct_world *world, Task *task) {
 int cti_call(ct_world *world, uint32_t function, Task *frame, Live *context, const ct_value *arguments,
              ct_value *results) {
     const FunctionRow *row = &world->pack->functions[function];
-    const Instruction *first = &world->pack->code[row->code.first];
-    if (row->results == 1 && first->op == OP_CONSTANT && first[1].op == OP_RETURN && first[1].a == first->a) {
-        *results = world->pack->constants[first->k]; /* as most properties are */
-        return CT_OUTCOME_SUCCESS;
-    }
     return begin((Run){.world = world, .frame = frame, .context = context}, function, row->code.first, arguments,
                  results);
 }
 
-void cti_call_handler(ct_world *world, uint32_t function, Task *frame, ct_value argument) {
-    Run run = {.world = world, .frame = frame, .context = cti_live(world, frame->live), .is_handler = true};
-    cti_pin(frame);
+/* `keeper` is the frame, or a task that keeps the frame's memory. */
+CT_INLINE void handle(ct_world *world, uint32_t function, Task *frame, Task *keeper, ct_value argument) {
+    Run run = {.world = world, .frame = frame, .context = cti_live(world, keeper->live), .is_handler = true};
+    cti_pin(keeper);
     world->scratch.handlers++;
     begin(run, function, world->pack->functions[function].code.first, &argument, NULL);
     world->scratch.handlers--;
-    cti_unpin(world, frame);
+    cti_unpin(world, keeper);
+}
+
+void cti_call_handler(ct_world *world, uint32_t function, Task *frame, ct_value argument) {
+    handle(world, function, frame, frame, argument);
+}
+
+void cti_call_pulse(ct_world *world, Task *pulse) {
+    handle(world, pulse->code, cti_task(world, pulse->parent), pulse, (ct_value){0});
 }

@@ -20,7 +20,7 @@ static Live *live_in(const NativeCall *call, LiveKind kind) {
 
 static bool is_running(const Live *live) { return live->kind && !(live->flags & LIVE_ENDED); }
 
-static bool finite_in(NativeCall *call, int first, int count) {
+CT_INLINE bool finite_in(NativeCall *call, int first, int count) {
     for (int i = first; i < first + count; i++) call->failed |= !cti_is_finite(call->in[i].num);
     if (call->failed) cti_fault(call->world, "a number is not finite: look for a division by zero");
     return !call->failed;
@@ -43,11 +43,9 @@ static int32_t team_in(const NativeCall *call, int i) {
 /* ---- The running script ---- */
 
 GETTER(now, time, call->world->state->now)
-GETTER(caster, bits, UNIT_HANDLE(call->context->caster))
-GETTER(owner, bits, UNIT_HANDLE(call->context->owner))
-GETTER(target, bits, call->context->kind == LIVE_CAST ? call->context->target : 0)
+
 GETTER(level, num, call->context->level ? call->context->level : 1)
-GETTER(stacks, num, call->context->stacks)
+
 GETTER(self, bits, cti_live_value(call->world, call->context).bits)
 GETTER(commit, bits, cti_commit(call->world, call->context))
 GETTER(commit_if_never, bits, call->context->flags &CAST_COMMITTED || cti_commit(call->world, call->context))
@@ -88,7 +86,7 @@ NATIVE(hold_state) {
 
 NATIVE(hold_shield) {
     Live *live = cti_live(call->world, call->frame->live);
-    if (live->kind != LIVE_CAST || live->shields == UINT16_MAX) return;
+    if (live->kind != LIVE_CAST) return;
     call->failed = !cti_new_hold(call->world, call->frame, HOLD_SHIELD, 0);
     if (!call->failed) live->shields++;
 }
@@ -107,7 +105,7 @@ NATIVE(spawn) {
 
 NATIVE(despawn) { cti_despawn(call->world, unit_in(call, 0)); }
 NATIVE(end_life) { cti_end_life(call->world, unit_in(call, 0)); }
-GETTER(alive, bits, cti_is_alive(call->world, unit_in(call, 0)))
+
 GETTER(unit_kind, bits, unit_at(call, 0)->kind)
 GETTER(unit_self, bits, cti_live_value(call->world, cti_live(call->world, unit_at(call, 0)->self)).bits)
 GETTER(team, num, unit_at(call, 0)->team)
@@ -180,13 +178,15 @@ static const KnownSkill *known_in(const NativeCall *call) {
     return cti_find_skill(call->world, unit_in(call, 0), skill_in(call));
 }
 
+/* The oldest, oldest first. */
 static void list_lives(const NativeCall *call, uint32_t first) {
-    uint32_t count = 0;
+    uint32_t total = 0;
+    for (const Live *live = cti_live(call->world, first); live->kind; live = cti_live(call->world, live->next))
+        total += is_running(live);
     memset(call->out, 0, (1 + CT_MAX_LISTED) * sizeof *call->out);
-    for (const Live *live = cti_live(call->world, first); live->kind && count < CT_MAX_LISTED;
-         live = cti_live(call->world, live->next))
-        if (is_running(live)) call->out[++count] = cti_live_value(call->world, live);
-    call->out->num = count;
+    call->out->num = total < CT_MAX_LISTED ? total : CT_MAX_LISTED;
+    for (const Live *live = cti_live(call->world, first); live->kind; live = cti_live(call->world, live->next))
+        if (is_running(live) && total-- <= CT_MAX_LISTED) call->out[total + 1] = cti_live_value(call->world, live);
 }
 
 GETTER(cast, bits, cti_cast(call->world, unit_in(call, 0), skill_in(call), call->in[2].bits))
@@ -228,12 +228,12 @@ GETTER(count_stacks, num, cti_count_stacks(call->world, unit_in(call, 0), buff_i
 GETTER(remove_kind, bits,
        buff_in(call) && cti_remove_buffs(call->world, unit_in(call, 0), buff_in(call), CT_REASON_REMOVED))
 
-/* The instance that acts, or else the oldest. */
+/* The oldest instance that acts, or else the oldest. */
 NATIVE(find_buff) {
-    const Live *none = cti_live(call->world, 0), *found = none;
+    const Live *found = cti_live(call->world, 0);
     for (const Live *buff = cti_live(call->world, unit_at(call, 0)->buffs); buff->kind;
          buff = cti_live(call->world, buff->next))
-        if (buff->definition == buff_in(call) && (found == none || (found->flags & ~buff->flags & BUFF_DORMANT)))
+        if (buff->definition == buff_in(call) && (!found->kind || !(buff->flags & ~found->flags & BUFF_DORMANT)))
             found = buff;
     *call->out = cti_live_value(call->world, found);
 }
@@ -293,6 +293,13 @@ NATIVE(buff_has_state) {
         found |= cti_state_is(pack, pack->lists[states.first + i].item, id_in(call, 1, CT_TABLE_STATES));
     call->out->bits = found;
 }
+
+/* The interpreter has these inline. */
+#define native_caster NULL
+#define native_target NULL
+#define native_owner NULL
+#define native_stacks NULL
+#define native_alive NULL
 
 #define ENTRY(NAME, number, name, in, out, effect) [number] = native_##name,
 NativeFunction *const cti_native_functions[NATIVE_COUNT] = {CT_NATIVES(ENTRY)};

@@ -20,7 +20,7 @@ void cti_free_outbox(ct_world *world) {
     for (size_t i = 0; i < sizeof trays / sizeof(const Tray *); i++) free_tray(world, trays[i]);
 }
 
-static bool grow(const ct_world *world, Tray *tray, size_t needed) {
+CT_RARE static bool grow(const ct_world *world, Tray *tray, size_t needed) {
     if (needed > SIZE_MAX / 4) return false;
     size_t capacity = 2 * needed > 16384 ? 2 * needed : 16384;
     char *bytes = world->allocator.allocate(world->allocator.user, capacity);
@@ -32,7 +32,7 @@ static bool grow(const ct_world *world, Tray *tray, size_t needed) {
     return true;
 }
 
-static void post(ct_world *world, Mailbox *mailbox, uint32_t listener, const ct_event *event) {
+CT_INLINE void post(ct_world *world, Mailbox *mailbox, uint32_t listener, const ct_event *event) {
     Tray *tray = &mailbox->filling;
     size_t end = tray->size + sizeof(Letter) + event->data_size;
     /* Growing to match the other tray saves a second round of growth when they change places. */

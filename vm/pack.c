@@ -1,8 +1,6 @@
-/* Reads a pack's bytes into tables, has them verified, and derives the forms that the VM runs on. */
+/* Reads a pack's bytes into tables, and finds names and positions in them. */
 #include "pack.h"
-#include "format/arithmetic.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct Section {
@@ -99,85 +97,10 @@ static void decode(ct_pack *pack) {
     pack->whole = pack->project[pack->counts[CT_TABLE_PROJECT] - 1];
 }
 
-uint32_t cti_entry_edges(const ct_pack *pack, uint32_t entry, ct_time start, ct_time end, Edge edges[2]) {
-    uint32_t kind = pack->entries[entry].kind;
-    start = start < 0 ? 0 : cti_clamp_time(start);
-    if (kind == CT_ENTRY_CLIP && end > start) {
-        edges[0] = (Edge){start, entry, EDGE_ENTER};
-        edges[1] = (Edge){cti_clamp_time(end), entry, EDGE_EXIT};
-        return 2;
-    }
-    EdgeRank rank = kind == CT_ENTRY_COMMIT ? EDGE_COMMIT : kind == CT_ENTRY_RELEASE ? EDGE_RELEASE : EDGE_INSTANT;
-    edges[0] = (Edge){start, entry, rank};
-    return 1;
-}
-
-static int compare_edges(const void *left, const void *right) {
-    const Edge *a = left, *b = right;
-    return cti_edge_precedes(*b, *a) - cti_edge_precedes(*a, *b);
-}
-
-static void derive_score(ct_pack *pack, uint32_t timeline, Edge *room) {
-    RowSpan entries = pack->timelines[timeline].entries;
-    Score *score = &pack->scores[timeline];
-    Edge *edges = room + 2 * (size_t)entries.first;
-    bool computed = false;
-    for (uint32_t id = entries.first; id < entries.first + entries.count; id++) {
-        const EntryRow *entry = &pack->entries[id];
-        if (entry->flags & CT_ENTRY_PERSISTS) score->persists = true;
-        if (entry->flags & CT_ENTRY_COMPUTED)
-            computed = true;
-        else
-            score->edge_count += cti_entry_edges(pack, id, pack->constants[entry->start].time,
-                                                 pack->constants[entry->end].time, edges + score->edge_count);
-    }
-    if (computed) return;
-    qsort(edges, score->edge_count, sizeof *edges, compare_edges);
-    score->edges = edges;
-}
-
-static void derive_relations(ct_pack *pack) {
-    size_t count = pack->counts[CT_TABLE_STATES];
-    for (uint32_t state = 1; state < count; state++) {
-        const StateRow *row = &pack->states[state];
-        if (row->blocks_all || row->blocks.count) pack->state_traits[state] |= STATE_BLOCKS;
-        for (uint32_t i = 0; i < row->relations.count; i++) {
-            RelationRow cell = pack->relations[row->relations.first + i];
-            pack->relation_table[state * count + cell.present] = (uint8_t)cell.relation;
-            if (cell.relation != CT_SUPPRESS) continue;
-            pack->state_traits[state] |= STATE_IN_SUPPRESSION;
-            pack->state_traits[cell.present] |= STATE_IN_SUPPRESSION;
-        }
-    }
-}
-
-static Edge *lay_out_derived(ct_pack *pack, Carver *carver) {
-    uint64_t states = pack->counts[CT_TABLE_STATES];
-    pack->scores = cti_carve(carver, pack->counts[CT_TABLE_TIMELINES], sizeof *pack->scores);
-    pack->relation_table = cti_carve(carver, states * states, 1);
-    pack->state_traits = cti_carve(carver, states, 1);
-    return cti_carve(carver, pack->counts[CT_TABLE_ENTRIES], 2 * sizeof(Edge));
-}
-
-static char *allocate_zeros(const ct_allocator *allocator, uint64_t size) {
+char *cti_allocate_zeros(const ct_allocator *allocator, uint64_t size) {
     char *memory = size <= PTRDIFF_MAX ? allocator->allocate(allocator->user, (size_t)size) : NULL;
     if (memory) memset(memory, 0, (size_t)size);
     return memory;
-}
-
-static bool derive(ct_pack *pack) {
-    Carver carver = {0};
-    lay_out_derived(pack, &carver);
-    pack->derived_size = (size_t)carver.used;
-    pack->derived = allocate_zeros(&pack->allocator, carver.used);
-    if (!pack->derived) return false;
-    carver = (Carver){pack->derived, 0};
-    Edge *edges = lay_out_derived(pack, &carver);
-    for (uint32_t id = 1; id < pack->counts[CT_TABLE_TIMELINES]; id++) derive_score(pack, id, edges);
-    derive_relations(pack);
-    for (uint32_t role = 0; role < pack->whole.roles.count; role++)
-        pack->roles[role] = pack->lists[pack->whole.roles.first + role].item;
-    return true;
 }
 
 ct_result ct_pack_load(const void *bytes, size_t size, const ct_pack_options *options, ct_pack **loaded) {
@@ -195,7 +118,7 @@ ct_result ct_pack_load(const void *bytes, size_t size, const ct_pack_options *op
 
     Carver carver = {0};
     lay_out(&carver, sections);
-    carver = (Carver){allocate_zeros(&chosen.allocator, carver.used), 0};
+    carver = (Carver){cti_allocate_zeros(&chosen.allocator, carver.used), 0};
     if (!carver.base) return refuse(problem, CT_ERROR_MEMORY, "out of memory");
     ct_pack *pack = (ct_pack *)carver.base;
     bool strings_match = lay_out(&carver, sections);
@@ -203,7 +126,7 @@ ct_result ct_pack_load(const void *bytes, size_t size, const ct_pack_options *op
     pack->size = (size_t)carver.used;
     decode(pack);
     *problem = strings_match ? cti_verify(pack) : "the strings are not as many as stated";
-    result = *problem ? CT_ERROR_PACK : derive(pack) ? CT_OK : refuse(problem, CT_ERROR_MEMORY, "out of memory");
+    result = *problem ? CT_ERROR_PACK : cti_derive(pack) ? CT_OK : refuse(problem, CT_ERROR_MEMORY, "out of memory");
     if (result == CT_OK)
         *loaded = pack;
     else

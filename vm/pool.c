@@ -11,39 +11,10 @@ static const char *const FULL[POOL_COUNT] = {
     [POOL_HOLDS] = "no room for another modifier, state or handler: raise max_holds",
 };
 
-bool cti_has_room(ct_world *world, PoolId pool, uint32_t count) {
-    if (count <= world->capacities[pool] - world->state->pools[pool].used) return true;
+bool cti_report_full(ct_world *world, PoolId pool) {
     world->scratch.ran_out = true;
     cti_fault(world, FULL[pool]);
     return false;
-}
-
-uint32_t cti_take(ct_world *world, PoolId pool) {
-    if (!cti_has_room(world, pool, 1)) return 0;
-    Pool *records = &world->state->pools[pool];
-    uint32_t index = records->free ? records->free : records->high;
-    char *record = world->records[pool] + index * world->record_sizes[pool];
-    Pooled head = {0, 0};
-    if (records->free)
-        memcpy(&head, record, sizeof head);
-    else
-        records->high++;
-    records->free = head.next_free;
-    records->used++;
-    memset(record, 0, world->record_sizes[pool]);
-    head.generation++;
-    memcpy(record, &head.generation, sizeof head.generation);
-    return index;
-}
-
-void cti_give_back(ct_world *world, PoolId pool, uint32_t index) {
-    Pool *records = &world->state->pools[pool];
-    Pooled head = {cti_generation(world, pool, index) + 1, records->free};
-    memcpy(world->records[pool] + index * world->record_sizes[pool], &head, sizeof head);
-    /* A record whose generations are spent stays out of use, so that no old handle can come true again. */
-    if (head.generation == 0) return;
-    records->free = index;
-    records->used--;
 }
 
 /* Small frames fit exactly, and larger ones round up to a power of two. */

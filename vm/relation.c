@@ -62,7 +62,8 @@ static bool relates(const ct_world *world, const Hold *present, const Arrival *a
     return false;
 }
 
-bool cti_meets_relation(const ct_world *world, const Arrival *arrival, Relation relation) {
+bool cti_finds_relation(const ct_world *world, const Arrival *arrival, Relation relation) {
+
     EACH_STATE(hold, arrival->unit) if (relates(world, hold, arrival, relation)) return true;
     return false;
 }
@@ -83,6 +84,7 @@ static Live *next_to_clear(const ct_world *world, const Arrival *arrival, uint64
 }
 
 void cti_clear_for(ct_world *world, const Arrival *arrival) {
+    if (!(arrival->traits & STATE_MEETS << CT_CLEAR)) return;
     uint64_t age = world->state->age; /* what the clearing itself adds is left alone */
     for (Live *buff; (buff = next_to_clear(world, arrival, age));)
         cti_close(world, cti_root(world, buff), CT_REASON_CLEARED);
@@ -92,14 +94,16 @@ bool cti_link_state(ct_world *world, Task *task, uint32_t unit, uint32_t state) 
     Hold *hold = cti_new_hold(world, task, HOLD_STATE, state);
     if (!hold) return false;
     hold->unit = unit;
-    cti_append_hold(world, &cti_unit(world, unit)->states, hold);
+    hold->next = cti_unit(world, unit)->states;
+    cti_unit(world, unit)->states = cti_hold_index(world, hold);
     return true;
 }
 
 bool cti_hold_state(ct_world *world, Task *task, uint32_t unit, uint32_t state) {
     const ListRow only = {state};
     const Live *live = cti_live(world, task->live);
-    Arrival arrival = {unit, live->kind == LIVE_BUFF ? live->definition : 0, 0, &only, 1};
+    Arrival arrival = {
+        unit, live->kind == LIVE_BUFF ? live->definition : 0, 0, &only, 1, world->pack->state_traits[state]};
     if (!cti_is_alive(world, unit) || cti_meets_relation(world, &arrival, CT_REJECT)) return false;
     if (!cti_has_room(world, POOL_HOLDS, 1)) return false;
     cti_retain_unit(world, unit);
@@ -126,7 +130,7 @@ void cti_remove_state(ct_world *world, Hold *hold) {
 
 static bool is_suppressed(const ct_world *world, const Live *buff) {
     RowSpan states = world->pack->buffs[buff->definition].states;
-    Arrival own = {buff->owner, buff->definition, buff->pierced, world->pack->lists + states.first, states.count};
+    Arrival own = {buff->owner, buff->definition, buff->pierced, world->pack->lists + states.first, states.count, 0};
     EACH_STATE(hold, buff->owner)
     if (relates(world, hold, &own, CT_SUPPRESS) && holder_of(world, hold) != buff) return true;
     return false;
@@ -135,12 +139,12 @@ static bool is_suppressed(const ct_world *world, const Live *buff) {
 /* Of equals, the oldest acts. */
 static bool is_outdone(const ct_world *world, const Live *buff) {
     if (!world->pack->buffs[buff->definition].strength) return false;
-    bool older = true;
+    bool older = false;
     for (const Live *other = cti_live(world, cti_unit(world, buff->owner)->buffs); other->kind;
          other = cti_live(world, other->next)) {
-        if (other == buff) older = false;
         bool stronger = other->strength > buff->strength || (older && other->strength == buff->strength);
         if (other->definition == buff->definition && stronger && !is_suppressed(world, other)) return true;
+        older |= other == buff;
     }
     return false;
 }

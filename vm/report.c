@@ -1,24 +1,8 @@
 /* Builds the events that report faults and scripts' notes. */
 #include "runtime.h"
 
-ct_event cti_describe(const ct_world *world, int type, uint32_t kind, const Live *cause) {
-    if (!cause) cause = cti_live(world, 0);
-    return (ct_event){
-        .type = (ct_event_type)type,
-        .kind = kind,
-        .time = world->state->now,
-        .id = cause->key,
-        .unit = cti_unit_value(world, cause->owner).unit,
-        .source = cti_unit_value(world, cause->caster).unit,
-        .skill = cause->skill,
-        .buff = cause->kind == LIVE_BUFF ? cause->definition : 0,
-        .text = "",
-        .file = "",
-    };
-}
-
 static uint32_t site_of(const ct_world *world) {
-    return world->scratch.site ? (uint32_t)(world->scratch.site - world->pack->code) : 0;
+    return world->scratch.site ? (uint32_t)(world->scratch.site - world->pack->steps) : 0;
 }
 
 static void record_with_place(ct_world *world, ct_event *event) {

@@ -19,8 +19,19 @@ int cti_execute_task(ct_world *world, Task *task);
 int cti_call(ct_world *world, uint32_t function, Task *frame, Live *context, const ct_value *arguments,
              ct_value *results);
 
+/* The same for a formula, which is most often a constant. `value` keeps what it holds if there is none. */
+CT_INLINE bool cti_evaluate(ct_world *world, uint32_t formula, Task *frame, Live *context, const ct_value *arguments,
+                            ct_value *value) {
+    const Shortcut *shortcut = &world->pack->shortcuts[formula];
+    if (shortcut->kind == SHORTCUT_CONSTANT) *value = shortcut->cells[0];
+    return !formula || shortcut->kind == SHORTCUT_CONSTANT ||
+           cti_call(world, formula, frame, context, arguments, value) >= 0;
+}
+
 /* Runs a routine on a task's frame as a handler: what it raises waits until it is done. */
 void cti_call_handler(ct_world *world, uint32_t function, Task *frame, ct_value argument);
+
+void cti_call_pulse(ct_world *world, Task *pulse);
 
 static inline void cti_refuel(ct_world *world) { world->scratch.reserve = (int64_t)world->fuel * FUEL_RESERVE; }
 
@@ -96,7 +107,11 @@ static inline void cti_unpin(ct_world *world, Task *task) {
 /* ---- timers.c ---- */
 
 void cti_set_timer(ct_world *world, Task *task, ct_time world_time);
-void cti_clear_timer(ct_world *world, Task *task);
+CT_RARE void cti_dequeue(ct_world *world, Task *task);
+static inline void cti_clear_timer(ct_world *world, Task *task) {
+    if (task->place > TIMER_IN_WHEEL) cti_dequeue(world, task);
+    task->place = TIMER_IDLE;
+}
 
 /* Queues a task to go on as soon as the current operation is complete. */
 void cti_wake(ct_world *world, Task *task);
@@ -108,18 +123,39 @@ ct_time cti_next_timer(ct_world *world, ct_time limit);
 Task *cti_take_due(ct_world *world, Phase last);
 bool cti_is_due(ct_world *world);
 
+/* ---- lookahead.c ---- */
+
+/* Prefetches what the timers after `next` will need, up to `end`. */
+void cti_look_ahead(const ct_world *world, const Timer *next, const Timer *end);
+void cti_start_looking(const ct_world *world, const Timer *first, const Timer *end);
+
 /* ---- clock.c ---- */
 
-ct_time cti_unit_time(const ct_world *world, const Unit *unit);
+ct_time cti_scaled_time(const ct_world *world, const Unit *unit);
+static inline ct_time cti_unit_time(const ct_world *world, const Unit *unit) {
+    return unit->flags & UNIT_OWN_CLOCK ? cti_scaled_time(world, unit) : world->state->now;
+}
 
 /* The time on the clock that a task follows. */
 static inline ct_time cti_task_time(const ct_world *world, const Task *task) {
     return task->flags & TASK_ON_UNIT_CLOCK ? cti_unit_time(world, cti_unit(world, task->unit)) : world->state->now;
 }
 
-/* Sets the task's timer for a time on its own clock. */
-void cti_schedule(ct_world *world, Task *task, ct_time due);
-void cti_unschedule(ct_world *world, Task *task);
+ct_time cti_world_time(const ct_world *world, const Unit *unit, ct_time local);
+
+/* Sets the task's timer for a time on its own clock, at most CT_FOREVER. */
+CT_INLINE void cti_schedule(ct_world *world, Task *task, ct_time due) {
+    const Unit *unit = cti_unit(world, task->flags & TASK_ON_UNIT_CLOCK ? task->unit : 0);
+    task->due = due;
+    task->flags |= TASK_TIMED;
+    cti_set_timer(world, task, unit->flags & UNIT_OWN_CLOCK ? cti_world_time(world, unit, due) : due);
+}
+
+static inline void cti_unschedule(ct_world *world, Task *task) {
+    task->flags &= (uint16_t)~TASK_TIMED;
+    cti_clear_timer(world, task);
+}
+
 void cti_set_clock_rate(ct_world *world, uint32_t unit, double rate);
 void cti_move_to_world_clock(ct_world *world, Task *top);
 
@@ -128,7 +164,11 @@ static inline ct_time cti_next_step(const ct_world *world) {
 }
 
 /* Whether the timer just set is one of countless tiny waits. If so, clears it and reports a fault. */
-bool cti_is_spinning(ct_world *world, Task *task);
+enum { MAX_INSTANTS_PER_STEP = 100000 };
+CT_RARE bool cti_stop_spinning(ct_world *world, Task *task);
+static inline bool cti_is_spinning(ct_world *world, Task *task) {
+    return world->state->timers.instants >= MAX_INSTANTS_PER_STEP && cti_stop_spinning(world, task);
+}
 
 /* ---- advance.c ---- */
 
@@ -165,8 +205,25 @@ void cti_run_steps(ct_world *world, const Chain *chain);
 bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t unit, double priority);
 void cti_remove_handler(ct_world *world, Hold *hold);
 
+static inline uint64_t cti_count_event(ct_world *world, Live *cause) {
+    return cause && cause->root ? cause->events_raised++ : world->state->inputs++;
+}
+
 /* Records a notice for the game, and queues it for the handlers. `cause` may be NULL. */
 void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fields);
+
+static inline bool cti_may_be_handled(const ct_world *world, uint32_t event, uint32_t subject) {
+    return world->listeners[event] || cti_unit(world, subject)->heard >> event % 64 & 1;
+}
+
+/* Whether a notice is worth putting together. If not, this counts it as cti_emit would have, so that the ids of later
+ * events do not depend on what the game listens to. */
+static inline bool cti_is_wanted(ct_world *world, uint32_t event, uint32_t subject, Live *cause) {
+    if (cti_may_be_handled(world, event, subject) || cti_listener(&world->outbox, CT_EVENT_NOTICE, event)) return true;
+    cti_count_event(world, cause);
+    return false;
+}
+
 static inline void cti_emit_role(ct_world *world, Role role, Live *cause, const ct_value *fields) {
     if (world->pack->roles[role]) cti_emit(world, world->pack->roles[role], cause, fields);
 }
@@ -183,10 +240,30 @@ static inline void cti_settle(ct_world *world, bool complete) {
 /* ---- report.c ---- */
 
 /* An event with its time and cause filled in. */
-ct_event cti_describe(const ct_world *world, int type, uint32_t kind, const Live *cause);
+CT_INLINE ct_event cti_describe(const ct_world *world, int type, uint32_t kind, const Live *cause) {
+    ct_event event;
+    if (!cause) cause = cti_live(world, 0);
+    event.type = (ct_event_type)type;
+    event.kind = kind;
+    event.time = world->state->now;
+    event.id = cause->key;
+    event.unit = cti_unit_value(world, cause->owner).unit;
+    event.source = cti_unit_value(world, cause->caster).unit;
+    event.skill = cause->skill;
+    event.buff = cause->kind == LIVE_BUFF ? cause->definition : 0;
+    event.track = event.line = event.column = 0;
+    event.reason = CT_REASON_FINISHED;
+    event.progress = 0;
+    event.length = 0;
+    event.action.bits = 0;
+    event.data = NULL;
+    event.data_size = 0;
+    event.text = event.file = "";
+    return event;
+}
 
 /* Reports a fault at the place in the game's scripts that ran last. */
-void cti_fault(ct_world *world, const char *text);
+CT_RARE void cti_fault(ct_world *world, const char *text);
 void cti_note(ct_world *world, uint32_t note, const Live *cause, const ct_value *values);
 bool cti_values_are_finite(const ct_pack *pack, uint32_t type, const ct_value *values);
 
@@ -235,7 +312,7 @@ void cti_clamp_pools(ct_world *world, uint32_t unit);
 double cti_attribute_without_ignored(ct_world *world, uint32_t unit, uint32_t attribute);
 static inline double cti_attribute(ct_world *world, uint32_t unit, uint32_t attribute) {
     return world->scratch.ignored && unit ? cti_attribute_without_ignored(world, unit, attribute)
-                                          : cti_unit(world, unit)->attributes[attribute - 1].value;
+                                          : cti_unit(world, unit)->attributes[attribute - 1];
 }
 double cti_base(ct_world *world, uint32_t unit, uint32_t attribute);
 void cti_set_base(ct_world *world, uint32_t unit, uint32_t attribute, double value);
@@ -262,9 +339,13 @@ typedef struct Arrival {
     uint32_t unit, buff, pierced;
     const ListRow *states;
     uint32_t count;
+    unsigned traits; /* of them all */
 } Arrival;
 
-bool cti_meets_relation(const ct_world *world, const Arrival *arrival, Relation relation);
+bool cti_finds_relation(const ct_world *world, const Arrival *arrival, Relation relation);
+static inline bool cti_meets_relation(const ct_world *world, const Arrival *arrival, Relation relation) {
+    return arrival->traits & (unsigned)STATE_MEETS << relation && cti_finds_relation(world, arrival, relation);
+}
 void cti_clear_for(ct_world *world, const Arrival *arrival);
 bool cti_link_state(ct_world *world, Task *task, uint32_t unit, uint32_t state);
 bool cti_hold_state(ct_world *world, Task *task, uint32_t unit, uint32_t state);
@@ -284,11 +365,15 @@ typedef struct Application {
 } Application;
 #define OWN_DURATION (-CT_FOREVER)
 
-ct_result cti_apply(ct_world *world, Application application);
+ct_result cti_apply(ct_world *world, Application *application);
 void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason);
 void cti_buff_closed(ct_world *world, const Live *buff);
 uint32_t cti_remove_buffs(ct_world *world, uint32_t unit, uint32_t kind, ct_reason reason); /* kind 0: all */
 uint32_t cti_count_stacks(const ct_world *world, uint32_t unit, uint32_t kind);
+/* Where a search of a unit's buffs for one kind starts: 0 if there is surely none. */
+static inline uint32_t cti_buffs_if_any(const ct_world *world, uint32_t unit, uint32_t kind) {
+    return cti_unit(world, unit)->buff_tallies[kind % BUFF_TALLIES] ? cti_unit(world, unit)->buffs : 0;
+}
 uint32_t cti_max_stacks(ct_world *world, Live *buff);
 ct_time cti_own_duration(ct_world *world, Live *buff, ct_time otherwise);
 void cti_stacks_changed(ct_world *world, Live *buff);
@@ -348,14 +433,17 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position
 void cti_end_life(ct_world *world, uint32_t unit);
 void cti_bury(ct_world *world, uint32_t unit);
 void cti_despawn(ct_world *world, uint32_t unit);
-void cti_release_unit(ct_world *world, uint32_t unit);
+CT_RARE void cti_free_unit(ct_world *world, uint32_t unit);
+static inline void cti_release_unit(ct_world *world, uint32_t unit) {
+    if (unit && --cti_unit(world, unit)->references == 0) cti_free_unit(world, unit);
+}
 static inline void cti_retain_unit(ct_world *world, uint32_t unit) {
     if (unit) cti_unit(world, unit)->references++;
 }
 double cti_distance(ct_vec a, ct_vec b);
 
-/* Lists of Lives, oldest first. */
-void cti_append_live(ct_world *world, uint32_t *list, const Live *live);
+/* Lists of Lives, newest first: those that come and go are then nearest the head. */
+void cti_link_live(ct_world *world, uint32_t *list, Live *live);
 void cti_unlink_live(ct_world *world, uint32_t *list, const Live *live);
 static inline uint32_t cti_live_index(const ct_world *world, const Live *live) {
     return (uint32_t)(live - cti_live(world, 0));

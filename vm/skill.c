@@ -74,7 +74,7 @@ Task *cti_skill_frame(const ct_world *world, const Live *cast) {
 }
 
 bool cti_skill_property(ct_world *world, Live *cast, uint32_t formula, ct_value *value) {
-    return !formula || cti_call(world, formula, cti_skill_frame(world, cast), cast, NULL, value) >= 0;
+    return !formula || cti_evaluate(world, formula, cti_skill_frame(world, cast), cast, NULL, value);
 }
 
 /* ---- Timers that belong to a unit and to no cast ---- */

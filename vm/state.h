@@ -30,31 +30,41 @@ typedef struct Links {
 /* Work that waits until the operation that asked for it is complete, in the order in which it is done. */
 typedef enum Chore { CHORE_BURY, CHORE_CLAMP, CHORE_NEXT_CAST, CHORE_COUNT } Chore;
 
-enum UnitFlag { UNIT_ALIVE = 1, UNIT_REMOVED = 2, UNIT_HAS_DORMANT = 4, UNIT_FIRST_CHORE = 8 };
+enum UnitFlag {
+    UNIT_ALIVE = 1,
+    UNIT_REMOVED = 2,
+    UNIT_HAS_DORMANT = 4,
+    UNIT_OWN_CLOCK = 8, /* until its rate first changes, its clock is the world's */
+    UNIT_FIRST_CHORE = 16
+};
 
-typedef struct AttributeValue {
-    double base; /* not finite while a derived attribute follows its formula */
-    double value;
-} AttributeValue;
+enum { CACHE_LINE = 64, BUFF_TALLIES = 16 };
 
+/* A large fight waits on memory more than on anything else, so what most operations read comes first, in one line. */
 typedef struct Unit {
     uint32_t generation, flags;
-    uint32_t casts, buffs;                /* Lives, oldest first */
-    uint32_t states, modifiers, handlers; /* Holds, in the order in which they apply */
+    uint32_t casts, buffs;                /* Lives, newest first */
+    uint32_t states, modifiers, handlers; /* Holds; the last two in the order in which they apply */
+    uint32_t timers;                      /* Tasks: cooldowns and queued casts */
+    uint32_t tails;                       /* Tasks: released timelines that still have the body */
+    uint32_t references;                  /* one until it is removed, and one for each Live that names it */
+    /* These two spare a walk along a list that has nothing to find: a bit for each event that a handler hears, and a
+     * count for each kind of buff, both by the remainder of the id. A count that reaches its limit stays there. */
+    uint64_t heard;
+    uint8_t buff_tallies[BUFF_TALLIES];
+
     uint32_t skills;
-    uint32_t timers; /* Tasks: cooldowns and queued casts */
-    uint32_t tails;  /* Tasks: released timelines that still have the body */
-    uint32_t self;   /* the Live that runs its own handlers and holds its variables */
+    uint32_t self; /* the Live that runs its own handlers and holds its variables */
     uint32_t kind;
-    uint32_t references; /* one until it is removed, and one for each Live that names it */
     uint32_t lives_begun;
     int32_t team;
+    uint64_t key, age, random;
+    ct_vec position;
     /* Its clock read `clock_local` at the world's `clock_world`, and has run at `clock_rate` since. */
     double clock_rate;
     ct_time clock_local, clock_world;
-    uint64_t key, age, random;
-    ct_vec position;
-    AttributeValue attributes[];
+    /* Every attribute's value, and then every one's base, which is not finite while it follows its formula. */
+    _Alignas(CACHE_LINE) double attributes[];
 } Unit;
 
 typedef struct KnownSkill {
@@ -76,27 +86,35 @@ enum LiveFlag {
     BUFF_DORMANT = 32,     /* suppressed, or weaker than another instance */
     BUFF_NEVER_ACTED = 64,
     BUFF_ONLY_HELD = 128, /* it has no duration of its own left, and lasts while a scope holds it */
-    BUFF_HAS_PULSES = 256,
-    BUFF_TURNED = 512,   /* its dormancy has just changed */
+
+    BUFF_TURNED = 512,        /* its dormancy has just changed */
+    LIVE_HAS_MODIFIERS = 256, /* these two: it has had one, so a search of its tasks is worth while */
+    LIVE_HEARS_REAPPLY = 2048,
+    BUFF_HAS_PIERCED = 4096,
     UNIT_DISOWNED = 1024 /* its unit was removed, and is no longer kept by it */
 };
 
 typedef struct Live {
     uint32_t generation, next;
-    uint16_t kind, flags;
+    uint8_t kind;
+    uint8_t in_edges; /* how many of its timelines are firing edges now */
+    uint16_t flags;
     uint32_t definition; /* the skill, buff, unit kind or script */
     uint32_t root;       /* the Task; this record lasts exactly as long */
     uint32_t owner, caster;
     uint32_t level;
     uint32_t clips_begun, events_raised; /* counted apart, so that a hit more or less renames no clip */
     uint32_t skill;                      /* that it is, or that applied it */
-    uint32_t stacks, grants, pierced;    /* buffs */
-    uint16_t shields, in_edges;          /* casts */
+    uint32_t stacks;
     uint64_t key;
     union {
         uint64_t target; /* casts */
         uint64_t cast;   /* buffs: the cast that applied it */
     };
+
+    _Alignas(CACHE_LINE) uint32_t grants; /* buffs: the scopes that hold it */
+    uint32_t pierced;                     /* buffs */
+    uint32_t shields;                     /* casts */
     ct_time started;
     double strength;
 } Live;
@@ -139,32 +157,43 @@ enum TaskFlag {
     TASK_PARKED = 512,     /* due, but its buff is dormant */
     TASK_DECIDED = 1024,
     TASK_TIMED = 2048, /* `due` is in force */
-    TASK_LET_GO = 4096
+    TASK_LET_GO = 4096,
+    TASK_WAKES_APART = 8192 /* its timer is not set for `due` */
 };
 
 /* The order in which timers fire at one instant. */
 typedef enum Phase { PHASE_LAST_PULSE, PHASE_EXPIRY, PHASE_COOLDOWN, PHASE_DUE, PHASE_BUFFER, PHASE_SCRIPT } Phase;
 
-typedef enum TimerPlace { TIMER_IDLE, TIMER_IN_WHEEL, TIMER_SORTED, TIMER_LATE, TIMER_WOKEN } TimerPlace;
+typedef enum TimerPlace { TIMER_IDLE, TIMER_IN_WHEEL, TIMER_LATE, TIMER_WOKEN } TimerPlace;
 
+enum { OWN_SLOTS = 2 };
+
+enum Outlook { WILL_ACT = 1, WILL_RETURN = 2, WILL_CLOSE = 4, WILL_UNDO = 8 };
+
+/* The first line is for making and closing a task. The second is all that it needs to wake and wait again. */
 typedef struct Task {
-    uint32_t generation, references;
-    uint8_t kind, state, outcome, depth;
+    uint32_t generation;
+    uint32_t outer;       /* keeps its memory: the frame around it in the source, or else its parent */
+    uint32_t child, hold; /* the newest of each */
+    uint32_t slots;       /* where they start among the world's cells; 0 if they fit in `own_slots` */
+    uint8_t outcome, depth;
+    Links siblings;
+    Links queue;  /* among woken tasks, or open clips */
+    ct_time wake; /* on the world's clock, if TASK_WAKES_APART */
+    ct_value own_slots[OWN_SLOTS];
+
+    _Alignas(CACHE_LINE) uint32_t references;
+    uint8_t kind, state, phase, place;
+    uint8_t outlook; /* a guess at what it will touch when its timer fires */
     uint16_t flags;
-    uint8_t phase, place;
     uint32_t code;
     uint32_t pc;    /* the next instruction; a clip's entry; a cooldown's skill */
     uint32_t count; /* edges fired, forks running, or charges spent */
     uint32_t live, unit;
-    uint32_t parent;      /* closing it closes this one */
-    uint32_t outer;       /* keeps its memory: the frame around it in the source, or else its Live's root */
-    uint32_t child, hold; /* the newest of each */
-    uint32_t slots;
-    Links siblings;
-    Links timer;  /* in a wheel slot; or `next` is its index among the ready; or a clip's place among open clips */
-    uint64_t age; /* a clip or action keeps its event id here */
-    ct_time wake; /* on the world's clock */
-    ct_time due;  /* on the task's clock; a clip's length */
+    uint32_t parent; /* closing it closes this one */
+    uint32_t stamp;  /* of its timer in the wheel, or that timer's index among latecomers */
+    uint64_t age;    /* a clip or action keeps its event id here */
+    ct_time due;     /* on the task's clock; a clip's length */
     union {
         ct_time origin;  /* where a timeline, clip or duration began */
         ct_time period;  /* pulses and cooldowns */
@@ -187,10 +216,11 @@ typedef enum HoldKind {
 enum HoldFlag { HOLD_BUSY = 1, HOLD_STEPS = 2 };
 
 typedef struct Hold {
-    uint32_t generation, older; /* the task's next hold */
+    _Alignas(CACHE_LINE) uint32_t generation;
+    uint32_t older; /* the task's next hold */
     uint8_t kind, flags;
     uint16_t variety; /* a Hook, or a modifier's Operation */
-    uint32_t task;
+    uint32_t task, live;
     uint32_t what; /* a modifier, state, handler or routine */
     uint32_t unit;
     uint32_t next; /* in the unit's list, or the event's */
@@ -205,22 +235,29 @@ typedef struct Hold {
 
 /* ---- The rest ---- */
 
-enum { WHEEL_SLOTS = 1024, WHEEL_SHIFT = 24, SIZE_CLASSES = 28 };
+enum { WHEEL_SLOTS = 1024, WHEEL_SHIFT = 24, CHUNK_TIMERS = 21, SPARE_TIMERS = 1024, SIZE_CLASSES = 28 };
 
-typedef struct Ready {
+typedef struct Timer {
     ct_time time;
     uint64_t order; /* phase, then age */
-    uint32_t task;  /* 0 once cancelled */
-    uint32_t unused;
-} Ready;
+    uint32_t task;
+    uint32_t stamp; /* it holds only while its task has the same */
+} Timer;
+
+typedef struct TimerChunk {
+    uint32_t next, count;
+    Timer timers[CHUNK_TIMERS];
+} TimerChunk;
 
 typedef struct Timers {
     int64_t slot; /* timers up to this slot have left the wheel */
     uint32_t sorted_next, sorted_count, late_count;
+    uint32_t in_wheel; /* cleared ones included */
+    uint32_t stamp, free_chunk, chunks_used;
     uint32_t instants; /* since the last step */
     ct_time instants_until;
     Chain woken;
-    Chain wheel[WHEEL_SLOTS];
+    Chain wheel[WHEEL_SLOTS]; /* of chunks */
 } Timers;
 
 typedef struct WorldState {

@@ -31,24 +31,25 @@ Task *cti_next_below(const ct_world *world, const Task *top, const Task *at) {
 static uint32_t cell_count(const ct_pack *pack, const Task *task) {
     switch (task->kind) {
     case TASK_CLIP: return cti_width(pack, pack->clips[pack->cues[task->code].clip].type);
-    case TASK_PULSE: return 1;
+
     case TASK_ACTION: return cti_width(pack, pack->actions[task->code].type);
     default: return pack->functions[task->code].slots;
     }
 }
 
-static Task *take_task(ct_world *world, TaskKind kind, uint32_t code, uint32_t cells) {
+CT_INLINE Task *take_task(ct_world *world, TaskKind kind, uint32_t code, uint32_t cells) {
     uint32_t index = cti_take(world, POOL_TASKS);
     if (!index) return NULL;
     Task *task = cti_task(world, index);
-    task->slots = cells ? cti_take_cells(world, cells) : 0;
-    if (cells && !task->slots) {
+    task->slots = cells > OWN_SLOTS ? cti_take_cells(world, cells) : 0;
+    if (cells > OWN_SLOTS && !task->slots) {
         cti_give_back(world, POOL_TASKS, index);
         return NULL;
     }
     task->kind = (uint8_t)kind;
     task->code = code;
     task->references = 1;
+    task->outlook = WILL_ACT | WILL_RETURN;
     return task;
 }
 
@@ -61,7 +62,7 @@ Task *cti_new_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, u
     }
     Task *task = take_task(world, kind, code, cells);
     if (!task) return NULL;
-    if (!outer) outer = cti_root(world, cti_live(world, parent->live));
+    if (!outer) outer = parent;
     cti_pin(outer);
     task->outer = cti_task_index(world, outer);
     task->depth = (uint8_t)(parent->depth + 1);
@@ -132,7 +133,7 @@ void cti_free_task(ct_world *world, Task *task) {
 
 /* ---- Closing ---- */
 
-static void leave_parent(ct_world *world, Task *task) {
+CT_INLINE void leave_parent(ct_world *world, Task *task) {
     if (task->parent) cti_unlink_task(world, &cti_task(world, task->parent)->child, task);
     if (task->flags & TASK_IN_TAILS) cti_unlink_task(world, &cti_unit(world, task->unit)->tails, task);
     task->flags &= (uint16_t)~TASK_IN_TAILS;
@@ -164,7 +165,7 @@ static void close_now(ct_world *world, Task *task, ct_reason reason) {
     if (is_root) live->flags |= LIVE_ENDED;
     if (task->kind == TASK_BUFF) cti_buff_closing(world, live, reason);
     cti_unschedule(world, task);
-    close_children(world, task, reason);
+    if (task->child) close_children(world, task, reason);
     if (task->hold) cti_undo_holds(world, task, reason);
     if (task->kind == TASK_CLIP) cti_clip_closed(world, task, reason);
     if (task->kind == TASK_ACTION) cti_action_closed(world, task, reason);
@@ -200,7 +201,7 @@ bool cti_count_fork(const ct_world *world, Task *group, int outcome) {
 }
 
 /* Acts on what a slice of a task's code returned. Gives the outcome for its parent, or SUSPENDED if there is none. */
-static int conclude(ct_world *world, Task *task, int result) {
+CT_INLINE int conclude(ct_world *world, Task *task, int result) {
     bool was_free = task->flags & TASK_TAIL;
     int outcome = result == FAULTED ? CT_OUTCOME_FAILURE : result;
     if (task->state == TASK_CLOSED) {
@@ -251,7 +252,7 @@ void cti_start_lasting(ct_world *world, const Live *live) {
 }
 
 /* Ends the slice of a pinned task, and unpins it. Returns its parent, pinned, if that is now to go on. */
-static Task *hand_over(ct_world *world, Task *task, int result) {
+CT_APART static Task *hand_over(ct_world *world, Task *task, int result) {
     Task *parent = task->flags & (TASK_CALLED | TASK_FORKED) && task->parent ? cti_task(world, task->parent) : NULL;
     bool forked = task->flags & TASK_FORKED;
     if (parent) cti_pin(parent);
@@ -268,8 +269,16 @@ static Task *hand_over(ct_world *world, Task *task, int result) {
     return NULL;
 }
 
-static void run_chain(ct_world *world, Task *task) {
-    while (task) task = hand_over(world, task, run_slice(world, task));
+CT_INLINE void run_chain(ct_world *world, Task *task) {
+    while (task) {
+        int result = run_slice(world, task);
+        if (result == SUSPENDED && !(task->flags & TASK_RELEASING) &&
+            !(cti_live(world, task->live)->flags & CAST_SHIELD_FELL)) {
+            cti_unpin(world, task); /* it only waits again, which is no concern of its parent */
+            return;
+        }
+        task = hand_over(world, task, result);
+    }
 }
 
 void cti_resume(ct_world *world, Task *task) {

@@ -19,7 +19,7 @@ static uint32_t computed_edges(const ct_world *world, const Task *timeline, uint
     return cti_entry_edges(world->pack, entry, start, end, edges);
 }
 
-static bool find_computed_edge(const ct_world *world, const Task *timeline, Edge *next) {
+CT_APART static bool find_computed_edge(const ct_world *world, const Task *timeline, Edge *next) {
     RowSpan entries = world->pack->timelines[timeline_id(world, timeline)].entries;
     Edge last = {-1, 0, EDGE_EXIT}, edges[2];
     if (timeline->count) {
@@ -36,11 +36,10 @@ static bool find_computed_edge(const ct_world *world, const Task *timeline, Edge
     return found;
 }
 
-static bool peek_edge(const ct_world *world, const Task *timeline, const Score *score, Edge *edge) {
-    if (!score->edges) return find_computed_edge(world, timeline, edge);
-    if (timeline->count >= score->edge_count) return false;
-    *edge = score->edges[timeline->count];
-    return true;
+/* NULL after the last. */
+CT_INLINE const Edge *next_edge(const ct_world *world, const Task *timeline, const Score *score, Edge *computed) {
+    if (!score->edges) return find_computed_edge(world, timeline, computed) ? computed : NULL;
+    return timeline->count < score->edge_count ? &score->edges[timeline->count] : NULL;
 }
 
 uint32_t cti_current_entry(const ct_world *world, const Task *timeline, ct_time *start, ct_time *end) {
@@ -58,32 +57,51 @@ static void finish_clip(ct_world *world, const Task *timeline, uint32_t entry) {
     if (child->kind) cti_close(world, child, CT_REASON_FINISHED);
 }
 
-static int fire_edge(ct_world *world, Task *timeline, Edge edge) {
-    const EntryRow *entry = &world->pack->entries[edge.entry];
-    int result = CT_OUTCOME_SUCCESS;
-    if (edge.rank != EDGE_EXIT)
-        result = cti_call(world, entry->routine, timeline, cti_live(world, timeline->live), NULL, NULL);
-    if (edge.rank != EDGE_ENTER && entry->kind == CT_ENTRY_CLIP) finish_clip(world, timeline, edge.entry);
+/* What may fault for want of room is interpreted, so that the fault has its line. */
+CT_INLINE int run_entry(ct_world *world, Task *timeline, uint32_t routine) {
+    const Shortcut *shortcut = &world->pack->shortcuts[routine];
+    Live *live = cti_live(world, timeline->live);
+    uint64_t clip;
+    bool has_room = world->state->pools[POOL_TASKS].used + 1 < world->capacities[POOL_TASKS];
+    switch (has_room ? shortcut->kind : SHORTCUT_NONE) {
+    case SHORTCUT_RELEASE: cti_request_release(world, timeline); return CT_OUTCOME_SUCCESS;
+    case SHORTCUT_OPEN:
+        return cti_open_clip(world, timeline, shortcut->cue, shortcut->cells, CLIP_OF_ENTRY, &clip) ? CT_OUTCOME_SUCCESS
+                                                                                                    : FAULTED;
+    case SHORTCUT_CUE:
+        return cti_play_cue(world, timeline, live, shortcut->cue, shortcut->cells) ? CT_OUTCOME_SUCCESS : FAULTED;
+    default: return cti_call(world, routine, timeline, live, NULL, NULL);
+    }
+}
+
+CT_INLINE int fire_edge(ct_world *world, Task *timeline, const Edge *edge) {
+    const EntryRow *entry = &world->pack->entries[edge->entry];
+    int result = edge->rank == EDGE_EXIT ? CT_OUTCOME_SUCCESS : run_entry(world, timeline, entry->routine);
+    if (edge->rank != EDGE_ENTER && entry->kind == CT_ENTRY_CLIP) finish_clip(world, timeline, edge->entry);
     cti_settle(world, !world->scratch.casts);
     return result == CANCELLED ? CT_OUTCOME_SUCCESS : result;
 }
 
-static int fire_due_edges(ct_world *world, Task *timeline) {
+CT_INLINE int await_edge(ct_world *world, Task *timeline, const Edge *edge) {
+    bool only_shows = world->pack->shortcuts[world->pack->entries[edge->entry].routine].kind != SHORTCUT_NONE;
+    timeline->state = TASK_PLAYING;
+    timeline->outlook = edge->rank == EDGE_EXIT      ? WILL_CLOSE
+                        : edge->rank == EDGE_RELEASE ? WILL_RETURN
+                        : only_shows                 ? 0
+                                                     : WILL_ACT;
+    cti_schedule(world, timeline, cti_time_sum(timeline->origin, edge->time));
+    return cti_is_spinning(world, timeline) ? FAULTED : SUSPENDED;
+}
+
+CT_INLINE int fire_due_edges(ct_world *world, Task *timeline) {
     const Score *score = &world->pack->scores[timeline_id(world, timeline)];
     ct_time position = timeline->due - timeline->origin;
-    for (Edge edge; peek_edge(world, timeline, score, &edge);) {
+    Edge computed;
+    for (const Edge *edge; (edge = next_edge(world, timeline, score, &computed));) {
         bool skipped =
-            timeline->flags & TASK_PERSISTING && !(world->pack->entries[edge.entry].flags & CT_ENTRY_PERSISTS);
-        if (!skipped && edge.time > position) {
-            timeline->state = TASK_PLAYING;
-            cti_schedule(world, timeline, cti_time_sum(timeline->origin, edge.time));
-            return cti_is_spinning(world, timeline) ? FAULTED : SUSPENDED;
-        }
-        timeline->count = score->edges ? timeline->count + 1 : place_of(edge);
-        if (!score->edges && --world->scratch.reserve < 0) {
-            cti_fault(world, "out of fuel in a timeline");
-            return FAULTED;
-        }
+            timeline->flags & TASK_PERSISTING && !(world->pack->entries[edge->entry].flags & CT_ENTRY_PERSISTS);
+        if (!skipped && edge->time > position) return await_edge(world, timeline, edge);
+        timeline->count = score->edges ? timeline->count + 1 : place_of(*edge);
         int result = skipped ? CT_OUTCOME_SUCCESS : fire_edge(world, timeline, edge);
         if (timeline->state == TASK_CLOSED) return CANCELLED;
         if (result != CT_OUTCOME_SUCCESS) return result == FAULTED ? FAULTED : CT_OUTCOME_FAILURE;
@@ -94,7 +112,9 @@ static int fire_due_edges(ct_world *world, Task *timeline) {
 int cti_fire_edges(ct_world *world, Task *timeline) {
     Live *live = cti_live(world, timeline->live);
     live->in_edges++;
+    world->scratch.nesting++;
     int result = fire_due_edges(world, timeline);
+    world->scratch.nesting--;
     live->in_edges--;
     return result;
 }
@@ -178,6 +198,6 @@ static bool shares_lane(const ct_world *world, const Live *cast, const void *oth
 void cti_begin_node(ct_world *world, const Task *node) {
     const Live *live = cti_live(world, node->live);
     /* What a tail starts is on the world's clock, and takes nothing from anyone. */
-    if (live->kind == LIVE_CAST && node->flags & TASK_ON_UNIT_CLOCK)
+    if (cti_unit(world, node->unit)->tails && live->kind == LIVE_CAST && node->flags & TASK_ON_UNIT_CLOCK)
         cti_take_body(world, node->unit, shares_lane, live, CT_REASON_REPLACED);
 }

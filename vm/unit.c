@@ -6,8 +6,8 @@ double cti_distance(ct_vec a, ct_vec b) {
     return sqrt(cti_product(x, x) + cti_product(y, y) + cti_product(z, z));
 }
 
-void cti_append_live(ct_world *world, uint32_t *list, const Live *live) {
-    while (*list) list = &cti_live(world, *list)->next;
+void cti_link_live(ct_world *world, uint32_t *list, Live *live) {
+    live->next = *list;
     *list = cti_live_index(world, live);
 }
 
@@ -52,7 +52,7 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position
     unit->key = key ? key : cti_mix(0, unit->age);
     unit->random = cti_mix(world->state->seed, unit->key);
     unit->clock_rate = 1;
-    unit->clock_local = unit->clock_world = world->state->now;
+
     cti_init_attributes(world, index);
 
     Live model = {.kind = LIVE_UNIT, .definition = kind, .owner = index, .caster = index, .level = 1, .key = unit->key};
@@ -114,7 +114,7 @@ void cti_despawn(ct_world *world, uint32_t index) {
     cti_release_unit(world, index);
 }
 
-static void free_unit(ct_world *world, uint32_t index) {
+void cti_free_unit(ct_world *world, uint32_t index) {
     Unit *unit = cti_unit(world, index);
     /* Others' scopes may still hold things on it. */
     const uint32_t lists[] = {unit->states, unit->modifiers, unit->handlers};
@@ -127,8 +127,4 @@ static void free_unit(ct_world *world, uint32_t index) {
         cti_unpin(world, cti_root(world, self));
     }
     cti_give_back(world, POOL_UNITS, index);
-}
-
-void cti_release_unit(ct_world *world, uint32_t unit) {
-    if (unit && --cti_unit(world, unit)->references == 0) free_unit(world, unit);
 }

@@ -151,8 +151,8 @@ static bool declarations_fit(const ct_pack *pack) {
     EACH_ID(BUFFS) if (!buff_fits(pack, &pack->buffs[id])) return false;
     EACH_ID(SCRIPTS) if (!is_root(pack, pack->scripts[id].body, 0, 0)) return false;
     EACH_ID(EVENTS)
-    if (pack->events[id].flags & (CT_EVENT_IS_ASKED | CT_EVENT_HAS_SUBJECT) &&
-        !cti_width(pack, pack->events[id].type)) return false;
+    if (pack->events[id].flags & (CT_EVENT_IS_ASKED | CT_EVENT_HAS_SUBJECT) && !cti_width(pack, pack->events[id].type))
+        return false;
     EACH_ID(CLIPS) {
         const ClipRow *clip = &pack->clips[id];
         if (clip->body && !is_root(pack, clip->body, 0, cti_width(pack, clip->type))) return false;

@@ -8,7 +8,7 @@ typedef struct Check {
 } Check;
 
 /* The function whose frame is `depth` out, or 0. */
-static uint32_t frame_at(const Check *check, uint32_t depth) {
+static uint32_t function_at(const Check *check, uint32_t depth) {
     if (depth == CT_WORLD_DEPTH) return check->pack->whole.start;
     if (depth > CT_MAX_FRAME_DEPTH) return 0;
     uint32_t frame = check->frame;
@@ -24,7 +24,7 @@ static bool k_fits(const Check *check, Instruction in, uint32_t index) {
     case K_JUMP: return in.k < check->function->code.count && (in.op == OP_JUMP || in.k > index);
     case K_SLOT: {
         uint32_t cells = cti_opcodes[in.op].operands[2] == OPERAND_COUNT ? in.c : 1;
-        return (uint64_t)in.k + cells <= check->pack->functions[frame_at(check, in.b)].slots;
+        return (uint64_t)in.k + cells <= check->pack->functions[function_at(check, in.b)].slots;
     }
     case CT_TABLE_CONSTANTS: return in.k < check->pack->counts[CT_TABLE_CONSTANTS];
     default: return cti_is_id(check->pack, (Table)cti_opcodes[in.op].k, in.k);
@@ -41,7 +41,7 @@ static bool registers_fit(const Check *check, Instruction in) {
     for (int i = 0; i < 3; i++) {
         Operand operand = cti_opcodes[in.op].operands[i];
         if (operand == OPERAND_NONE && values[i]) return false;
-        if (operand == OPERAND_DEPTH && !frame_at(check, values[i])) return false;
+        if (operand == OPERAND_DEPTH && !function_at(check, values[i])) return false;
         if (operand == OPERAND_NONE || operand >= OPERAND_COUNT) continue;
         if ((uint64_t)values[i] + cti_operand_width(operand, in.c, in.k, results) > check->function->registers)
             return false;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_RECORDS = 1 << 28, STACK_CELLS = 8 * CT_MAX_CELLS };
+enum { MOST_RECORDS = 1 << 28, STACK_CELLS = 8 * CT_MAX_CELLS, ALIGNMENT = 2 * CACHE_LINE };
 
 static bool choose(uint32_t *value, uint64_t otherwise) {
     if (!*value) *value = (uint32_t)(otherwise < MOST_RECORDS ? otherwise : MOST_RECORDS);
@@ -29,26 +29,28 @@ static void *carve_zeros(Carver *carver, uint64_t count, size_t size) {
 }
 
 /* The state comes first and in one piece; then what is no part of it. */
-static void lay_out(ct_world *world, Carver *carver) {
+static void lay_out_world(ct_world *world, Carver *carver) {
     const ct_pack *pack = world->pack;
     uint32_t tasks = world->capacities[POOL_TASKS], units = world->capacities[POOL_UNITS];
     cti_carve(carver, 1, sizeof *world);
     world->state = carve_zeros(carver, 1, sizeof *world->state);
     world->listeners = carve_zeros(carver, pack->counts[CT_TABLE_EVENTS], sizeof *world->listeners);
-    world->handler_counts = carve_zeros(carver, pack->counts[CT_TABLE_EVENTS], sizeof *world->handler_counts);
+
     for (int pool = 0; pool < POOL_COUNT; pool++) {
-        world->records[pool] = cti_carve(carver, (uint64_t)world->capacities[pool] + 1, world->record_sizes[pool]);
+        world->records[pool] = cti_carve(carver, (uint64_t)world->capacities[pool] + 1, cti_record_size(world, pool));
         if (!carver->base) continue;
-        memset(world->records[pool], 0, world->record_sizes[pool]);
+        memset(world->records[pool], 0, cti_record_size(world, pool));
         world->state->pools[pool].high = 1;
     }
     world->cells = cti_carve(carver, world->cell_capacity, sizeof *world->cells);
-    world->sorted = cti_carve(carver, tasks, sizeof(Ready));
-    world->late = cti_carve(carver, tasks, sizeof(Ready));
+    uint64_t timers = 2 * (uint64_t)tasks + SPARE_TIMERS + 1;
+    world->chunks = cti_carve(carver, timers / CHUNK_TIMERS + WHEEL_SLOTS + 3, sizeof(TimerChunk));
+    world->sorted = cti_carve(carver, timers, sizeof(Timer));
+    world->late = cti_carve(carver, tasks, sizeof(Timer));
 
     Scratch *scratch = &world->scratch;
     uint32_t stack_cells = STACK_CELLS + 2 * world->capacities[POOL_HOLDS];
-    scratch->merging = cti_carve(carver, tasks, sizeof(Ready));
+    scratch->merging = cti_carve(carver, timers, sizeof(Timer));
     scratch->top = scratch->stack = cti_carve(carver, stack_cells, sizeof(ct_value));
     scratch->end = scratch->stack ? scratch->stack + stack_cells : NULL;
     scratch->notices_capacity = STACK_CELLS + 4 * tasks;
@@ -64,7 +66,7 @@ static void lay_out(ct_world *world, Carver *carver) {
 }
 
 /* Sets up the world's own variables and handlers. */
-static ct_result start(ct_world *world) {
+static ct_result start_world(ct_world *world) {
     if (!world->pack->whole.start) return CT_OK;
     const Live *live = cti_new_live(world, &(Live){.kind = LIVE_WORLD, .level = 1}, world->pack->whole.start, NULL);
     if (!live) return CT_ERROR_FULL;
@@ -80,10 +82,10 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
     if (!pack || !made || !cti_read_options(&chosen, sizeof chosen, options) || !complete_options(pack, &chosen))
         return CT_ERROR_ARGUMENT;
     if (!cti_floating_point_is_sound()) return CT_ERROR_PLATFORM;
-    size_t unit_size = sizeof(Unit) + (pack->counts[CT_TABLE_ATTRIBUTES] - 1) * sizeof(AttributeValue);
+    size_t attributes_size = 2 * sizeof(double) * (pack->counts[CT_TABLE_ATTRIBUTES] - 1);
     ct_world plan = {
         .pack = pack,
-        .record_sizes = {unit_size, sizeof(KnownSkill), sizeof(Live), sizeof(Task), sizeof(Hold)},
+        .unit_size = sizeof(Unit) + (attributes_size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE,
         .capacities = {chosen.max_units, chosen.max_skills, chosen.max_effects, chosen.max_tasks, chosen.max_holds},
         .cell_capacity = chosen.max_cells + 1,
         .step = chosen.step,
@@ -92,19 +94,20 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
         .allocator = chosen.allocator,
     };
     Carver carver = {0};
-    lay_out(&plan, &carver);
-    if (carver.used > PTRDIFF_MAX) return CT_ERROR_MEMORY;
-    plan.size = (size_t)carver.used;
-    carver = (Carver){chosen.allocator.allocate(chosen.allocator.user, plan.size), 0};
-    if (!carver.base) return CT_ERROR_MEMORY;
-    lay_out(&plan, &carver);
+    lay_out_world(&plan, &carver);
+    if (carver.used > PTRDIFF_MAX - ALIGNMENT) return CT_ERROR_MEMORY;
+    plan.size = (size_t)carver.used + ALIGNMENT;
+    plan.memory = chosen.allocator.allocate(chosen.allocator.user, plan.size);
+    if (!plan.memory) return CT_ERROR_MEMORY;
+    carver = (Carver){(char *)plan.memory + (ALIGNMENT - (uintptr_t)plan.memory % ALIGNMENT), 0};
+    lay_out_world(&plan, &carver);
     ct_world *world = (ct_world *)carver.base;
     *world = plan;
     world->state->seed = chosen.seed;
     world->state->random = cti_mix(chosen.seed, 0);
     world->state->cells_high = 1;
     world->cells[0].bits = 0;
-    ct_result result = start(world);
+    ct_result result = start_world(world);
     if (result == CT_OK)
         *made = world;
     else
@@ -116,5 +119,5 @@ void ct_world_destroy(ct_world *world) {
     if (!world) return;
     cti_free_outbox(world);
     ct_allocator allocator = world->allocator;
-    allocator.release(allocator.user, world, world->size);
+    allocator.release(allocator.user, world->memory, world->size);
 }

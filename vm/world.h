@@ -7,6 +7,20 @@
 #include "pack.h"
 #include "state.h"
 
+#include <string.h>
+
+/* For the few functions on every timer's path, where a call costs as much as the work; and for rare paths out of them.
+ */
+#if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
+#define CT_INLINE static inline __attribute__((always_inline))
+#define CT_APART __attribute__((noinline))
+#define CT_RARE __attribute__((noinline, cold))
+#else
+#define CT_INLINE static inline
+#define CT_APART
+#define CT_RARE
+#endif
+
 enum {
     MAX_NESTING = 160, /* of interpreter calls and closings on the C stack */
     MAX_CHAIN = 64,    /* of notices that each raise the next */
@@ -23,19 +37,19 @@ typedef struct Scratch {
     ct_value *notices;
     uint32_t notices_read, notices_written, notices_capacity;
     UnitQueue chores[CHORE_COUNT];
-    Ready *merging;
-    bool unsettled;          /* a notice, a wake or a chore may be pending */
-    bool draining;           /* woken tasks and queued casts are being run, further down the C stack */
-    bool chain_cut;          /* and reported once */
-    bool faulted, ran_out;   /* since the game's call began: any fault, and a full pool */
-    uint32_t nesting;        /* counts towards MAX_NESTING */
-    uint32_t handlers;       /* running now */
-    uint32_t casts;          /* `cast` calls in progress */
-    uint32_t chain;          /* how many notices led to the code that runs now */
-    uint32_t ignored;        /* a Task whose modifiers attribute reads leave out */
-    const Instruction *site; /* the last instruction of the game's own scripts that called out */
-    int64_t reserve;         /* fuel */
-    ct_value *event;         /* the one being handled */
+    Timer *merging;
+    bool unsettled;        /* a notice, a wake or a chore may be pending */
+    bool draining;         /* woken tasks and queued casts are being run, further down the C stack */
+    bool chain_cut;        /* and reported once */
+    bool faulted, ran_out; /* since the game's call began: any fault, and a full pool */
+    uint32_t nesting;      /* counts towards MAX_NESTING */
+    uint32_t handlers;     /* running now */
+    uint32_t casts;        /* `cast` calls in progress */
+    uint32_t chain;        /* how many notices led to the code that runs now */
+    uint32_t ignored;      /* a Task whose modifiers attribute reads leave out */
+    const Step *site;      /* the last instruction of the game's own scripts that called out */
+    int64_t reserve;       /* fuel */
+    ct_value *event;       /* the one being handled */
     uint32_t event_cells;
     const Live *context; /* of the script that runs now */
 } Scratch;
@@ -44,26 +58,27 @@ struct ct_world {
     const ct_pack *pack;
     WorldState *state;
     char *records[POOL_COUNT];
-    size_t record_sizes[POOL_COUNT];
+    size_t unit_size;
     uint32_t capacities[POOL_COUNT];
     ct_value *cells;
     uint32_t cell_capacity;
-    Ready *sorted, *late;
-    uint32_t *listeners;      /* by event: Holds that hear every unit */
-    uint32_t *handler_counts; /* by event */
+    TimerChunk *chunks;
+    Timer *sorted, *late;
+    uint32_t *listeners; /* by event: Holds that hear every unit */
 
     ct_time step;
     uint32_t fuel;
     Scratch scratch;
     Outbox outbox;
     ct_allocator allocator;
+    void *memory;
     size_t size;
 };
 
 /* ---- Records by index and by handle ---- */
 
 static inline Unit *cti_unit(const ct_world *world, uint32_t index) {
-    return (Unit *)(world->records[POOL_UNITS] + index * world->record_sizes[POOL_UNITS]);
+    return (Unit *)(world->records[POOL_UNITS] + index * world->unit_size);
 }
 static inline KnownSkill *cti_known(const ct_world *world, uint32_t index) {
     return (KnownSkill *)world->records[POOL_SKILLS] + index;
@@ -82,10 +97,21 @@ static inline uint32_t cti_task_index(const ct_world *world, const Task *task) {
     return (uint32_t)(task - cti_task(world, 0));
 }
 
-static inline ct_value *cti_slots(const ct_world *world, const Task *task) { return world->cells + task->slots; }
+static inline ct_time cti_wake_time(const Task *task) {
+    return task->flags & TASK_WAKES_APART ? task->wake : task->due;
+}
+
+static inline ct_value *cti_slots(const ct_world *world, const Task *task) {
+    return task->slots ? world->cells + task->slots : (ct_value *)task->own_slots;
+}
+
+static inline size_t cti_record_size(const ct_world *world, PoolId pool) {
+    static const size_t SIZES[POOL_COUNT] = {0, sizeof(KnownSkill), sizeof(Live), sizeof(Task), sizeof(Hold)};
+    return pool == POOL_UNITS ? world->unit_size : SIZES[pool];
+}
 
 static inline uint32_t cti_generation(const ct_world *world, PoolId pool, uint32_t index) {
-    return *(const uint32_t *)(world->records[pool] + index * world->record_sizes[pool]);
+    return *(const uint32_t *)(world->records[pool] + index * cti_record_size(world, pool));
 }
 
 static inline uint64_t cti_handle(const ct_world *world, PoolId pool, uint32_t index) {
@@ -111,6 +137,16 @@ static inline bool cti_is_dormant(const ct_world *world, const Task *task) {
     return cti_live(world, task->live)->flags & BUFF_DORMANT;
 }
 
+/* Asks for memory that will be needed soon. It changes nothing but speed. */
+static inline void cti_prefetch(const void *address) {
+#ifdef __GNUC__
+    __builtin_prefetch(address);
+    __asm__ volatile(""); /* or gcc drops a function that only prefetches, as doing nothing */
+#else
+    (void)address;
+#endif
+}
+
 static inline uint64_t cti_mix(uint64_t a, uint64_t b) {
     uint64_t x = a * UINT64_C(0x9e3779b97f4a7c15) + b + UINT64_C(0x632be59bd9b4e019);
     x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -120,12 +156,42 @@ static inline uint64_t cti_mix(uint64_t a, uint64_t b) {
 
 /* ---- pool.c ---- */
 
-/* A zeroed record; or 0, with a fault reported. */
-uint32_t cti_take(ct_world *world, PoolId pool);
-void cti_give_back(ct_world *world, PoolId pool, uint32_t index);
-
 /* Whether this many more records can be taken. Reports a fault if not. */
-bool cti_has_room(ct_world *world, PoolId pool, uint32_t count);
+CT_RARE bool cti_report_full(ct_world *world, PoolId pool);
+static inline bool cti_has_room(ct_world *world, PoolId pool, uint32_t count) {
+    return count <= world->capacities[pool] - world->state->pools[pool].used || cti_report_full(world, pool);
+}
+
+/* A zeroed record; or 0, with a fault reported. */
+CT_INLINE uint32_t cti_take(ct_world *world, PoolId pool) {
+    Pool *records = &world->state->pools[pool];
+    if (!records->free && !cti_has_room(world, pool, 1)) return 0;
+    size_t size = cti_record_size(world, pool);
+    uint32_t index = records->free ? records->free : records->high++;
+    char *record = world->records[pool] + index * size;
+    Pooled head = {0, 0};
+    if (records->free) memcpy(&head, record, sizeof head);
+    records->free = head.next_free;
+    records->used++;
+    cti_prefetch(world->records[pool] + head.next_free * size);
+    if (size > CACHE_LINE) cti_prefetch(world->records[pool] + head.next_free * size + CACHE_LINE);
+    /* In halves, since gcc clears anything larger with a string instruction that is slow to start. */
+    memset(record, 0, size / 2);
+    memset(record + size / 2, 0, size / 2);
+    head.generation++;
+    memcpy(record, &head.generation, sizeof head.generation);
+    return index;
+}
+
+CT_INLINE void cti_give_back(ct_world *world, PoolId pool, uint32_t index) {
+    Pool *records = &world->state->pools[pool];
+    Pooled head = {cti_generation(world, pool, index) + 1, records->free};
+    memcpy(world->records[pool] + index * cti_record_size(world, pool), &head, sizeof head);
+    /* A record whose generations are spent stays out of use, so that no old handle can come true again. */
+    if (head.generation == 0) return;
+    records->free = index;
+    records->used--;
+}
 
 /* Where `count` zeroed cells start; or 0, with a fault reported. */
 uint32_t cti_take_cells(ct_world *world, uint32_t count);
@@ -151,7 +217,7 @@ static inline void cti_chain_remove(Chain *chain, Links *links, size_t stride, u
     *(own.next ? &cti_links(links, stride, own.next)->previous : &chain->last) = own.previous;
 }
 
-#define TIMER_LINKS(world) &cti_task(world, 0)->timer, sizeof(Task)
+#define QUEUE_LINKS(world) &cti_task(world, 0)->queue, sizeof(Task)
 #define STEP_LINKS(world) &cti_hold(world, 0)->steps, sizeof(Hold)
 
 #endif

@@ -39,6 +39,7 @@ static Type *check_audience(Checker *checker, Node *handler) {
     if (from && audience > CT_HEAR_ANY && !checker->has_unit)
         error_at(checker->diagnostics, from->left->span, "there is no unit here to have %s", from->left->name);
     if (!handler->symbol) return &checker->types->error;
+    handler->symbol->is_handled = true;
     Type *type = signature_of(checker->program, handler->symbol);
     if (from && audience != CT_HEAR_ANY && (!type->fields.count || type->fields.items->type != &checker->types->unit))
         error_at(checker->diagnostics, from->span, "`%s` is not about a unit, since its first field is none",

@@ -118,7 +118,7 @@ struct Symbol {
     unsigned effects;
     uint32_t height; /* how deep a pass may recurse through it and what it calls */
     Binding binding;
-    bool in_library, is_used, in_loop, is_event, is_asked;
+    bool in_library, is_used, in_loop, is_event, is_asked, is_handled;
 
     /* Lowering fills these. */
     uint32_t id;

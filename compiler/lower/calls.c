@@ -1,6 +1,8 @@
 /* Lowers calls: of functions, nodes and clips, and of the library's intrinsics. */
 #include "lowerer.h"
 
+#include <string.h>
+
 uint32_t lower_arguments(const Lowerer *lowerer, Nodes values, uint32_t extra, uint32_t *width) {
     *width = extra;
     EACH_ITEM (value, values) *width += value->type->width;
@@ -128,6 +130,31 @@ void lower_expect(const Lowerer *lowerer, const Node *condition) {
     put_label(lowerer, done);
 }
 
+/* Most notices go unheard, so one is not even put together then, provided that doing so could have no effect. */
+static void lower_emit(const Lowerer *lowerer, const Node *notice) {
+    const Type *type = notice->type;
+    Ops *ops = &lowerer->function->ops;
+    Target unheard = new_label(lowerer);
+    const Node *subject = notice->kind == NODE_CALL && notice->symbol == type->symbol && notice->items.count
+                              ? notice->items.items[0]
+                              : NULL;
+    bool asks_first = lowerer->optimises && subject && subject->type->kind == CT_TYPE_UNIT;
+    uint32_t first = ops->count;
+    if (asks_first) {
+        uint32_t unit = lower_value(lowerer, subject);
+        emit_jump(lowerer, OP_JUMP_UNLESS, emit(lowerer, OP_WANTED, unit, unit, 0, type->symbol->id)->a, unheard);
+    }
+    uint32_t after = ops->count, fields = lower_value(lowerer, notice);
+    bool harmless = true;
+    for (uint32_t i = after; i < ops->count; i++) harmless &= effect_of(&ops->items[i]) <= EFFECT_READS;
+    if (!harmless) {
+        memmove(ops->items + first, ops->items + after, (ops->count - after) * sizeof(Op));
+        ops->count -= after - first;
+    }
+    emit(lowerer, OP_EMIT, 0, fields, type->width, type->symbol->id);
+    put_label(lowerer, unheard);
+}
+
 static void lower_intrinsic(const Lowerer *lowerer, const Node *call, uint32_t to) {
     const Node *first = call->items.count ? call->items.items[0] : call;
     uint32_t width;
@@ -135,13 +162,12 @@ static void lower_intrinsic(const Lowerer *lowerer, const Node *call, uint32_t t
     case INTRINSIC_APPLY: lower_apply(lowerer, call, to, false); break;
     case INTRINSIC_LEVELS: lower_levels(lowerer, call, to); break;
     case INTRINSIC_CHOOSE: lower_choose(lowerer, call, to); break;
-    case INTRINSIC_EMIT:
-        emit(lowerer, OP_EMIT, 0, lower_value(lowerer, first), first->type->width, first->type->symbol->id);
-        break;
+    case INTRINSIC_EMIT: lower_emit(lowerer, first); break;
     case INTRINSIC_ASK:
         lower_into(lowerer, first, to);
         emit_zeros(lowerer, to + first->type->width - 1, 1);
-        emit(lowerer, OP_ASK, to, 0, first->type->width, first->type->symbol->id);
+        if (first->type->symbol->is_handled || !lowerer->optimises)
+            emit(lowerer, OP_ASK, to, 0, first->type->width, first->type->symbol->id);
         break;
     case INTRINSIC_LOG: {
         Nodes values = {call->items.items + 1, call->items.count - 1, 0};

@@ -223,9 +223,8 @@ void lower_program(Program *program, Builder *builder, bool optimises) {
     EACH_PACKED(skill, SYMBOL_SKILL) lower_skill(top, skill);
     EACH_PACKED(buff, SYMBOL_BUFF) lower_buff(top, buff);
     /* Even what nothing uses, for the mistakes that only lowering finds. */
-    for (SymbolKind kind = SYMBOL_CLIP; kind <= SYMBOL_FN; kind++)
-        EACH_PACKED(symbol, kind)
-        if (!symbol->in_library && symbol->implementation == IN_SCRIPT) function_of(top, symbol);
+    for (SymbolKind kind = SYMBOL_CLIP; kind <= SYMBOL_FN; kind++) EACH_PACKED(symbol, kind)
+    if (!symbol->in_library && symbol->implementation == IN_SCRIPT) function_of(top, symbol);
     EACH_PACKED(symbol, SYMBOL_VARIABLE)
     if (symbol->binding == BINDING_CONST && !symbol->cells) symbol->cells = require_constant(top, symbol->node->value);
     add_scripts(top);

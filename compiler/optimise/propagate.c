@@ -5,13 +5,15 @@
 #include "ir.h"
 #include "vm/format/arithmetic.h"
 
-typedef enum Knowledge { UNKNOWN, IS_CONSTANT, IS_COPY, IS_FINITE } Knowledge;
+typedef enum Knowledge { UNKNOWN, IS_CONSTANT, IS_COPY } Knowledge;
 
 typedef struct Fact {
     Knowledge kind;
     uint32_t written;    /* the instruction, counting from 1 */
     uint32_t last_write; /* in the whole function */
     uint32_t source;
+    uint32_t checked; /* since when `is_finite` has held */
+    bool is_finite;
     ct_value value;
 } Fact;
 
@@ -42,8 +44,7 @@ static bool fold(Op *op, const Fact *facts) {
     } else if ((op->op == OP_JUMP_IF || op->op == OP_JUMP_UNLESS) && facts[op->a].kind == IS_CONSTANT) {
         bool taken = (facts[op->a].value.bits != 0) == (op->op == OP_JUMP_IF);
         *op = (Op){.op = taken ? OP_JUMP : OP_DELETED, .k = op->k};
-    } else if (op->op == OP_FINITE && (facts[op->a].kind == IS_FINITE ||
-                                       (facts[op->a].kind == IS_CONSTANT && cti_is_finite(facts[op->a].value.num)))) {
+    } else if (op->op == OP_FINITE && facts[op->a].is_finite) {
         op->op = OP_DELETED;
     } else {
         return false;
@@ -62,14 +63,25 @@ static bool read_through_copies(Op *op, const Fact *facts) {
     return changed;
 }
 
+/* Whatever was stored or passed on has been checked, so only arithmetic can make a num that is not finite. */
+static bool gives_finite(const Op *op, const Fact *facts) {
+    if (op->op == OP_CONSTANT) return cti_is_finite(op->value.num);
+    if (op->op == OP_MIN || op->op == OP_MAX) return facts[op->b].is_finite && facts[op->c].is_finite;
+    if (op->op == OP_MOVE || op->op == OP_NEGATE || (op->op >= OP_ABS && op->op <= OP_ROUND))
+        return facts[op->b].is_finite;
+    return op->op == OP_ATTRIBUTE || op->op == OP_LOAD || op->op == OP_GET_FIELD || op->op == OP_NATIVE ||
+           op->op == OP_CALL;
+}
+
 static void learn(Op *op, Fact *facts, uint32_t now) {
     Use use = use_of(op, 0);
+    bool is_finite = gives_finite(op, facts);
+    if (op->op == OP_FINITE) facts[op->a].is_finite = true, facts[op->a].checked = now;
     for (uint32_t i = 0; use.writes && i < use.count; i++) {
         Fact *fact = &facts[op->a + i];
-        fact->kind = op->op == OP_CONSTANT || op->op == OP_ZERO ? IS_CONSTANT
-                     : op->op == OP_MOVE                        ? IS_COPY
-                     : op->op == OP_ATTRIBUTE                   ? IS_FINITE
-                                                                : UNKNOWN;
+        fact->kind = op->op == OP_CONSTANT || op->op == OP_ZERO ? IS_CONSTANT : op->op == OP_MOVE ? IS_COPY : UNKNOWN;
+        fact->is_finite = is_finite;
+        fact->checked = now;
         fact->written = now;
         fact->source = op->b;
         fact->value = op->op == OP_CONSTANT ? op->value : (ct_value){0};
@@ -80,6 +92,8 @@ static void join(Fact *facts, uint32_t count, uint32_t earliest_jump, bool is_lo
     for (uint32_t r = 0; r < count; r++) {
         Fact *fact = &facts[r];
         if (earliest_jump && fact->written > earliest_jump) fact->kind = UNKNOWN;
+        if ((earliest_jump && fact->checked > earliest_jump) || (is_loop && fact->last_write > now))
+            fact->is_finite = false;
         if (is_loop && (fact->last_write > now || (fact->kind == IS_COPY && facts[fact->source].last_write > now)))
             fact->kind = UNKNOWN;
     }
@@ -90,6 +104,8 @@ bool propagate_values(Arena *scratch, Function *function) {
     uint32_t *earliest_jumps = NEW_ARRAY(scratch, uint32_t, function->labels);
     bool *seen = NEW_ARRAY(scratch, bool, function->labels), *loops = NEW_ARRAY(scratch, bool, function->labels),
          changed = false;
+    for (uint32_t r = 0; !(function->flags & CT_FUNCTION_FRAME) && r < function->parameters; r++)
+        facts[r].is_finite = true;
     for (uint32_t i = 0; i < function->ops.count; i++) {
         Op *op = &function->ops.items[i];
         Use use = use_of(op, 0);

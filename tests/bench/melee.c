@@ -56,7 +56,7 @@ static void set_up(ct_world *world, ct_unit *units, long count) {
     }
     for (long i = 0; i < count / STRIDE; i++) {
         melee_buff_warding warding = {start_of(i)};
-        if (i % 3 == 0) give(world, units[i * STRIDE], MELEE_BUFF_HEAVY_HANDS, NULL, 0);
+        if (i % 3 == 0) require(ct_set(world, units[i * STRIDE], MELEE_ATTRIBUTE_STUN_POWER, 1));
         if (i % 11 < 3) give(world, units[i * STRIDE], MELEE_BUFF_THORNS, NULL, 0);
         if (i % 13 < 4) give(world, units[i * STRIDE], MELEE_BUFF_WARDING, &warding, sizeof warding);
     }

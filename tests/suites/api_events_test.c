@@ -55,7 +55,8 @@ static void record_at_its_own_time(ct_world *world, const ct_event *event, void 
 
 static void hear_track(ct_id track) {
     ct_callback *record = record_at_its_own_time;
-    assert_ok(ct_on_clip(stage.world, track, 0, &(ct_clip_callbacks){sizeof(ct_clip_callbacks), record, record, record, &stage.heard}));
+    assert_ok(ct_on_clip(stage.world, track, 0,
+                         &(ct_clip_callbacks){sizeof(ct_clip_callbacks), record, record, record, &stage.heard}));
 }
 
 STAGE_TEST(a_clip_begun_in_mid_frame_has_exact_times_and_progress) {
@@ -101,7 +102,8 @@ STAGE_TEST(an_exit_says_why) {
     assert_ok(press(ID(SKILL, swing)));
     assert_ok(ct_advance(stage.world, FRAME));
     assert_ok(give(ID(BUFF, stun)));
-    const ct_event *held = nth_event(&stage.heard, CT_EVENT_CLIP_EXIT, 0), *cut = nth_event(&stage.heard, CT_EVENT_CLIP_EXIT, 1);
+    const ct_event *held = nth_event(&stage.heard, CT_EVENT_CLIP_EXIT, 0),
+                   *cut = nth_event(&stage.heard, CT_EVENT_CLIP_EXIT, 1);
     assert_true(held->reason == CT_REASON_STOPPED && held->length == CT_FOREVER);
     assert_int_equal(cut->reason, CT_REASON_INTERRUPTED);
     assert_number_equal(cut->progress, 1.0 / 3);
@@ -110,7 +112,8 @@ STAGE_TEST(an_exit_says_why) {
 static uint64_t id_of_a_swing(uint64_t key, int swings_of_others) {
     reset_stage((ct_world_options){0});
     while (swings_of_others--) swing();
-    assert_ok(ct_spawn(stage.world, ID(UNIT, hero), &(ct_spawn_options){sizeof(ct_spawn_options), .key = key}, &stage.hero));
+    assert_ok(
+        ct_spawn(stage.world, ID(UNIT, hero), &(ct_spawn_options){sizeof(ct_spawn_options), .key = key}, &stage.hero));
     hear_track(ID(TRACK, body));
     swing();
     return nth_event(&stage.heard, CT_EVENT_CLIP_ENTER, 0)->id;
@@ -130,8 +133,10 @@ STAGE_TEST(a_notice_names_its_subject_and_its_cause) {
     assert_ok(ct_advance(stage.world, CT_SECOND));
     ct_value ping[] = {{.unit = stage.hero}, {.num = 1}};
     assert_ok(ct_emit(stage.world, ID(EVENT, ping), ping, sizeof ping));
-    const ct_event *hit = nth_event(&stage.heard, CT_EVENT_NOTICE, 0), *own = nth_event(&stage.heard, CT_EVENT_NOTICE, 1);
-    assert_true(hit->unit.bits == stage.foe.bits && hit->source.bits == stage.hero.bits && hit->buff == ID(BUFF, curse));
+    const ct_event *hit = nth_event(&stage.heard, CT_EVENT_NOTICE, 0),
+                   *own = nth_event(&stage.heard, CT_EVENT_NOTICE, 1);
+    assert_true(hit->unit.bits == stage.foe.bits && hit->source.bits == stage.hero.bits &&
+                hit->buff == ID(BUFF, curse));
     assert_true(!own->source.bits && !own->skill && !own->buff);
     assert_ok(ct_on_event(stage.world, CT_EVENT_NOTICE, 0, NULL, NULL));
     assert_ok(ct_advance(stage.world, CT_SECOND));
@@ -156,7 +161,8 @@ static void stun_the_swinger(ct_world *world, const ct_event *event, void *user)
 
 STAGE_TEST(a_callback_may_give_inputs_but_not_advance) {
     hear_track(ID(TRACK, body));
-    assert_ok(ct_on_clip(stage.world, ID(TRACK, audio), 0, &(ct_clip_callbacks){sizeof(ct_clip_callbacks), .enter = stun_the_swinger}));
+    assert_ok(ct_on_clip(stage.world, ID(TRACK, audio), 0,
+                         &(ct_clip_callbacks){sizeof(ct_clip_callbacks), .enter = stun_the_swinger}));
     swing();
     const ct_event *exit = nth_event(&stage.heard, CT_EVENT_CLIP_EXIT, 0);
     assert_true(exit->time == 50 * CT_MILLISECOND && exit->reason == CT_REASON_INTERRUPTED);
@@ -217,7 +223,8 @@ STAGE_TEST(an_abandoned_action_is_cancelled) {
     hear(CT_EVENT_ACTION_CANCEL, 0);
     assert_ok(press(ID(SKILL, march)));
     assert_ok(give(ID(BUFF, stun)));
-    const ct_event *start = nth_event(&stage.heard, CT_EVENT_ACTION_START, 0), *cancel = nth_event(&stage.heard, CT_EVENT_ACTION_CANCEL, 0);
+    const ct_event *start = nth_event(&stage.heard, CT_EVENT_ACTION_START, 0),
+                   *cancel = nth_event(&stage.heard, CT_EVENT_ACTION_CANCEL, 0);
     assert_true(cancel->id == start->id && cancel->action.bits == start->action.bits);
     assert_int_equal(cancel->reason, CT_REASON_INTERRUPTED);
     assert_same(ct_finish_action(stage.world, start->action, true), CT_ERROR_STALE);

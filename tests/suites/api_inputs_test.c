@@ -117,7 +117,8 @@ STAGE_TEST(apply_has_defaults_and_options) {
     assert_ok(give(plate));
     assert_number_equal(value_of(stage.hero, armor), 15);
     double amount = 7;
-    ct_apply_options options = {sizeof options, stage.hero, &amount, sizeof amount, 3 * CT_SECOND, .stacks = 2, .level = 3};
+    ct_apply_options options = {sizeof options, stage.hero,  &amount,   sizeof amount,
+                                3 * CT_SECOND,  .stacks = 2, .level = 3};
     assert_ok(ct_apply(stage.world, stage.foe, plate, &options));
     assert_number_equal(value_of(stage.foe, armor), 10 + 7 * 2 * 3);
     assert_ok(ct_advance(stage.world, 2 * CT_SECOND));
@@ -231,7 +232,9 @@ STAGE_TEST(a_wrong_call_changes_nothing) {
         ct_world_create(stage.pack, NULL, NULL),
         ct_world_create(stage.pack, &(ct_world_options){0}, &made),
         ct_world_create(stage.pack, &(ct_world_options){sizeof(ct_world_options), .step = -1}, &made),
-        ct_world_create(stage.pack, &(ct_world_options){sizeof(ct_world_options), .allocator.release = allocator_of(NULL).release}, &made),
+        ct_world_create(stage.pack,
+                        &(ct_world_options){sizeof(ct_world_options), .allocator.release = allocator_of(NULL).release},
+                        &made),
         ct_advance(NULL, 1),
         ct_advance(world, -1),
         ct_advance(world, INT64_MAX),

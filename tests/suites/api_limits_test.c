@@ -54,7 +54,9 @@ STAGE_TEST(no_room_for_a_task) {
         fill_with(ID(BUFF, pulse_of_life), (ct_world_options){.max_tasks = most}, "max_tasks");
 }
 
-STAGE_TEST(no_room_for_a_hold) { fill_with(ID(BUFF, weight_of_armor), (ct_world_options){.max_holds = 8}, "max_holds"); }
+STAGE_TEST(no_room_for_a_hold) {
+    fill_with(ID(BUFF, weight_of_armor), (ct_world_options){.max_holds = 8}, "max_holds");
+}
 
 STAGE_TEST(no_room_for_variables) { fill_with(ID(BUFF, hoard), (ct_world_options){.max_cells = 1000}, "max_cells"); }
 
@@ -82,7 +84,8 @@ STAGE_TEST(an_endless_loop_runs_out_of_fuel_and_closes_its_clip) {
 STAGE_TEST(a_fault_says_where_unless_the_pack_is_stripped) {
     static const char SOURCE[] = "use std\nunit hero {\n  wait 1s\n  owner.hp = 1 / owner.mana\n}\n";
     for (int strips = 0; strips < 2; strips++) {
-        ct_pack *pack = load_bytes(compile_source(&stage.heard.arena, SOURCE, sizeof SOURCE - 1, (CompileOptions){.strips = strips}));
+        ct_pack *pack = load_bytes(
+            compile_source(&stage.heard.arena, SOURCE, sizeof SOURCE - 1, (CompileOptions){.strips = strips}));
         ct_world *world;
         assert_ok(ct_world_create(pack, NULL, &world));
         assert_ok(ct_listen(world, CT_EVENT_FAULT, 0, true));
@@ -107,7 +110,8 @@ STAGE_TEST(whatever_would_never_end_is_cut_and_reported) {
         bool said_so = give(buffs[i]) == CT_ERROR_SCRIPT;
         said_so |= ct_emit(stage.world, ID(EVENT, ping), ping, sizeof ping) == CT_ERROR_SCRIPT;
         said_so |= ct_advance(stage.world, FRAME / 2) == CT_ERROR_SCRIPT;
-        if (!said_so || !stage.heard.events.count) fail_msg("%s: no fault", ct_name(stage.pack, CT_KIND_BUFF, buffs[i]));
+        if (!said_so || !stage.heard.events.count)
+            fail_msg("%s: no fault", ct_name(stage.pack, CT_KIND_BUFF, buffs[i]));
         expect_the_world_to_go_on();
     }
 }
@@ -120,9 +124,11 @@ STAGE_TEST(a_failing_allocator_leaks_nothing) {
         Ledger ledger = {.fails_from = failures + 1};
         ct_pack *pack;
         ct_world *world = NULL;
-        result = ct_pack_load(bytes.items, bytes.count, &(ct_pack_options){sizeof(ct_pack_options), .allocator = allocator_of(&ledger)}, &pack);
+        result = ct_pack_load(bytes.items, bytes.count,
+                              &(ct_pack_options){sizeof(ct_pack_options), .allocator = allocator_of(&ledger)}, &pack);
         if (result == CT_OK)
-            result = ct_world_create(pack, &(ct_world_options){sizeof(ct_world_options), .allocator = allocator_of(&ledger)}, &world);
+            result = ct_world_create(
+                pack, &(ct_world_options){sizeof(ct_world_options), .allocator = allocator_of(&ledger)}, &world);
         assert_true(result == CT_OK || result == CT_ERROR_MEMORY);
         ct_world_destroy(world);
         ct_pack_destroy(pack);

@@ -38,7 +38,8 @@ static ct_result try_loading(Bytes bytes, const char **problem, ct_pack **pack) 
     char *exact = malloc(bytes.count ? bytes.count : 1);
     if (!exact) out_of_memory();
     memcpy(exact, bytes.items, bytes.count);
-    ct_result result = ct_pack_load(exact, bytes.count, &(ct_pack_options){sizeof(ct_pack_options), .problem = problem}, pack);
+    ct_result result =
+        ct_pack_load(exact, bytes.count, &(ct_pack_options){sizeof(ct_pack_options), .problem = problem}, pack);
     free(exact);
     return result;
 }
@@ -108,7 +109,8 @@ static void null_is_a_wrong_call(void **state) {
 static void expect_bad_instruction(const Fixture *fixture, Instruction in, const char *about) {
     Bytes pack = fresh_copy(fixture);
     const char *function = row_of(pack, CT_TABLE_FUNCTIONS, 1);
-    while (word_at(function + offsetof(FunctionRow, flags)) & CT_FUNCTION_FRAME || !word_at(function + offsetof(FunctionRow, registers)))
+    while (word_at(function + offsetof(FunctionRow, flags)) & CT_FUNCTION_FRAME ||
+           !word_at(function + offsetof(FunctionRow, registers)))
         function += sizeof(FunctionRow);
     const char *span = function + offsetof(FunctionRow, code);
     char *code = row_of(pack, CT_TABLE_CODE, word_at(span) + word_at(span + 4) - 1);
@@ -138,14 +140,22 @@ static void mutate(Bytes pack, Dice *dice) {
     char *section = section_of(pack, roll(dice, 2) ? CT_TABLE_CODE : (Table)roll(dice, CT_TABLE_COUNT));
     char *word = section + 4 * roll(dice, (CT_SECTION_HEADER_SIZE + word_at(section + 12)) / 4);
     uint32_t old = word_at(word), small = (uint32_t)roll(dice, OP_COUNT);
-    const uint32_t choices[] = {old + 1, old - 1, old + 0x10000, old - 0x10000, 0, UINT32_MAX, small,
-                                (old & 0xffff0000) | small, old ^ 1U << roll(dice, 32)};
+    const uint32_t choices[] = {old + 1,
+                                old - 1,
+                                old + 0x10000,
+                                old - 0x10000,
+                                0,
+                                UINT32_MAX,
+                                small,
+                                (old & 0xffff0000) | small,
+                                old ^ 1U << roll(dice, 32)};
     /* The sections stay where they are, so that the next mutation can find them. */
     if (word != section && word != section + 12) put_word(word, choices[roll(dice, COUNT_OF(choices))]);
 }
 
 static void play_a_moment(const ct_pack *pack, uint64_t seed) {
-    ct_world_options options = {.size = sizeof options, .max_units = 8, .max_cells = 2048, .fuel = 200, .step = CT_SECOND / 30};
+    ct_world_options options = {
+        .size = sizeof options, .max_units = 8, .max_cells = 2048, .fuel = 200, .step = CT_SECOND / 30};
     ct_world *world;
     if (ct_world_create(pack, &options, &world) != CT_OK) return;
     Recording recording = {0};

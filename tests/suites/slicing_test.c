@@ -85,7 +85,8 @@ static Fight play(const ct_pack *pack, uint64_t seed, Manner manner) {
 /* Two packs may number their strings differently. */
 static bool is_same_cell(const ct_pack *const packs[2], ct_value a, ct_value b) {
     if (a.bits == b.bits || packs[0] == packs[1] || (a.bits | b.bits) > UINT32_MAX) return a.bits == b.bits;
-    return same_text(ct_name(packs[0], CT_KIND_STRING, (ct_id)a.bits), ct_name(packs[1], CT_KIND_STRING, (ct_id)b.bits));
+    return same_text(ct_name(packs[0], CT_KIND_STRING, (ct_id)a.bits),
+                     ct_name(packs[1], CT_KIND_STRING, (ct_id)b.bits));
 }
 
 static bool is_same_event(const ct_pack *const packs[2], const ct_event *a, const ct_event *b) {

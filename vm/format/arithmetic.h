@@ -32,6 +32,7 @@ static inline ct_time cti_clamp_time(ct_time time) {
 }
 
 static inline ct_time cti_time_sum(ct_time a, ct_time b) {
+    if (((uint64_t)a | (uint64_t)b) < (uint64_t)CT_FOREVER / 2) return a + b;
     if (a >= CT_FOREVER || b >= CT_FOREVER) return CT_FOREVER;
     return cti_clamp_time(cti_clamp_time(a) + cti_clamp_time(b));
 }

@@ -1,13 +1,13 @@
 #include "opcodes.h"
 
-#define ARITHMETIC(NAME, number, name, inputs, text) \
+#define ARITHMETIC_INFO(NAME, number, name, inputs, text) \
     [number] = {#NAME, {OPERAND_OUT, OPERAND_IN, (inputs) == 2 ? OPERAND_IN : OPERAND_NONE}, K_NONE, EFFECT_PURE},
 #define OPCODE(NAME, number, a, b, c, k, effect, text) \
     [number] = {#NAME, {OPERAND_##a, OPERAND_##b, OPERAND_##c}, k, EFFECT_##effect},
-const OpcodeInfo cti_opcodes[OP_COUNT] = {CT_ARITHMETIC(ARITHMETIC) CT_OPCODES(OPCODE)};
+const OpcodeInfo cti_opcodes[OP_COUNT] = {CT_ARITHMETIC(ARITHMETIC_INFO) CT_OPCODES(OPCODE)};
 
-#define NATIVE(NAME, number, name, in, out, effect) [number] = {#name, in, out, EFFECT_##effect},
-const NativeInfo cti_natives[NATIVE_COUNT] = {CT_NATIVES(NATIVE)};
+#define NATIVE_INFO(NAME, number, name, in, out, effect) [number] = {#name, in, out, EFFECT_##effect},
+const NativeInfo cti_natives[NATIVE_COUNT] = {CT_NATIVES(NATIVE_INFO)};
 
 uint32_t cti_operand_width(Operand operand, uint32_t c, uint32_t k, uint32_t results) {
     switch (operand) {

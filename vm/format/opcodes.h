@@ -141,7 +141,8 @@ enum {
     X(EMIT, 96, NONE, IN_C, COUNT, K_ROW(EVENTS), WRITES, "raises notice k of b") \
     X(ASK, 97, EDIT_C, NONE, COUNT, K_ROW(EVENTS), WRITES, "lets handlers change or refuse event k of a") \
     X(APPLY, 98, OUT, IN_C, COUNT, K_PLAIN, WRITES, "a = whether the buff at b landed; if k is 1, the frame holds it") \
-    X(NOTE, 99, NONE, IN_C, COUNT, K_ROW(NOTES), KEPT, "reports note k of b")
+    X(NOTE, 99, NONE, IN_C, COUNT, K_ROW(NOTES), KEPT, "reports note k of b") \
+    X(WANTED, 100, OUT, IN, NONE, K_ROW(EVENTS), WRITES, "a = whether anyone would hear notice k about unit b")
 
 enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
 

@@ -61,4 +61,6 @@ ct_result press(ct_id skill) { return ct_cast(stage.world, stage.hero, skill, NU
 
 ct_result give(ct_id buff) { return ct_apply(stage.world, stage.hero, buff, NULL); }
 
-void hear(ct_event_type type, ct_id kind) { assert_ok(ct_on_event(stage.world, type, kind, record_event, &stage.heard)); }
+void hear(ct_event_type type, ct_id kind) {
+    assert_ok(ct_on_event(stage.world, type, kind, record_event, &stage.heard));
+}
