@@ -43,7 +43,7 @@ all: $(CANTRIP) $(LIBRARY)
 # It is compiled as one unit, so that its many small functions are inlined across files.
 $(BUILD)/objects/vm.c: $(VM_SOURCES)
 	@mkdir -p $(@D)
-	printf '#include "%s"\n' $^ > $@
+	{ echo '#define CT_ONE_UNIT'; printf '#include "%s"\n' $^; } > $@
 
 $(BUILD)/objects/vm.o: $(BUILD)/objects/vm.c
 	$(COMPILE) -I. $(VM_FLAGS) -c $< -o $@

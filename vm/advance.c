@@ -1,17 +1,18 @@
 /* Moves time on, one instant after another, and frames the game's inputs between instants. */
 #include "runtime.h"
 
-void cti_fire_timer(ct_world *world, Task *task) {
+CT_WITHIN void cti_fire_timer(ct_world *world, Task *task) {
+    if (task->kind == TASK_CODE) {
+        task->flags &= (uint16_t)~TASK_TIMED;
+        cti_resume(world, task);
+        return;
+    }
     switch (task->kind) {
     case TASK_BUFF:
     case TASK_STACK: cti_buff_timer_fired(world, task); break;
     case TASK_PULSE: cti_fire_pulse(world, task); break;
     case TASK_COOLDOWN: cti_cooldown_fired(world, task); break;
-    case TASK_QUEUED: cti_drop_unit_timer(world, task); break;
-    default:
-        task->flags &= (uint16_t)~TASK_TIMED;
-        cti_resume(world, task);
-        break;
+    default: cti_drop_unit_timer(world, task); break;
     }
 }
 
@@ -83,8 +84,8 @@ ct_result ct_advance(ct_world *world, ct_time span) {
     bool faulted = false;
     for (ct_time end = state->now + span; state->now < end;) {
         /* Steps on which nothing is continuous are passed over, so an idle world costs nothing. */
-        bool steps =
-            state->movers.first || state->updaters.first || (world->outbox.wants_updates && state->open_clips.first);
+        bool steps = state->movers.first || state->updaters.first ||
+                     (world->outbox.wants_updates && world->outbox.open_clips.first);
         state->now = cti_next_timer(world, steps && cti_next_step(world) < end ? cti_next_step(world) : end);
         world->scratch.faulted = false;
         run_instant(world);

@@ -4,12 +4,8 @@
 
 #include <float.h>
 
-static double *value_of(const ct_world *world, uint32_t unit, uint32_t attribute) {
-    return &cti_unit(world, unit)->attributes[attribute - 1];
-}
-
 static double *base_of(const ct_world *world, uint32_t unit, uint32_t attribute) {
-    return value_of(world, unit, attribute) + world->pack->counts[CT_TABLE_ATTRIBUTES] - 1;
+    return cti_value(world, unit, attribute) + world->pack->counts[CT_TABLE_ATTRIBUTES] - 1;
 }
 
 /* `otherwise` if there is no formula, or it faults. */
@@ -32,7 +28,7 @@ static double clamp(ct_world *world, uint32_t unit, uint32_t attribute, double v
 }
 
 double cti_base(ct_world *world, uint32_t unit, uint32_t attribute) {
-    if (world->pack->attributes[attribute].is_pool) return *value_of(world, unit, attribute);
+    if (world->pack->attributes[attribute].is_pool) return *cti_value(world, unit, attribute);
     double base = *base_of(world, unit, attribute);
     return cti_is_finite(base) ? base : formula_of_unit(world, world->pack->attributes[attribute].formula, unit, 0);
 }
@@ -70,7 +66,7 @@ static double compute(ct_world *world, uint32_t unit, uint32_t attribute) {
 
 double cti_attribute_without_ignored(ct_world *world, uint32_t unit, uint32_t attribute) {
     bool stored = world->pack->attributes[attribute].is_pool || !cti_unit(world, unit)->modifiers;
-    if (stored || --world->scratch.reserve < 0) return *value_of(world, unit, attribute);
+    if (stored || --world->scratch.reserve < 0) return *cti_value(world, unit, attribute);
     return compute(world, unit, attribute);
 }
 
@@ -79,8 +75,8 @@ static void store(ct_world *world, uint32_t unit, uint32_t attribute) {
         cti_add_chore(world, unit, CHORE_CLAMP);
         return;
     }
-    double value = *value_of(world, unit, attribute) = compute(world, unit, attribute);
-    if (attribute == world->pack->whole.clock && value != cti_unit(world, unit)->clock_rate)
+    double value = *cti_value(world, unit, attribute) = compute(world, unit, attribute);
+    if (attribute == world->pack->whole.clock && value != cti_details(world, unit)->clock_rate)
         cti_set_clock_rate(world, unit, value);
 }
 
@@ -97,8 +93,8 @@ void cti_recompute(ct_world *world, uint32_t unit, uint32_t attribute) {
 }
 
 CT_INLINE void set_pool(ct_world *world, uint32_t unit, uint32_t pool, double value) {
-    if (value == *value_of(world, unit, pool)) return;
-    *value_of(world, unit, pool) = value;
+
+    *cti_value(world, unit, pool) = value;
     if (world->pack->attributes[pool].dependents.count) update_dependents(world, unit, pool);
 }
 
@@ -115,19 +111,21 @@ void cti_fill_pools(ct_world *world, uint32_t unit) {
 void cti_clamp_pools(ct_world *world, uint32_t unit) {
     for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++)
         if (world->pack->attributes[id].is_pool)
-            set_pool(world, unit, id, clamp(world, unit, id, *value_of(world, unit, id)));
+            set_pool(world, unit, id, clamp(world, unit, id, *cti_value(world, unit, id)));
 }
 
 void cti_init_attributes(ct_world *world, uint32_t unit) {
     const ct_pack *pack = world->pack;
     const ct_value unset = {.bits = UINT64_C(0x7ff0000000000000)};
     uint32_t count = pack->counts[CT_TABLE_ATTRIBUTES];
+    memset(cti_value(world, unit, 1), 0, world->row * sizeof(double));
     for (uint32_t id = 1; id < count; id++) {
         const AttributeRow *row = &pack->attributes[id];
         bool follows = row->formula || (row->is_pool && !row->initial);
+
         *base_of(world, unit, id) = follows ? unset.num : pack->constants[row->initial].num;
     }
-    RowSpan settings = pack->units[cti_unit(world, unit)->kind].settings;
+    RowSpan settings = pack->units[cti_details(world, unit)->kind].settings;
     for (const SettingRow *setting = pack->settings + settings.first; settings.count--; setting++)
         if (setting->attribute) *base_of(world, unit, setting->attribute) = pack->constants[setting->value].num;
     /* Each attribute comes after its inputs. */
@@ -136,22 +134,30 @@ void cti_init_attributes(ct_world *world, uint32_t unit) {
         if (!pack->attributes[id].is_pool)
             store(world, unit, id);
         else
-            *value_of(world, unit, id) =
+            *cti_value(world, unit, id) =
                 cti_is_finite(base) ? base : formula_of_unit(world, pack->attributes[id].high, unit, 0);
     }
 }
 
-double cti_change_pool(ct_world *world, uint32_t unit, uint32_t pool, double change) {
-    if (!cti_is_alive(world, unit)) return 0;
-    /* A pool may lie above its maximum until the operation that lowered that is complete. Draining leaves it there. */
-    const AttributeRow *row = &world->pack->attributes[pool];
-    double before = *value_of(world, unit, pool), after = before + change;
-    double limit =
-        change > 0 ? formula_of_unit(world, row->high, unit, DBL_MAX) : formula_of_unit(world, row->low, unit, 0);
-    if (change > 0 ? before >= limit : before <= limit) return 0;
-    bool cut = change > 0 ? after > limit : after < limit;
-    set_pool(world, unit, pool, cut ? limit : after);
-    return cut ? limit - before : change;
+/* A pool may lie above its maximum until the operation that lowered that is complete. Draining leaves it there. */
+CT_WITHIN double cti_drain(ct_world *world, uint32_t unit, uint32_t pool, double amount) {
+    if (!cti_is_alive(world, unit) || !(amount > 0)) return 0;
+    double limit = formula_of_unit(world, world->pack->attributes[pool].low, unit, 0),
+           before = *cti_value(world, unit, pool);
+    if (before <= limit) return 0;
+    bool cut = before - amount < limit;
+    set_pool(world, unit, pool, cut ? limit : before - amount);
+    return cut ? before - limit : amount;
+}
+
+double cti_restore(ct_world *world, uint32_t unit, uint32_t pool, double amount) {
+    if (!cti_is_alive(world, unit) || !(amount > 0)) return 0;
+    double limit = formula_of_unit(world, world->pack->attributes[pool].high, unit, DBL_MAX),
+           before = *cti_value(world, unit, pool);
+    if (before >= limit) return 0;
+    bool cut = before + amount > limit;
+    set_pool(world, unit, pool, cut ? limit : before + amount);
+    return cut ? limit - before : amount;
 }
 
 void cti_set_base(ct_world *world, uint32_t unit, uint32_t attribute, double value) {

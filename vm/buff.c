@@ -11,7 +11,9 @@ CT_INLINE bool evaluate(ct_world *world, uint32_t formula, Live *buff, const ct_
     return cti_evaluate(world, formula, cti_task(world, 0), buff, arguments, value);
 }
 
-uint32_t cti_max_stacks(ct_world *world, Live *buff) {
+CT_WITHIN uint32_t cti_max_stacks(ct_world *world, Live *buff) {
+    if (world->pack->buff_plans[buff->definition].max_stacks)
+        return world->pack->buff_plans[buff->definition].max_stacks;
     ct_value most = {.num = 1};
     uint32_t formula = row_of(world, buff)->max_stacks;
     evaluate(world, formula, buff, world->pack->functions[formula].parameters ? arguments_of(world, buff) : NULL,
@@ -26,7 +28,7 @@ ct_time cti_own_duration(ct_world *world, Live *buff, ct_time otherwise) {
 }
 
 CT_INLINE void announce(ct_world *world, Role role, Live *buff) {
-    if (!cti_is_wanted(world, world->pack->roles[role], buff->owner, buff)) return;
+    if (!cti_is_wanted(world, world->pack->roles[role], cti_unit(world, buff->owner), buff)) return;
     const ct_value fields[] = {cti_unit_value(world, buff->owner),
                                {.bits = buff->definition},
                                cti_live_value(world, buff),
@@ -35,7 +37,7 @@ CT_INLINE void announce(ct_world *world, Role role, Live *buff) {
     cti_emit_role(world, role, buff, fields);
 }
 
-void cti_stacks_changed(ct_world *world, Live *buff) {
+CT_WITHIN void cti_stacks_changed(ct_world *world, Live *buff) {
     if (buff->flags & LIVE_HAS_MODIFIERS) cti_take_amounts_below(world, cti_root(world, buff));
     announce(world, CT_ROLE_BUFF_CHANGED, buff);
 }
@@ -57,17 +59,24 @@ CT_INLINE Live *find_instance(const ct_world *world, const Application *applicat
     return NULL;
 }
 
+static Extras *edit_extras(const ct_world *world, Live *buff) {
+    Extras *extras = &world->extras[cti_live_index(world, buff)];
+    *extras = cti_extras(world, buff);
+    buff->flags |= BUFF_HAS_EXTRAS;
+    return extras;
+}
+
 static void grant(ct_world *world, const Application *application, Live *buff, uint32_t stacks) {
     Hold *hold = cti_new_hold(world, application->holder, HOLD_GRANT, stacks);
     if (!hold) return;
     hold->buff = cti_live_value(world, buff).bits;
-    buff->grants++;
+    edit_extras(world, buff)->grants++;
 }
 
 void cti_take_back_grant(ct_world *world, const Hold *hold) {
     Live *buff = cti_live(world, cti_resolve(world, POOL_LIVES, hold->buff));
     if (!buff->kind || buff->flags & LIVE_ENDED) return;
-    if (--buff->grants == 0 && buff->flags & BUFF_ONLY_HELD) {
+    if (--edit_extras(world, buff)->grants == 0 && buff->flags & BUFF_ONLY_HELD) {
         cti_close(world, cti_root(world, buff), CT_REASON_REMOVED);
     } else if (hold->what && buff->stacks > 1) {
         buff->stacks = buff->stacks > hold->what ? buff->stacks - hold->what : 1;
@@ -76,16 +85,16 @@ void cti_take_back_grant(ct_world *world, const Hold *hold) {
 }
 
 /* Gives an instance what an application brings. */
-static void absorb(ct_world *world, Live *buff, const Application *application, bool is_new) {
+CT_INLINE void absorb(ct_world *world, Live *buff, const Application *application, bool is_new) {
     const BuffRow *row = row_of(world, buff);
-    for (uint32_t i = 0; i < cti_width(world->pack, row->type); i++)
-        arguments_of(world, buff)[i] = application->arguments[i];
+    uint32_t cells = world->pack->buff_plans[buff->definition].cells;
+    if (cells) memmove(arguments_of(world, buff), application->arguments, cells * sizeof(ct_value));
     uint32_t most = cti_max_stacks(world, buff), room = most > buff->stacks ? most - buff->stacks : 0;
     uint32_t added = application->stacks < room ? application->stacks : room;
     buff->stacks += added;
     ct_value strength = {0};
     if (row->strength) evaluate(world, row->strength, buff, arguments_of(world, buff), &strength);
-    if (row->strength) buff->strength = strength.num;
+    if (row->strength) edit_extras(world, buff)->strength = strength.num;
     if (application->holder) {
         if (is_new) buff->flags |= BUFF_ONLY_HELD;
         grant(world, application, buff, added);
@@ -97,19 +106,28 @@ static void absorb(ct_world *world, Live *buff, const Application *application, 
 }
 
 static bool needs_review(const ct_world *world, const Live *buff) {
-    return row_of(world, buff)->strength || world->pack->buff_traits[buff->definition] & STATE_IN_SUPPRESSION;
+    return world->pack->buff_plans[buff->definition].needs_review;
 }
 
-static void reapply(ct_world *world, Live *buff, const Live *model, const Application *application) {
+/* Credits an instance to an application. */
+CT_INLINE void credit(const ct_world *world, Live *buff, const Application *application) {
+    const Live *cause = application->cause ? application->cause : cti_live(world, 0);
+    buff->caster = application->source;
+    buff->level = application->level ? application->level : 1;
+    buff->skill = cause->skill;
+    buff->cast = cti_cast_behind(world, cause);
+    if (buff->root && (application->pierced || buff->flags & BUFF_HAS_EXTRAS))
+        edit_extras(world, buff)->pierced = application->pierced;
+}
+
+CT_INLINE void reapply(ct_world *world, Live *buff, const Application *application) {
     Task *root = cti_root(world, buff);
-    cti_retain_unit(world, model->caster);
-    cti_release_unit(world, buff->caster);
-    buff->caster = model->caster;
-    buff->level = model->level;
-    buff->skill = model->skill;
-    buff->cast = model->cast;
-    if ((buff->flags | model->flags) & BUFF_HAS_PIERCED) buff->pierced = model->pierced;
-    buff->flags |= model->flags;
+    uint32_t former = buff->caster;
+    credit(world, buff, application);
+    if (former != buff->caster) {
+        cti_retain_unit(world, buff->caster);
+        cti_release_unit(world, former);
+    }
     absorb(world, buff, application, false);
     if (row_of(world, buff)->flags & CT_BUFF_RESTART_BEAT) cti_restart_beat(world, buff);
     cti_stacks_changed(world, buff);
@@ -132,18 +150,16 @@ static void add(ct_world *world, Live *buff, const Application *application, con
     buff->flags |= BUFF_NEVER_ACTED;
     if (needs_review(world, buff)) cti_review_buffs(world, buff->owner);
     if (!(buff->flags & BUFF_DORMANT)) buff->flags &= (uint16_t)~BUFF_NEVER_ACTED;
-    if (world->pack->buff_traits[buff->definition] & STATE_BLOCKS) cti_enforce_blocks(world, buff->owner);
+    if (arrival->traits & STATE_BLOCKS) cti_enforce_blocks(world, buff->owner);
     world->scratch.handlers++;
     cti_start(world, root);
     world->scratch.handlers--;
-    if (application->holder && !buff->grants)
+    if (application->holder && !cti_extras(world, buff).grants)
         cti_close(world, root, CT_REASON_REMOVED); /* its holder closed meanwhile */
 }
 
 /* Lets handlers change or refuse the application. */
-static bool is_welcome(ct_world *world, Application *application) {
-    uint32_t event = world->pack->roles[CT_ROLE_BUFF_ARRIVING];
-    if (!cti_may_be_handled(world, event, application->unit)) return true;
+CT_APART static bool is_welcome(ct_world *world, Application *application, uint32_t event) {
     ct_value fields[] = {cti_unit_value(world, application->unit),
                          {.bits = application->buff},
                          cti_unit_value(world, application->source),
@@ -161,82 +177,89 @@ CT_INLINE bool may_land(const ct_world *world, const Application *application, c
            !cti_meets_relation(world, arrival, CT_REJECT);
 }
 
-static ct_result land(ct_world *world, Live *model, const Application *application, const Arrival *arrival) {
-    const BuffRow *row = row_of(world, model);
-    /* Room is found before anything is cleared, so that a full pool changes nothing. */
-    Live *buff = find_instance(world, application);
-    if (!cti_has_room(world, POOL_HOLDS, (buff ? 0 : arrival->count) + (application->holder != NULL)))
-        return CT_ERROR_FULL;
-    bool is_new = !buff;
-    if (is_new) buff = cti_new_live(world, model, row->body, NULL);
-    if (!buff) return CT_ERROR_FULL;
-    Task *root = cti_root(world, buff);
-    cti_pin(root);
-    if (arrival->count && !cti_meets_relation(world, arrival, CT_SUPPRESS)) cti_clear_for(world, arrival);
-    if (row->instances == CT_INSTANCES_LATEST)
+/* Clears what the arrival does, whose hooks may do anything, even apply this buff. Returns the instance to go on with:
+ * `buff`, another, or none. */
+CT_APART static Live *make_way(ct_world *world, Live *buff, bool is_new, const Application *application,
+                               const Arrival *arrival) {
+    if (!cti_meets_relation(world, arrival, CT_SUPPRESS)) cti_clear_for(world, arrival);
+    if (row_of(world, buff)->instances == CT_INSTANCES_LATEST)
         cti_remove_buffs(world, application->unit, application->buff, CT_REASON_REPLACED);
-    /* The hooks of what was cleared may have done anything, even applied this buff. */
-    bool lands = cti_is_alive(world, application->unit) && root->state != TASK_CLOSED;
-    Live *present = is_new ? find_instance(world, application) : buff;
+    bool lands = cti_is_alive(world, application->unit) && cti_root(world, buff)->state != TASK_CLOSED;
+    Live *present = is_new ? find_instance(world, application) : NULL;
     if (is_new && (!lands || present)) cti_discard_live(world, buff);
-    if (lands && present) {
-        Task *other = cti_root(world, present);
-        cti_pin(other);
-        reapply(world, present, model, application);
-        cti_unpin(world, other);
-    } else if (lands) {
-        add(world, buff, application, arrival);
-    }
-    cti_unpin(world, root);
-    return lands ? CT_OK : CT_REFUSED;
+    return !lands ? NULL : present ? present : buff;
 }
 
-ct_result cti_apply(ct_world *world, Application *application) {
+CT_INLINE ct_result land(ct_world *world, const Application *application, const Arrival *arrival) {
     const BuffRow *row = &world->pack->buffs[application->buff];
-    const Live *cause = application->cause ? application->cause : cti_live(world, 0);
-    if (!cti_is_alive(world, application->unit)) return CT_REFUSED;
-    if (application->holder && application->holder->state == TASK_CLOSED) return CT_REFUSED;
-    Live model = {
-        .kind = LIVE_BUFF,
-        .definition = application->buff,
-        .owner = application->unit,
-        .caster = application->source,
-        .level = application->level ? application->level : 1,
-        .skill = cause->skill,
-        .flags = application->pierced ? BUFF_HAS_PIERCED : 0,
-        .pierced = application->pierced,
-        .cast = cause->kind == LIVE_CAST   ? cti_live_value(world, cause).bits
-                : cause->kind == LIVE_BUFF ? cause->cast
-                                           : 0,
-    };
-    if (application->holder || application->duration == OWN_DURATION) {
-        ct_value duration = {.time = CT_FOREVER};
-        if (!application->holder && !evaluate(world, row->duration, &model, application->arguments, &duration))
-            return CT_ERROR_SCRIPT;
-        application->duration = cti_clamp_time(duration.time);
+    /* Room is found before anything is cleared, so that a full pool changes nothing. */
+    Live *buff = find_instance(world, application), *made = NULL;
+    if (!cti_has_room(world, POOL_HOLDS, (buff ? 0 : arrival->count) + (application->holder != NULL)))
+        return CT_ERROR_FULL;
+    if (!buff) {
+        buff = made = cti_begin_live(world, LIVE_BUFF, application->unit, application->source, row->body);
+        if (!buff) return CT_ERROR_FULL;
+        buff->definition = application->buff;
+        credit(world, buff, application);
     }
-    Arrival arrival = {application->unit,    application->buff,
-                       application->pierced, world->pack->lists + row->states.first,
-                       row->states.count,    world->pack->buff_traits[application->buff]};
-    cti_retain_unit(world, application->unit);
-    cti_retain_unit(world, application->source);
-    bool lands = may_land(world, application, &arrival) && is_welcome(world, application) &&
-                 may_land(world, application, &arrival);
-    ct_result result = lands ? land(world, &model, application, &arrival) : CT_REFUSED;
+    Task *root = cti_root(world, buff);
+    cti_pin(root);
+    if (world->pack->buff_plans[application->buff].makes_way) {
+        buff = make_way(world, buff, made, application, arrival);
+        if (buff) cti_pin(cti_root(world, buff));
+        cti_unpin(world, root);
+        if (!buff) return CT_REFUSED;
+        root = cti_root(world, buff);
+    }
+    if (buff == made)
+        add(world, buff, application, arrival);
+    else
+        reapply(world, buff, application);
+    cti_unpin(world, root);
+    return CT_OK;
+}
+
+CT_APART static bool work_out_duration(ct_world *world, Application *application) {
+    Live model = {.kind = LIVE_BUFF, .definition = application->buff, .owner = application->unit};
+    ct_value duration = {.time = CT_FOREVER};
+    credit(world, &model, application);
+    if (!evaluate(world, row_of(world, &model)->duration, &model, application->arguments, &duration)) return false;
+    application->duration = cti_clamp_time(duration.time);
+    return true;
+}
+
+CT_WITHIN ct_result cti_apply(ct_world *world, Application *application) {
+    const BuffPlan *plan = &world->pack->buff_plans[application->buff];
+    const Unit *unit = cti_unit(world, application->unit);
+    if (!(unit->flags & UNIT_ALIVE) || (application->holder && application->holder->state == TASK_CLOSED))
+        return CT_REFUSED;
+    if (application->holder) application->duration = CT_FOREVER;
+    if (application->duration == OWN_DURATION) application->duration = plan->duration;
+    if (application->duration == OWN_DURATION && !work_out_duration(world, application)) return CT_ERROR_SCRIPT;
+    RowSpan states = world->pack->buffs[application->buff].states;
+    Arrival arrival = {application->unit, application->buff, application->pierced, world->pack->lists + states.first,
+                       states.count,      plan->traits};
+    uint32_t arriving = world->pack->roles[CT_ROLE_BUFF_ARRIVING];
+    /* An instance keeps both units, so they need keeping here only if a script may run before there is one. */
+    bool is_asked = cti_may_be_handled(world, arriving, unit), keeps = is_asked || plan->makes_way;
+    if (keeps) cti_retain_unit(world, application->unit), cti_retain_unit(world, application->source);
+    bool lands = may_land(world, application, &arrival) &&
+                 (!is_asked || (is_welcome(world, application, arriving) && may_land(world, application, &arrival)));
+    ct_result result = lands ? land(world, application, &arrival) : CT_REFUSED;
     if (result == CT_REFUSED) {
         const ct_value fields[] = {cti_unit_value(world, application->unit),
                                    {.bits = application->buff},
                                    cti_unit_value(world, application->source)};
         cti_emit_role(world, CT_ROLE_BUFF_REFUSED, application->cause, fields);
     }
-    cti_release_unit(world, application->source);
-    cti_release_unit(world, application->unit);
+    if (keeps) cti_release_unit(world, application->source), cti_release_unit(world, application->unit);
     return result;
 }
 
 void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason) {
     cti_unlink_live(world, &cti_unit(world, buff->owner)->buffs, buff);
     tally(world, buff, -1);
+    if (!cti_is_wanted(world, world->pack->roles[CT_ROLE_BUFF_REMOVED], cti_unit(world, buff->owner), buff)) return;
     const ct_value fields[] = {cti_unit_value(world, buff->owner),
                                {.bits = buff->definition},
                                cti_unit_value(world, buff->caster),

@@ -23,17 +23,17 @@ static void announce_cast(ct_world *world, Role role, Live *cast, ct_reason reas
 
 static bool is_fair_target(const ct_world *world, const Live *cast, uint32_t target) {
     if (!cti_is_alive(world, target)) return false;
-    bool allied = cti_unit(world, target)->team == cti_unit(world, cast->owner)->team;
+    if (skill_of(world, cast)->target == CT_TARGET_ANY) return true;
+    bool allied = cti_details(world, target)->team == cti_details(world, cast->owner)->team;
     switch (skill_of(world, cast)->target) {
     case CT_TARGET_ENEMY: return !allied;
     case CT_TARGET_ALLY: return allied;
-    case CT_TARGET_SELF: return target == cast->owner;
-    default: return true;
+    default: return target == cast->owner;
     }
 }
 
 static double distance_to(const ct_world *world, const Live *cast, uint32_t target) {
-    return cti_distance(cti_unit(world, cast->owner)->position, cti_unit(world, target)->position);
+    return cti_distance(cti_details(world, cast->owner)->position, cti_details(world, target)->position);
 }
 
 /* The nearest fair target in range, the oldest of equals, and the caster only if there is no other. */
@@ -45,7 +45,7 @@ static uint32_t nearest_target(const ct_world *world, const Live *cast, double r
             continue;
         double distance = distance_to(world, cast, unit);
         if (distance < range ||
-            (distance == range && (!found || cti_unit(world, unit)->age < cti_unit(world, found)->age))) {
+            (distance == range && (!found || cti_details(world, unit)->age < cti_details(world, found)->age))) {
             found = unit;
             range = distance;
         }
@@ -103,8 +103,7 @@ bool cti_commit(ct_world *world, Live *cast) {
                 cti_spend_charge(world, cast);
     RowSpan costs = skill_of(world, cast)->costs;
     for (uint32_t i = 0; paid && i < costs.count; i++)
-        if (amounts[i].num > 0)
-            cti_change_pool(world, cast->owner, world->pack->costs[costs.first + i].pool, -amounts[i].num);
+        cti_drain(world, cast->owner, world->pack->costs[costs.first + i].pool, amounts[i].num);
     world->scratch.top = amounts;
     if (!paid) return false;
     cast->flags |= CAST_COMMITTED | CAST_PAID_THIS_ROUND;

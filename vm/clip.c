@@ -1,9 +1,7 @@
 /* Clips and extern actions: the things that a game sees begin and end. */
 #include "runtime.h"
 
-static const ClipRow *clip_row(const ct_world *world, uint32_t cue) {
-    return &world->pack->clips[world->pack->cues[cue].clip];
-}
+#define OPEN_CLIPS(world) &(world)->outbox.open_clips, (world)->outbox.clip_links, sizeof(Links)
 
 typedef struct ClipReport {
     uint32_t cue;
@@ -15,16 +13,14 @@ typedef struct ClipReport {
 
 static void record_clip(ct_world *world, int type, const ClipReport *clip, double progress, ct_reason reason) {
     const Listener *listener = &world->outbox.listeners[type][clip->cue];
-    CueRow cue = world->pack->cues[clip->cue];
-    ct_event event = cti_describe(world, type, cue.clip, clip->cause);
-    event.id = clip->id;
-    event.track = cue.track;
-    event.reason = reason;
-    event.progress = progress;
-    event.length = clip->length;
-    event.data = clip->arguments;
-    event.data_size = cti_width(world->pack, clip_row(world, clip->cue)->type) * sizeof(ct_value);
-    cti_record(world, listener, clip->cue, &event);
+    const CuePlan *cue = &world->pack->cue_plans[clip->cue];
+    ct_event *event = cti_draft(world, listener, type, cue->clip, clip->cause, clip->arguments, cue->cells);
+    event->id = clip->id;
+    event->track = cue->track;
+    event->reason = reason;
+    event->progress = progress;
+    event->length = clip->length;
+    cti_post(world, listener, event);
 }
 
 CT_INLINE void report(ct_world *world, int type, const ClipReport *clip, double progress, ct_reason reason) {
@@ -41,15 +37,14 @@ static uint64_t next_id(Live *cause, uint32_t site) {
 }
 
 static bool may_open(const ct_world *world, const Task *frame, uint32_t cue) {
-    return !(frame->flags & TASK_LOST_BODY && clip_row(world, cue)->flags & CT_CLIP_OF_BODY);
+    return !(frame->flags & TASK_LOST_BODY && world->pack->cue_plans[cue].flags & CT_CLIP_OF_BODY);
 }
 
-CT_INLINE Task *new_shown_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t type,
+CT_INLINE Task *new_shown_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t cells,
                                const ct_value *arguments) {
-    uint32_t cells = cti_width(world->pack, type);
     Task *task = cti_new_task(world, kind, code, birth, cells);
     if (!task) return NULL;
-    for (uint32_t i = 0; i < cells; i++) cti_slots(world, task)[i] = arguments[i];
+    cti_copy_cells(cti_slots(world, task), arguments, cells);
     task->age = next_id(cti_live(world, task->live), code);
     task->state = TASK_STAYING;
     return task;
@@ -57,21 +52,20 @@ CT_INLINE Task *new_shown_task(ct_world *world, TaskKind kind, uint32_t code, Bi
 
 bool cti_open_clip(ct_world *world, Task *frame, uint32_t cue, const ct_value *arguments, ClipSpan span,
                    uint64_t *handle) {
-    const ClipRow *row = clip_row(world, cue);
+    const CuePlan *plan = &world->pack->cue_plans[cue];
     *handle = 0;
     if (!may_open(world, frame, cue)) return true;
-    Task *clip =
-        new_shown_task(world, TASK_CLIP, cue, (Birth){frame, NULL, span == CLIP_OF_INSTANT}, row->type, arguments);
+    Task *clip = new_shown_task(world, TASK_CLIP, cue, (Birth){frame, NULL, !span.entry && !span.length}, plan->cells,
+                                arguments);
     if (!clip) return false;
-    ct_time start = 0, end = span == CLIP_OF_INSTANT ? 0 : CT_FOREVER;
-    if (span == CLIP_OF_ENTRY) clip->pc = cti_current_entry(world, frame, &start, &end);
-    clip->origin = clip->pc ? cti_time_sum(frame->origin, start) : cti_task_time(world, clip);
-    clip->due = end - start;
+    clip->pc = span.entry;
+    clip->origin = span.entry ? cti_time_sum(frame->origin, span.start) : cti_task_time(world, clip);
+    clip->due = span.length;
     *handle = cti_handle(world, POOL_TASKS, cti_task_index(world, clip));
-    cti_chain_append(&world->state->open_clips, QUEUE_LINKS(world), cti_task_index(world, clip));
+    cti_track_updates(world, clip, true);
     report_task(world, CT_EVENT_CLIP_ENTER, clip, 0, CT_REASON_FINISHED);
-    if (!row->body) return true;
-    Task *body = cti_new_frame(world, row->body, (Birth){clip, NULL, false}, arguments);
+    if (!plan->body) return true;
+    Task *body = cti_new_frame(world, plan->body, (Birth){clip, NULL, false}, arguments);
     if (body)
         cti_start_beside(world, body);
     else
@@ -79,25 +73,46 @@ bool cti_open_clip(ct_world *world, Task *frame, uint32_t cue, const ct_value *a
     return body;
 }
 
-bool cti_play_cue(ct_world *world, Task *frame, Live *context, uint32_t cue, const ct_value *arguments) {
-    if (clip_row(world, cue)->body) {
-        uint64_t handle;
-        if (!cti_open_clip(world, frame, cue, arguments, CLIP_OF_INSTANT, &handle)) return false;
-        uint32_t clip = cti_resolve(world, POOL_TASKS, handle);
-        if (clip) cti_close(world, cti_task(world, clip), CT_REASON_FINISHED);
-    } else if (may_open(world, frame, cue)) {
-        ClipReport about = {cue, next_id(context, cue), context, arguments, 0};
-        report(world, CT_EVENT_CLIP_ENTER, &about, 0, CT_REASON_FINISHED);
-        report(world, CT_EVENT_CLIP_UPDATE, &about, 1, CT_REASON_FINISHED);
-        report(world, CT_EVENT_CLIP_EXIT, &about, 1, CT_REASON_FINISHED);
-    }
+CT_APART static bool play_scripted_cue(ct_world *world, Task *frame, uint32_t cue, const ct_value *arguments) {
+    uint64_t handle;
+    if (!cti_open_clip(world, frame, cue, arguments, (ClipSpan){0}, &handle)) return false;
+    uint32_t clip = cti_resolve(world, POOL_TASKS, handle);
+    if (clip) cti_close(world, cti_task(world, clip), CT_REASON_FINISHED);
     return true;
 }
 
+CT_WITHIN void cti_show_cue(ct_world *world, Live *context, uint32_t cue, const ct_value *arguments) {
+    ClipReport about = {cue, next_id(context, cue), context, arguments, 0};
+    report(world, CT_EVENT_CLIP_ENTER, &about, 0, CT_REASON_FINISHED);
+    report(world, CT_EVENT_CLIP_UPDATE, &about, 1, CT_REASON_FINISHED);
+    report(world, CT_EVENT_CLIP_EXIT, &about, 1, CT_REASON_FINISHED);
+}
+
+bool cti_play_cue(ct_world *world, Task *frame, Live *context, uint32_t cue, const ct_value *arguments) {
+    if (world->pack->cue_plans[cue].body) return play_scripted_cue(world, frame, cue, arguments);
+    if (may_open(world, frame, cue)) cti_show_cue(world, context, cue, arguments);
+    return true;
+}
+
+CT_WITHIN void cti_report_shown(ct_world *world, int type, const Task *timeline, const Edge *edge, double progress,
+                                ct_reason reason) {
+    if (!cti_listener(&world->outbox, type, edge->cue)) return;
+    const Live *cause = cti_live(world, timeline->live);
+    ClipReport about = {edge->cue, cti_mix(cause->key - edge->entry, timeline->pc), cause, edge->arguments,
+                        edge->length};
+    record_clip(world, type, &about, progress, reason);
+}
+
+static double progress_of(ct_time passed, ct_time length) {
+    return length >= CT_FOREVER ? 0 : passed >= length ? 1 : passed <= 0 ? 0 : (double)passed / (double)length;
+}
+
+double cti_shown_progress(const ct_world *world, const Task *timeline, const Edge *exit) {
+    return progress_of(cti_task_time(world, timeline) - timeline->origin - (exit->time - exit->length), exit->length);
+}
+
 double cti_clip_progress(const ct_world *world, const Task *clip) {
-    ct_time passed = cti_task_time(world, clip) - clip->origin;
-    if (clip->due >= CT_FOREVER) return 0;
-    return passed >= clip->due ? 1 : passed <= 0 ? 0 : (double)passed / (double)clip->due;
+    return progress_of(cti_task_time(world, clip) - clip->origin, clip->due);
 }
 
 void cti_clip_reaches_end(ct_world *world, Task *clip) {
@@ -110,34 +125,49 @@ void cti_clip_reaches_end(ct_world *world, Task *clip) {
 }
 
 void cti_clip_closed(ct_world *world, Task *clip, ct_reason reason) {
-    cti_chain_remove(&world->state->open_clips, QUEUE_LINKS(world), cti_task_index(world, clip));
+    cti_track_updates(world, clip, false);
     report_task(world, CT_EVENT_CLIP_EXIT, clip, reason == CT_REASON_FINISHED ? 1 : cti_clip_progress(world, clip),
                 reason);
 }
 
+CT_WITHIN void cti_track_updates(ct_world *world, Task *task, bool is_open) {
+    task->flags = (uint16_t)(is_open ? task->flags | TASK_OPEN : task->flags & ~TASK_OPEN);
+    if (world->outbox.wants_updates)
+        (is_open ? cti_chain_append : cti_chain_remove)(OPEN_CLIPS(world), cti_task_index(world, task));
+}
+
+void cti_find_open_clips(ct_world *world) {
+    world->outbox.open_clips = (Chain){0, 0};
+    for (uint32_t index = 1; index < world->state->pools[POOL_TASKS].high; index++)
+        if (cti_task(world, index)->flags & TASK_OPEN) cti_chain_append(OPEN_CLIPS(world), index);
+}
+
 void cti_report_updates(ct_world *world) {
-    for (uint32_t index = world->state->open_clips.first; index; index = cti_task(world, index)->queue.next) {
-        const Task *clip = cti_task(world, index);
-        if (cti_listener(&world->outbox, CT_EVENT_CLIP_UPDATE, clip->code))
-            report_task(world, CT_EVENT_CLIP_UPDATE, clip, cti_clip_progress(world, clip), CT_REASON_FINISHED);
+    for (uint32_t index = world->outbox.open_clips.first; index; index = world->outbox.clip_links[index].next) {
+        const Task *task = cti_task(world, index);
+        if (task->kind == TASK_CLIP)
+            report_task(world, CT_EVENT_CLIP_UPDATE, task, cti_clip_progress(world, task), CT_REASON_FINISHED);
+        for (const Edge *exit = NULL; (exit = cti_next_shown(world, task, exit));)
+            cti_report_shown(world, CT_EVENT_CLIP_UPDATE, task, exit, cti_shown_progress(world, task, exit),
+                             CT_REASON_FINISHED);
     }
 }
 
 static void report_action(ct_world *world, int type, const Task *action, ct_reason reason) {
     const Listener *listener = cti_listener(&world->outbox, type, action->code);
     if (!listener) return;
-    ct_event event = cti_describe(world, type, action->code, cti_live(world, action->live));
-    event.id = action->age;
-    event.reason = reason;
-    event.action.bits = cti_handle(world, POOL_TASKS, cti_task_index(world, action));
-    event.data = cti_slots(world, action);
-    event.data_size = cti_width(world->pack, world->pack->actions[action->code].type) * sizeof(ct_value);
-    cti_record(world, listener, action->code, &event);
+    ct_event *event =
+        cti_draft(world, listener, type, action->code, cti_live(world, action->live), cti_slots(world, action),
+                  cti_width(world->pack, world->pack->actions[action->code].type));
+    event->id = action->age;
+    event->reason = reason;
+    event->action.bits = cti_handle(world, POOL_TASKS, cti_task_index(world, action));
+    cti_post(world, listener, event);
 }
 
 bool cti_start_action(ct_world *world, Task *frame, uint32_t kind, const ct_value *arguments) {
     Task *action = new_shown_task(world, TASK_ACTION, kind, (Birth){frame, NULL, false},
-                                  world->pack->actions[kind].type, arguments);
+                                  cti_width(world->pack, world->pack->actions[kind].type), arguments);
     if (!action) return false;
     action->flags |= TASK_CALLED;
     report_action(world, CT_EVENT_ACTION_START, action, CT_REASON_FINISHED);

@@ -1,17 +1,19 @@
 /* Units' clocks, which haste and hit-stop scale, and the timers of the tasks that follow them. */
 #include "runtime.h"
 
-ct_time cti_scaled_time(const ct_world *world, const Unit *unit) {
+ct_time cti_scaled_time(const ct_world *world, uint32_t index) {
+    const Details *unit = cti_details(world, index);
     ct_time passed = world->state->now - unit->clock_world;
     if (unit->clock_rate != 1) passed = cti_nearest_flick(cti_product((double)passed, unit->clock_rate));
     return cti_clamp_time(unit->clock_local + passed);
 }
 
-ct_time cti_world_time(const ct_world *world, const Unit *unit, ct_time local) {
+ct_time cti_world_time(const ct_world *world, uint32_t index, ct_time local) {
+    const Details *unit = cti_details(world, index);
     if (local >= CT_FOREVER) return local;
     ct_time ahead = local - unit->clock_local;
     if (unit->clock_rate == 1) return unit->clock_world + ahead;
-    if (local <= cti_unit_time(world, unit)) return world->state->now;
+    if (local <= cti_unit_time(world, index)) return world->state->now;
     if (unit->clock_rate == 0) return CT_FOREVER;
     /* However fast the clock, a wait takes some time, or a loop of them would never let the instant end. */
     ct_time time = unit->clock_world + cti_nearest_flick((double)ahead / unit->clock_rate);
@@ -29,9 +31,10 @@ static void follow_clock(ct_world *world, Task *top) {
 
 void cti_set_clock_rate(ct_world *world, uint32_t index, double rate) {
     Unit *unit = cti_unit(world, index);
-    unit->clock_local = cti_unit_time(world, unit);
-    unit->clock_world = world->state->now;
-    unit->clock_rate = rate > 0 ? rate : 0;
+    Details *details = cti_details(world, index);
+    details->clock_local = cti_unit_time(world, index);
+    details->clock_world = world->state->now;
+    details->clock_rate = rate > 0 ? rate : 0;
     unit->flags |= UNIT_OWN_CLOCK;
     const uint32_t lists[] = {unit->casts, unit->buffs};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)

@@ -12,21 +12,22 @@ ct_result cti_start_script(ct_world *world, uint32_t script) {
 }
 
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit) {
-    return cti_unit(world, cti_resolve(world, POOL_UNITS, unit.bits))->kind;
+    return cti_details(world, cti_resolve(world, POOL_UNITS, unit.bits))->kind;
 }
 
 uint64_t cti_digest(const ct_world *world) {
     const WorldState *state = world->state;
     uint64_t hash =
         cti_mix(cti_checksum(state, sizeof *state), cti_checksum(world->cells, state->cells_high * sizeof(ct_value)));
-    for (int pool = 0; pool < POOL_COUNT; pool++)
-        hash =
-            cti_mix(hash, cti_checksum(world->records[pool], state->pools[pool].high * cti_record_size(world, pool)));
-    return hash;
+    for (PoolId pool = 0; pool < POOL_COUNT; pool++)
+        hash = cti_mix(hash, cti_checksum(world->records[pool], state->pools[pool].high * cti_record_size(pool)));
+    uint32_t units = state->pools[POOL_UNITS].high;
+    hash = cti_mix(hash, cti_checksum(world->values, units * world->row * sizeof(double)));
+    return cti_mix(hash, cti_checksum(world->details, units * sizeof(Details)));
 }
 
 uint32_t cti_records_in_use(const ct_world *world) {
     uint32_t count = 0;
-    for (int pool = 0; pool < POOL_COUNT; pool++) count += world->state->pools[pool].used;
+    for (PoolId pool = 0; pool < POOL_COUNT; pool++) count += world->state->pools[pool].used;
     return count;
 }

@@ -5,16 +5,35 @@
 #include <stdlib.h>
 
 uint32_t cti_entry_edges(const ct_pack *pack, uint32_t entry, ct_time start, ct_time end, Edge edges[2]) {
-    uint32_t kind = pack->entries[entry].kind;
-    start = start < 0 ? 0 : cti_clamp_time(start);
-    if (kind == CT_ENTRY_CLIP && end > start) {
-        edges[0] = (Edge){start, entry, EDGE_ENTER};
-        edges[1] = (Edge){cti_clamp_time(end), entry, EDGE_EXIT};
-        return 2;
-    }
-    EdgeRank rank = kind == CT_ENTRY_COMMIT ? EDGE_COMMIT : kind == CT_ENTRY_RELEASE ? EDGE_RELEASE : EDGE_INSTANT;
-    edges[0] = (Edge){start, entry, rank};
-    return 1;
+    static const EdgeRank RANKS[] = {[CT_ENTRY_CLIP] = EDGE_INSTANT,
+                                     [CT_ENTRY_COMMIT] = EDGE_COMMIT,
+                                     [CT_ENTRY_INSTANT] = EDGE_INSTANT,
+                                     [CT_ENTRY_RELEASE] = EDGE_RELEASE};
+    const EntryRow *row = &pack->entries[entry];
+    bool is_clip = row->kind == CT_ENTRY_CLIP, of_body = pack->cue_plans[row->cue].flags & CT_CLIP_OF_BODY;
+    Edge *enter = edges, *exit = edges + 1;
+    *enter = (Edge){.time = start < 0 ? 0 : cti_clamp_time(start),
+                    .arguments = pack->constants + row->arguments.first,
+                    .entry = entry,
+                    .routine = row->routine,
+                    .cue = row->cue,
+                    .barred = (row->flags & CT_ENTRY_PERSISTS ? 0 : TASK_PERSISTING) | (of_body ? TASK_LOST_BODY : 0),
+                    .rank = (uint8_t)RANKS[row->kind],
+                    .work = row->cue        ? DO_CUE
+                            : !row->routine ? DO_RELEASE
+                            : is_clip       ? DO_CALL_AND_FINISH
+                                            : DO_CALL,
+                    .outlook = row->kind == CT_ENTRY_RELEASE ? WILL_RETURN
+                               : row->cue                    ? WILL_SHOW
+                                                             : WILL_ACT};
+    if (!is_clip || end <= enter->time) return 1;
+    enter->length = cti_clamp_time(end) - enter->time;
+    *exit = *enter;
+    exit->time += exit->length;
+    enter->rank = EDGE_ENTER, exit->rank = EDGE_EXIT;
+    enter->work = row->cue ? DO_SHOW : DO_CALL, exit->work = row->cue ? DO_HIDE : DO_FINISH;
+    exit->outlook = row->cue ? WILL_SHOW : WILL_CLOSE;
+    return 2;
 }
 
 static int compare_edges(const void *left, const void *right) {
@@ -22,10 +41,10 @@ static int compare_edges(const void *left, const void *right) {
     return cti_edge_precedes(*b, *a) - cti_edge_precedes(*a, *b);
 }
 
-static void derive_score(ct_pack *pack, uint32_t timeline, Edge *room) {
-    RowSpan entries = pack->timelines[timeline].entries;
-    Score *score = &pack->scores[timeline];
-    Edge *edges = room + 2 * (size_t)entries.first;
+static void derive_score(ct_pack *pack, Score *score, uint32_t *used) {
+    RowSpan entries = pack->timelines[score->timeline].entries;
+    Edge *edges = pack->edges + *used;
+    uint32_t count = 0;
     bool computed = false;
     for (uint32_t id = entries.first; id < entries.first + entries.count; id++) {
         const EntryRow *entry = &pack->entries[id];
@@ -33,12 +52,19 @@ static void derive_score(ct_pack *pack, uint32_t timeline, Edge *room) {
         if (entry->flags & CT_ENTRY_COMPUTED)
             computed = true;
         else
-            score->edge_count += cti_entry_edges(pack, id, pack->constants[entry->start].time,
-                                                 pack->constants[entry->end].time, edges + score->edge_count);
+            count += cti_entry_edges(pack, id, pack->constants[entry->start].time, pack->constants[entry->end].time,
+                                     edges + count);
     }
     if (computed) return;
-    qsort(edges, score->edge_count, sizeof *edges, compare_edges);
-    score->edges = edges;
+    qsort(edges, count, sizeof *edges, compare_edges);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t *enter = &pack->enters[edges[i].entry];
+        if (edges[i].rank == EDGE_ENTER) *enter = *used + i;
+        edges[i].enter = *enter;
+    }
+    edges[count] = (Edge){.time = -1, .rank = EDGE_NONE};
+    score->first_edge = *used;
+    *used += count + 1;
 }
 
 static void derive_relations(ct_pack *pack) {
@@ -55,9 +81,25 @@ static void derive_relations(ct_pack *pack) {
             pack->state_traits[cell.present] |= STATE_IN_SUPPRESSION;
         }
     }
-    for (uint32_t buff = 1; buff < pack->counts[CT_TABLE_BUFFS]; buff++)
-        for (uint32_t i = 0; i < pack->buffs[buff].states.count; i++)
-            pack->buff_traits[buff] |= pack->state_traits[pack->lists[pack->buffs[buff].states.first + i].item];
+}
+
+static BuffPlan plan_buff(const ct_pack *pack, const BuffRow *buff) {
+    BuffPlan plan = {.cells = cti_width(pack, buff->type), .pulses = pack->pulsing[buff->body]};
+    for (uint32_t i = 0; i < buff->states.count; i++)
+        plan.traits |= pack->state_traits[pack->lists[buff->states.first + i].item];
+    plan.needs_review = buff->strength || plan.traits & STATE_IN_SUPPRESSION;
+    plan.makes_way = plan.traits & STATE_MEETS << CT_CLEAR || buff->instances == CT_INSTANCES_LATEST;
+    const Shortcut *duration = &pack->shortcuts[buff->duration], *stacks = &pack->shortcuts[buff->max_stacks];
+    plan.duration = !buff->duration         ? CT_FOREVER
+                    : duration->is_constant ? cti_clamp_time(duration->value.time)
+                                            : OWN_DURATION;
+    plan.max_stacks = !buff->max_stacks ? 1 : stacks->is_constant ? cti_whole(stacks->value.num, INT32_MAX) : 0;
+    return plan;
+}
+
+static CuePlan plan_cue(const ct_pack *pack, CueRow cue) {
+    const ClipRow *clip = &pack->clips[cue.clip];
+    return (CuePlan){cue.clip, cue.track, clip->flags, clip->body, cti_width(pack, clip->type)};
 }
 
 /* What a function starts, and what is nested in it, come before it. */
@@ -76,51 +118,55 @@ static void derive_pulsing(ct_pack *pack, uint32_t function) {
     if (row->outer && pack->pulsing[function]) pack->pulsing[row->outer] = true;
 }
 
-static void derive_steps(ct_pack *pack, RowSpan code) {
+/* No fusion has what ends a function before its last, so this stays inside one. */
+static unsigned fuse(const Step *step) {
+#define TRIPLE(A, B, C) \
+    if (step[0].op == OP_##A && step[1].op == OP_##B && step[2].op == OP_##C) return OP_##A##_##B##_##C;
+#define PAIR(A, B) \
+    if (step[0].op == OP_##A && step[1].op == OP_##B) return OP_##A##_##B;
+    CT_TRIPLES(TRIPLE)
+    CT_PAIRS(PAIR)
+    return step->op;
+}
+
+static void derive_steps(ct_pack *pack, uint32_t function) {
+    RowSpan code = pack->functions[function].code;
     for (uint32_t i = code.first; i < code.first + code.count; i++) {
         Instruction in = pack->code[i];
         Step *step = &pack->steps[i];
         *step = (Step){in.op, in.a, in.b, in.c, {in.k}};
         if (in.op == OP_EMIT || in.op == OP_ASK) pack->scripted_events |= UINT64_C(1) << in.k % 64;
+        if (in.op == OP_PLAY) pack->scores[function].timeline = in.k;
         if (in.op == OP_CONSTANT) step->value = pack->constants[in.k];
         if (cti_opcodes[in.op].k == K_JUMP) step->to = pack->steps + code.first + in.k;
 #define INLINE(NAME) \
-    if (in.op == OP_NATIVE && in.k == NATIVE_##NAME) step->op = STEP_##NAME;
+    if (in.op == OP_NATIVE && in.k == NATIVE_##NAME) step->op = OP_##NAME;
         CT_INLINE_NATIVES(INLINE)
-#define PAIR(FIRST, SECOND) \
-    if (in.op == OP_##FIRST && pack->code[i + 1].op == OP_##SECOND) step->op = STEP_##FIRST##_##SECOND;
-        CT_PAIRS(PAIR) /* none starts with what ends a function, so there is a next instruction */
+        if (in.op == OP_CALL) step->callee = &pack->functions[in.k];
     }
+    for (Step *step = pack->steps + code.first, *end = step + code.count; step < end; step++)
+        step->op = (uint16_t)fuse(step);
 }
 
-/* Constants in the first registers, and then one use of them. */
-static void derive_shortcut(ct_pack *pack, uint32_t function) {
-    Shortcut *shortcut = &pack->shortcuts[function];
-    const Instruction *in = pack->code + pack->functions[function].code.first;
-    uint32_t count = 0, base = in->a;
-    for (; in->op == OP_CONSTANT && in->a == base + count && count < SHORTCUT_CELLS; in++)
-        shortcut->cells[count++] = pack->constants[in->k];
-    if (in->op == OP_RETURN && in->a == base && in->c == 1 && count == 1) shortcut->kind = SHORTCUT_CONSTANT;
-    if (cti_is_terminal(in->op)) return;
-    const Instruction *last = in + 1 + (in[1].op == OP_PROCEED);
-    if (last->op != OP_END || last->k != CT_OUTCOME_SUCCESS) return;
-    if (in->op == OP_NATIVE && in->k == NATIVE_RELEASE) shortcut->kind = SHORTCUT_RELEASE;
-    if ((in->op != OP_CUE && (in->op != OP_OPEN || !in->a)) || in->c != count || (count && in->b != base)) return;
-    if (pack->clips[pack->cues[in->k].clip].body) return;
-    shortcut->kind = in->op == OP_CUE ? SHORTCUT_CUE : SHORTCUT_OPEN;
-    shortcut->cue = in->k;
+static Shortcut derive_shortcut(const ct_pack *pack, const Instruction *in) {
+    bool is_constant = in->op == OP_CONSTANT && in[1].op == OP_RETURN && in[1].a == in->a && in[1].c == 1;
+    return (Shortcut){is_constant, pack->constants[is_constant ? in->k : 0]};
 }
 
-static Edge *lay_out_derived(ct_pack *pack, Carver *carver) {
+static void lay_out_derived(ct_pack *pack, Carver *carver) {
     pack->steps = cti_carve(carver, pack->counts[CT_TABLE_CODE], sizeof *pack->steps);
     uint64_t states = pack->counts[CT_TABLE_STATES];
-    pack->scores = cti_carve(carver, pack->counts[CT_TABLE_TIMELINES], sizeof *pack->scores);
+    pack->enters = cti_carve(carver, pack->counts[CT_TABLE_ENTRIES], sizeof *pack->enters);
+    pack->scores = cti_carve(carver, pack->counts[CT_TABLE_FUNCTIONS], sizeof *pack->scores);
     pack->relation_table = cti_carve(carver, states * states, 1);
     pack->state_traits = cti_carve(carver, states, 1);
-    pack->buff_traits = cti_carve(carver, pack->counts[CT_TABLE_BUFFS], 1);
+    pack->buff_plans = cti_carve(carver, pack->counts[CT_TABLE_BUFFS], sizeof *pack->buff_plans);
+    pack->cue_plans = cti_carve(carver, pack->counts[CT_TABLE_CUES], sizeof *pack->cue_plans);
+    pack->event_widths = cti_carve(carver, pack->counts[CT_TABLE_EVENTS], sizeof *pack->event_widths);
     pack->shortcuts = cti_carve(carver, pack->counts[CT_TABLE_FUNCTIONS], sizeof *pack->shortcuts);
     pack->pulsing = cti_carve(carver, pack->counts[CT_TABLE_FUNCTIONS], sizeof *pack->pulsing);
-    return cti_carve(carver, pack->counts[CT_TABLE_ENTRIES], 2 * sizeof(Edge));
+    pack->edges = cti_carve(carver, 2 * (uint64_t)pack->counts[CT_TABLE_ENTRIES] + pack->counts[CT_TABLE_TIMELINES],
+                            sizeof(Edge));
 }
 
 bool cti_derive(ct_pack *pack) {
@@ -130,14 +176,21 @@ bool cti_derive(ct_pack *pack) {
     pack->derived = cti_allocate_zeros(&pack->allocator, carver.used);
     if (!pack->derived) return false;
     carver = (Carver){pack->derived, 0};
-    Edge *edges = lay_out_derived(pack, &carver);
-    for (uint32_t id = 1; id < pack->counts[CT_TABLE_TIMELINES]; id++) derive_score(pack, id, edges);
+    lay_out_derived(pack, &carver);
     for (uint32_t id = 1; id < pack->counts[CT_TABLE_FUNCTIONS]; id++) {
-        derive_steps(pack, pack->functions[id].code);
+        derive_steps(pack, id);
         derive_pulsing(pack, id);
-        derive_shortcut(pack, id);
+        pack->shortcuts[id] = derive_shortcut(pack, pack->code + pack->functions[id].code.first);
     }
     derive_relations(pack);
+
+    for (uint32_t id = 1; id < pack->counts[CT_TABLE_BUFFS]; id++)
+        pack->buff_plans[id] = plan_buff(pack, &pack->buffs[id]);
+    for (uint32_t id = 1; id < pack->counts[CT_TABLE_CUES]; id++) pack->cue_plans[id] = plan_cue(pack, pack->cues[id]);
+    for (uint32_t id = 1, used = 1; id < pack->counts[CT_TABLE_FUNCTIONS]; id++)
+        if (pack->scores[id].timeline) derive_score(pack, &pack->scores[id], &used);
+    for (uint32_t id = 1; id < pack->counts[CT_TABLE_EVENTS]; id++)
+        pack->event_widths[id] = cti_width(pack, pack->events[id].type);
     for (uint32_t role = 0; role < pack->whole.roles.count; role++)
         pack->roles[role] = pack->lists[pack->whole.roles.first + role].item;
     return true;

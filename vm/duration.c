@@ -5,11 +5,11 @@ static bool has_stack_timers(const ct_world *world, const Live *buff) {
     return world->pack->buffs[buff->definition].flags & CT_BUFF_STACK_TIMERS;
 }
 
-static void set_end(ct_world *world, Task *timer, ct_time end) {
+CT_INLINE void set_end(ct_world *world, Task *timer, ct_time end) {
     timer->origin = cti_task_time(world, timer);
-    timer->outlook = WILL_UNDO;
+    timer->outlook = WILL_EXPIRE;
     timer->phase =
-        world->pack->pulsing[cti_root(world, cti_live(world, timer->live))->code] ? PHASE_LAST_PULSE : PHASE_EXPIRY;
+        world->pack->buff_plans[cti_live(world, timer->live)->definition].pulses ? PHASE_LAST_PULSE : PHASE_EXPIRY;
     cti_schedule(world, timer, end > timer->origin ? end : timer->origin);
 }
 
@@ -42,7 +42,8 @@ CT_APART static void add_stack_timers(ct_world *world, Live *buff, uint32_t coun
     if (!stack_timer(world, buff, true)) set_end(world, cti_root(world, buff), end);
 }
 
-void cti_time_buff(ct_world *world, Live *buff, ct_time duration, uint32_t asked, uint32_t added, bool is_new) {
+CT_WITHIN void cti_time_buff(ct_world *world, Live *buff, ct_time duration, uint32_t asked, uint32_t added,
+                             bool is_new) {
     const BuffRow *row = &world->pack->buffs[buff->definition];
     Task *root = cti_root(world, buff);
     ct_time now = cti_task_time(world, root), end = cti_time_sum(now, duration);
@@ -128,7 +129,7 @@ bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time per
     if (!pulse) return false;
     pulse->age = ++world->state->age;
     pulse->state = TASK_WAITING;
-    pulse->outlook = WILL_ACT;
+    pulse->outlook = WILL_PULSE;
     pulse->period = cti_clamp_time(period);
     cti_slots(world, pulse)->time = first; /* in case the beat restarts */
     begin_beat(world, pulse, first);
@@ -136,7 +137,7 @@ bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time per
     return true;
 }
 
-void cti_fire_pulse(ct_world *world, Task *pulse) {
+CT_WITHIN void cti_fire_pulse(ct_world *world, Task *pulse) {
     cti_schedule(world, pulse, cti_time_sum(pulse->due, pulse->period));
     if (cti_is_spinning(world, pulse))
         cti_close(world, pulse, CT_REASON_FAULTED);
@@ -171,11 +172,11 @@ static void expire(ct_world *world, Live *buff, Task *timer) {
         if (drops_one)
             set_end(world, root, cti_time_sum(cti_task_time(world, root), cti_own_duration(world, buff, length)));
         cti_stacks_changed(world, buff);
-    } else if (buff->grants) {
+    } else if (cti_extras(world, buff).grants) {
         buff->flags |= BUFF_ONLY_HELD;
         cti_unschedule(world, root);
-        if (buff->stacks <= buff->grants) return;
-        buff->stacks = buff->grants;
+        if (buff->stacks <= cti_extras(world, buff).grants) return;
+        buff->stacks = cti_extras(world, buff).grants;
         cti_stacks_changed(world, buff);
     } else {
         cti_close(world, root, CT_REASON_EXPIRED);

@@ -21,6 +21,22 @@ static uint32_t *list_of(const ct_world *world, const Hold *hold) {
     return hold->unit ? &cti_unit(world, hold->unit)->handlers : &world->listeners[hold->key];
 }
 
+/* A unit's handlers are grouped by event. Those that scripts raise are the most frequent, and come first. */
+static bool comes_before(const ct_world *world, const Hold *a, const Hold *b) {
+    bool a_scripted = world->pack->scripted_events >> a->key % 64 & 1,
+         b_scripted = world->pack->scripted_events >> b->key % 64 & 1;
+    return a_scripted != b_scripted ? a_scripted : a->key != b->key ? a->key < b->key : hears_first(a, b);
+}
+
+static void survey_handlers(const ct_world *world, Unit *unit) {
+    unit->heard = 0;
+    for (Hold *hold = cti_hold(world, unit->handlers); hold->kind; hold = cti_hold(world, hold->next)) {
+        unit->heard |= UINT64_C(1) << hold->key % 64;
+        hold->flags = (uint8_t)(cti_hold(world, hold->next)->key == hold->key ? hold->flags | HOLD_HAS_PEER
+                                                                              : hold->flags & ~HOLD_HAS_PEER);
+    }
+}
+
 bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t unit, double priority) {
     const HandlerRow *row = &world->pack->handlers[handler];
     bool for_one = row->audience == CT_HEAR_UNIT && has_subject(world->pack, row->event);
@@ -32,48 +48,51 @@ bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t uni
     hold->unit = subject;
     hold->priority = priority;
     uint32_t *link = list_of(world, hold);
-    while (*link && hears_first(cti_hold(world, *link), hold)) link = &cti_hold(world, *link)->next;
+    while (*link && comes_before(world, cti_hold(world, *link), hold)) link = &cti_hold(world, *link)->next;
     hold->next = *link;
     *link = cti_hold_index(world, hold);
-    if (subject) cti_unit(world, subject)->heard |= UINT64_C(1) << row->event % 64;
+    if (subject)
+        survey_handlers(world, cti_unit(world, subject));
+    else
+        world->widely_heard |= UINT64_C(1) << row->event % 64;
+
     return true;
 }
 
 void cti_remove_handler(ct_world *world, Hold *hold) {
     cti_unlink_hold(world, list_of(world, hold), hold);
-    if (!hold->unit) return;
-    Unit *unit = cti_unit(world, hold->unit);
-    unit->heard = 0;
-    for (const Hold *other = cti_hold(world, unit->handlers); other->kind; other = cti_hold(world, other->next))
-        unit->heard |= UINT64_C(1) << other->key % 64;
+    if (hold->unit) survey_handlers(world, cti_unit(world, hold->unit));
 }
 
-static uint32_t next_for(const ct_world *world, uint32_t hold, uint32_t event) {
+static uint32_t first_for(const ct_world *world, uint32_t hold, uint32_t event) {
     while (hold && cti_hold(world, hold)->key != event) hold = cti_hold(world, hold)->next;
     return hold;
 }
 
+static uint32_t next_for_same(const Hold *hold) { return hold->flags & HOLD_HAS_PEER ? hold->next : 0; }
+
 static bool anyone_hears(const ct_world *world, uint32_t event, const ct_value *fields) {
-    return cti_may_be_handled(world, event, subject_of(world, event, fields));
+    return cti_may_be_handled(world, event, cti_unit(world, subject_of(world, event, fields)));
 }
 
 static bool wants(const ct_world *world, const Hold *hold, uint32_t subject) {
     const Task *task = cti_task(world, hold->task);
-    if (hold->flags & HOLD_BUSY || task->state == TASK_CLOSED || cti_is_dormant(world, task)) return false;
+    if (hold->flags & HOLD_BUSY || task->state == TASK_CLOSED || cti_live(world, hold->live)->flags & BUFF_DORMANT)
+        return false;
     uint32_t audience = world->pack->handlers[hold->what].audience;
     if (audience < CT_HEAR_ALLIES) return true;
-    bool same_team = cti_unit(world, subject)->team == cti_unit(world, task->unit)->team;
+    bool same_team = cti_details(world, subject)->team == cti_details(world, task->unit)->team;
     return subject && same_team == (audience == CT_HEAR_ALLIES);
 }
 
 /* Pushes the handles of the handlers that were there at `age`, in the order in which they hear. */
 static void list_handlers(ct_world *world, uint32_t event, uint32_t subject, uint64_t age) {
-    uint32_t own = next_for(world, cti_unit(world, subject)->handlers, event), wide = world->listeners[event];
+    uint32_t own = first_for(world, cti_unit(world, subject)->handlers, event), wide = world->listeners[event];
     while (own || wide) {
         bool own_first = own && (!wide || hears_first(cti_hold(world, own), cti_hold(world, wide)));
         uint32_t hold = own_first ? own : wide;
         if (own_first)
-            own = next_for(world, cti_hold(world, own)->next, event);
+            own = next_for_same(cti_hold(world, own));
         else
             wide = cti_hold(world, wide)->next;
         if (cti_hold(world, hold)->age > age) continue;
@@ -83,49 +102,65 @@ static void list_handlers(ct_world *world, uint32_t event, uint32_t subject, uin
     }
 }
 
-static void dispatch(ct_world *world, uint32_t event, ct_value *fields, uint64_t age) {
+CT_INLINE void call_handler(ct_world *world, Hold *hold) {
+    uint32_t generation = hold->generation;
+    hold->flags |= HOLD_BUSY;
+    cti_call_handler(world, world->pack->handlers[hold->what].routine, cti_task(world, hold->task), (ct_value){0});
+    if (hold->generation == generation) hold->flags &= (uint8_t)~HOLD_BUSY;
+}
+
+CT_APART static void call_handlers(ct_world *world, uint32_t event, uint32_t subject, uint64_t age) {
     Scratch *scratch = &world->scratch;
-    const EventRow *row = &world->pack->events[event];
-    uint32_t subject = subject_of(world, event, fields), outer_cells = scratch->event_cells;
-    ct_value *first = scratch->top, *outer_event = scratch->event;
+    ct_value *first = scratch->top;
     list_handlers(world, event, subject, age);
-    scratch->event = fields;
-    scratch->event_cells = cti_width(world->pack, row->type);
     for (const ct_value *handle = first, *end = scratch->top; handle < end; handle++) {
         uint32_t index = cti_resolve(world, POOL_HOLDS, handle->bits);
-        Hold *hold = cti_hold(world, index);
-        if (!index || !wants(world, hold, subject)) continue;
+        if (!index || !wants(world, cti_hold(world, index), subject)) continue;
         if (--scratch->reserve < 0) {
             cti_fault(world, "a chain of events is too long, and was cut");
             break;
         }
-        hold->flags |= HOLD_BUSY;
-        cti_call_handler(world, world->pack->handlers[hold->what].routine, cti_task(world, hold->task), (ct_value){0});
-        if (cti_resolve(world, POOL_HOLDS, handle->bits)) hold->flags &= (uint8_t)~HOLD_BUSY;
-        if (row->flags & CT_EVENT_IS_ASKED && fields[scratch->event_cells - 1].bits) break;
+        call_handler(world, cti_hold(world, index));
+        if (world->pack->events[event].flags & CT_EVENT_IS_ASKED && scratch->event[scratch->event_cells - 1].bits)
+            break;
     }
+    scratch->top = first;
+}
+
+CT_INLINE void dispatch(ct_world *world, uint32_t event, ct_value *fields, uint64_t age) {
+    Scratch *scratch = &world->scratch;
+    uint32_t subject = subject_of(world, event, fields), outer_cells = scratch->event_cells;
+    ct_value *outer_event = scratch->event;
+    Hold *only = cti_hold(world, first_for(world, cti_unit(world, subject)->handlers, event));
+    scratch->event = fields;
+    scratch->event_cells = world->pack->event_widths[event];
+    if (only->flags & HOLD_HAS_PEER || world->listeners[event] || --scratch->reserve < 0)
+        call_handlers(world, event, subject, age);
+    else if (only->kind && only->age <= age && wants(world, only, subject))
+        call_handler(world, only);
     scratch->event = outer_event;
     scratch->event_cells = outer_cells;
-    scratch->top = first;
 }
 
 void cti_ask(ct_world *world, uint32_t event, ct_value *fields) {
     if (anyone_hears(world, event, fields)) dispatch(world, event, fields, world->state->age);
 }
 
+CT_APART static void report_notice(ct_world *world, uint32_t event, const Live *cause, const ct_value *fields,
+                                   uint64_t number) {
+    const Listener *listener = &world->outbox.listeners[CT_EVENT_NOTICE][event];
+    ct_event *notice = cti_draft(world, listener, CT_EVENT_NOTICE, event, cause ? cause : cti_live(world, 0), fields,
+                                 world->pack->event_widths[event]);
+    notice->id = cti_mix(cti_mix(notice->id, event), number);
+    if (has_subject(world->pack, event)) notice->unit = fields->unit;
+    cti_post(world, listener, notice);
+}
+
 void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fields) {
     Scratch *scratch = &world->scratch;
-    uint32_t cells = cti_width(world->pack, world->pack->events[event].type);
+    uint32_t cells = world->pack->event_widths[event];
     uint64_t number = cti_count_event(world, cause);
-    const Listener *listener = cti_listener(&world->outbox, CT_EVENT_NOTICE, event);
-    if (listener) {
-        ct_event notice = cti_describe(world, CT_EVENT_NOTICE, event, cause);
-        notice.id = cti_mix(cti_mix(notice.id, event), number);
-        if (has_subject(world->pack, event)) notice.unit = fields->unit;
-        notice.data = fields;
-        notice.data_size = cells * sizeof *fields;
-        cti_record(world, listener, event, &notice);
-    }
+    if (cti_listener(&world->outbox, CT_EVENT_NOTICE, event)) report_notice(world, event, cause, fields, number);
     if (!anyone_hears(world, event, fields)) return;
     if (scratch->chain >= MAX_CHAIN || NOTICE_HEAD + cells > scratch->notices_capacity - scratch->notices_written) {
         if (!scratch->chain_cut) cti_fault(world, "a chain of events is too long, and was cut");
@@ -136,7 +171,7 @@ void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fiel
     notice[NOTICE_EVENT].bits = event;
     notice[NOTICE_CHAIN].bits = scratch->chain + 1;
     notice[NOTICE_AGE].bits = world->state->age;
-    for (uint32_t i = 0; i < cells; i++) notice[NOTICE_HEAD + i] = fields[i];
+    cti_copy_cells(notice + NOTICE_HEAD, fields, cells);
     scratch->notices_written += NOTICE_HEAD + cells;
     scratch->unsettled = true;
 }
@@ -147,7 +182,7 @@ static void deliver_notices(ct_world *world) {
     while (scratch->notices_read < scratch->notices_written) {
         ct_value *notice = scratch->notices + scratch->notices_read;
         uint32_t event = (uint32_t)notice[NOTICE_EVENT].bits;
-        scratch->notices_read += NOTICE_HEAD + cti_width(world->pack, world->pack->events[event].type);
+        scratch->notices_read += NOTICE_HEAD + world->pack->event_widths[event];
         scratch->chain = (uint32_t)notice[NOTICE_CHAIN].bits;
         dispatch(world, event, notice + NOTICE_HEAD, notice[NOTICE_AGE].bits);
     }
@@ -163,12 +198,14 @@ void cti_add_chore(ct_world *world, uint32_t unit, Chore chore) {
     *flags |= flag;
     cti_retain_unit(world, unit);
     queue->units[(queue->first + queue->count++) % world->capacities[POOL_UNITS]] = unit;
+    world->scratch.chore_count++;
     world->scratch.unsettled = true;
 }
 
 static bool do_chore(ct_world *world, Chore chore, bool give_up) {
     UnitQueue *queue = &world->scratch.chores[chore];
     if (!queue->count) return false;
+    world->scratch.chore_count--;
     uint32_t unit = queue->units[queue->first];
     queue->first = --queue->count ? (queue->first + 1) % world->capacities[POOL_UNITS] : 0;
     cti_unit(world, unit)->flags &= ~((uint32_t)UNIT_FIRST_CHORE << chore);
@@ -201,10 +238,10 @@ void cti_settle_pending(ct_world *world, bool complete) {
     scratch->draining = true;
     for (bool busy = true; busy; patience--) {
         if (scratch->notices_written) deliver_notices(world);
+        if (!scratch->chore_count && !state->timers.woken.first) break;
         busy = do_chore(world, CHORE_BURY, false) || (complete && do_chore(world, CHORE_CLAMP, false)) ||
                (outermost && (wake_next(world, patience < 0) || do_chore(world, CHORE_NEXT_CAST, patience < 0)));
     }
     scratch->draining = !outermost;
-    scratch->unsettled =
-        state->timers.woken.first || scratch->chores[CHORE_CLAMP].count || scratch->chores[CHORE_NEXT_CAST].count;
+    scratch->unsettled = state->timers.woken.first || scratch->chore_count;
 }

@@ -26,7 +26,7 @@ void cti_unlink_hold(ct_world *world, uint32_t *list, const Hold *hold) {
     if (*list) *list = hold->next;
 }
 
-static Chain *step_chain(const ct_world *world, const Hold *hold) {
+static Chain *step_chain(ct_world *world, const Hold *hold) {
     return hold->kind == HOLD_HOOK && hold->variety == CT_HOOK_MOVE ? &world->state->movers : &world->state->updaters;
 }
 

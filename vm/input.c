@@ -151,7 +151,7 @@ ct_result ct_set_position(ct_world *world, ct_unit handle, ct_vec position) {
     uint32_t unit;
     ct_result result =
         is_finite_vec(position) ? begin_on(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
-    if (result == CT_OK) cti_unit(world, unit)->position = position;
+    if (result == CT_OK) cti_details(world, unit)->position = position;
     return result;
 }
 
@@ -170,14 +170,14 @@ ct_result ct_finish_action(ct_world *world, ct_action handle, bool success) {
 ct_result ct_get(const ct_world *world, ct_unit handle, ct_id attribute, double *value) {
     uint32_t unit;
     ct_result result = value ? find(world, handle, CT_TABLE_ATTRIBUTES, attribute, &unit) : CT_ERROR_ARGUMENT;
-    if (value) *value = result == CT_OK ? cti_unit(world, unit)->attributes[attribute - 1] : 0;
+    if (value) *value = result == CT_OK ? *cti_value(world, unit, attribute) : 0;
     return result;
 }
 
 ct_result ct_get_position(const ct_world *world, ct_unit handle, ct_vec *position) {
     uint32_t unit;
     ct_result result = position ? find(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
-    if (position) *position = result == CT_OK ? cti_unit(world, unit)->position : (ct_vec){0, 0, 0};
+    if (position) *position = result == CT_OK ? cti_details(world, unit)->position : (ct_vec){0, 0, 0};
     return result;
 }
 

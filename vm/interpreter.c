@@ -149,7 +149,7 @@ CT_APART static int apply(const Run *run, const Step *in, ct_value *registers) {
     ct_result result = CT_REFUSED;
     if (cti_is_id(pack, CT_TABLE_BUFFS, cells[1].bits)) {
         const BuffRow *buff = &pack->buffs[cells[1].bits];
-        bool given = (uint32_t)in->c - CT_APPLY_CELLS == cti_width(pack, buff->type);
+        bool given = (uint32_t)in->c - CT_APPLY_CELLS == pack->buff_plans[cells[1].bits].cells;
         if (!given && !buff->defaults.count) return fault(run, "this buff needs arguments");
         Application application = {
             .unit = cti_resolve(world, POOL_UNITS, cells[0].bits),
@@ -187,19 +187,20 @@ CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
         if (frame->state != TASK_CLOSED) cti_set_timer(world, frame, cti_next_step(world));
         return suspend(run, TASK_WAITING, next);
     case OP_SLEEP: return suspend(run, TASK_SLEEPING, next);
-    case OP_STAY: return suspend(run, TASK_STAYING, 0);
+
     case OP_WAKE:
         if (frame->state != TASK_SLEEPING || frame->kind != TASK_CODE) return GO_ON;
         frame->state = TASK_WAITING;
         cti_wake(world, frame);
         return GO_ON;
-    case OP_PLAY: return frame->state == TASK_CLOSED ? CANCELLED : cti_play(world, frame, next - 1);
+    case OP_PLAY: return frame->state == TASK_CLOSED ? CANCELLED : cti_play(world, frame);
     case OP_ACTION:
         return cti_start_action(world, frame, in->k, r + in->b) ? suspend(run, TASK_CALLING, next) : refused(run);
     case OP_CUE: return cti_play_cue(world, frame, run->context, in->k, r + in->b) ? GO_ON : FAULTED;
     case OP_OPEN:
-        return proceed_if(
-            run, cti_open_clip(world, frame, in->k, r + in->b, in->a ? CLIP_OF_ENTRY : CLIP_OF_SCOPE, &run->clip));
+        return proceed_if(run, cti_open_clip(world, frame, in->k, r + in->b,
+                                             in->a ? cti_current_span(world, frame) : (ClipSpan){.length = CT_FOREVER},
+                                             &run->clip));
     case OP_LISTEN: return proceed_if(run, cti_add_handler(world, frame, in->k, r[in->a].bits, r[in->b].num));
     case OP_MODIFY: return proceed_if(run, cti_add_modifier(world, frame, in->k, unit_in_register(world, r[in->a])));
     case OP_HOOK: return proceed_if(run, cti_add_hook(world, frame, (Hook)in->a, in->k));
@@ -240,6 +241,10 @@ CT_APART static int index_cells(const Run *run, const Step *in, ct_value *r) {
     return GO_ON;
 }
 
+CT_APART static int call_deeper(Run *run, const Step *in, ct_value *r) {
+    return execute(run, in->callee, in->callee->code.first, r + in->b, r + in->a);
+}
+
 static bool is_cancelled(const Task *frame, bool on_persist_track) {
     return frame->state == TASK_CLOSED || (frame->flags & TASK_PERSISTING && !on_persist_track);
 }
@@ -249,17 +254,18 @@ static bool is_cancelled(const Task *frame, bool on_persist_track) {
 #if defined(__GNUC__) && !defined(CT_PORTABLE)
 #pragma GCC diagnostic ignored "-Wpedantic"
 #define ADDRESS(NAME, ...) [OP_##NAME] = &&at_OP_##NAME,
-#define INLINE_ADDRESS(NAME) [STEP_##NAME] = &&at_STEP_##NAME,
-#define PAIR_ADDRESS(FIRST, SECOND) [STEP_##FIRST##_##SECOND] = &&at_STEP_##FIRST##_##SECOND,
-#define ADDRESSES                                                                                \
-    static const void *const addresses[STEP_COUNT] = {CT_ARITHMETIC(ADDRESS) CT_OPCODES(ADDRESS) \
-                                                          CT_INLINE_NATIVES(INLINE_ADDRESS) CT_PAIRS(PAIR_ADDRESS)};
-#define AT(op) \
-    case op:   \
-        at_##op
+#define INLINE_ADDRESS(NAME) ADDRESS(NAME, 0)
+#define PAIR_ADDRESS(A, B) ADDRESS(A##_##B, 0)
+#define TRIPLE_ADDRESS(A, B, C) ADDRESS(A##_##B##_##C, 0)
+#define BEGIN                                                                                                       \
+    static const void *const addresses[STEP_COUNT] = {CT_ARITHMETIC(ADDRESS) CT_OPCODES(ADDRESS) CT_INLINE_NATIVES( \
+        INLINE_ADDRESS) CT_PAIRS(PAIR_ADDRESS) CT_TRIPLES(TRIPLE_ADDRESS)};                                         \
+    GO(in);
+#define AT(op) at_##op
 #define GO(step) goto *addresses[(in = (step))->op]
 #else
-#define ADDRESSES
+#define BEGIN \
+    for (;;) switch (in->op)
 #define AT(op) case op
 #define GO(step)     \
     {                \
@@ -269,9 +275,16 @@ static bool is_cancelled(const Task *frame, bool on_persist_track) {
 #endif
 #define NEXT GO(in + 1)
 
-/* The instructions that pairs are made of. */
+static bool is_loop_over(const ct_world *world, const Live *cast) {
+    return cast->kind == LIVE_CAST &&
+           (cast->flags & CAST_LET_GO || (cast->target && !(cti_unit_at(world, cast->target)->flags & UNIT_ALIVE)));
+}
+
+/* clang-format off */
+/* The instructions that fused steps are made of. */
 #define DO_ARITHMETIC(name) r[in->a] = cti_op_##name(r[in->b], r[in->c])
 #define DO_ADD DO_ARITHMETIC(add)
+#define DO_SUBTRACT DO_ARITHMETIC(subtract)
 #define DO_MULTIPLY DO_ARITHMETIC(multiply)
 #define DO_DIVIDE DO_ARITHMETIC(divide)
 #define DO_MAX DO_ARITHMETIC(max)
@@ -279,78 +292,89 @@ static bool is_cancelled(const Task *frame, bool on_persist_track) {
 #define DO_AT_MOST DO_ARITHMETIC(at_most)
 #define DO_EQUAL DO_ARITHMETIC(equal)
 #define DO_SAME DO_ARITHMETIC(same)
+#define DO_NOT DO_ARITHMETIC(is_zero)
+#define DO_FLOOR DO_ARITHMETIC(floor)
 #define DO_MOVE r[in->a] = r[in->b]
 #define DO_CONSTANT r[in->a] = in->value
-#define DO_WANTED r[in->a].bits = cti_is_wanted(world, in->k, unit_in_register(world, r[in->b]), run->context)
-#define DO_JUMP_UNLESS \
-    if (!r[in->a].bits) GO(in->to)
+#define DO_FINITE if (!CT_LIKELY(cti_is_finite(r[in->a].num))) goto not_finite
+#define DO_JUMP_IF if (r[in->a].bits) GO(in->to)
+#define DO_JUMP_UNLESS if (!r[in->a].bits) GO(in->to)
+#define DO_GET_FIELD r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}
+#define DO_ATTRIBUTE r[in->a].num = cti_attribute(world, unit_in_register(world, r[in->b]), in->k)
+#define DO_DRAIN r[in->a].num = cti_drain(world, unit_in_register(world, r[in->b]), in->k, r[in->c].num)
+#define DO_OUTCOME r[in->a].integer = run->outcome
+#define DO_WANTED r[in->a].bits = cti_is_wanted(world, in->k, cti_unit_at(world, r[in->b].bits), run->context)
+#define DO_SETTLE cti_settle(world, false)
+#define DO_PROCEED cti_settle(world, !scratch->casts); if (is_cancelled(run->frame, in->k)) return CANCELLED
+#define DO_CASTER r[in->a] = cti_unit_value(world, run->context->caster)
+#define DO_OWNER r[in->a] = cti_unit_value(world, run->context->owner)
+#define DO_TARGET r[in->a].bits = run->context->kind == LIVE_CAST ? run->context->target : 0
+#define DO_STACKS r[in->a].num = run->context->kind == LIVE_BUFF ? run->context->stacks : 0
+#define DO_ALIVE r[in->a].bits = cti_unit_at(world, r[in->b].bits)->flags & UNIT_ALIVE
+#define DO_LOOP_IS_OVER r[in->a].bits = is_loop_over(world, run->context)
+#define DO_CAUSE_CAST r[in->a].bits = cti_cast_behind(world, run->context)
+#define DO_CAUSE_SKILL r[in->a].bits = run->context->skill
+#define DO_CAUSE_BUFF r[in->a].bits = run->context->kind == LIVE_BUFF ? run->context->definition : 0
 
-/* clang-format off */
+#define ARITHMETIC(NAME, number, name, inputs, text) AT(OP_##NAME): DO_ARITHMETIC(name); NEXT;
+#define ONE(A) AT(OP_##A): { DO_##A; } NEXT;
+#define TWO(A, B) AT(OP_##A##_##B): { DO_##A; in++; DO_##B; } NEXT;
+#define THREE(A, B, C) AT(OP_##A##_##B##_##C): { DO_##A; in++; DO_##B; in++; DO_##C; } NEXT;
+/* Faults in the library are reported where the game's script called it. */
+#define SITE_FOR(function) ((function)->flags & CT_FUNCTION_OF_LIBRARY ? &scratch->library_site : &scratch->site)
+
 static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_value *r, ct_value *results) {
-    ADDRESSES
     ct_world *world = run->world;
     Scratch *scratch = &world->scratch;
-    /* Faults in the library are reported where the game's script called it. */
-    const Step *unreported, **site = function->flags & CT_FUNCTION_OF_LIBRARY ? &unreported : &scratch->site;
+    const Step **site = SITE_FOR(function);
+    /* One call deep needs no new C frame, and that is as deep as most go once the optimiser has inlined the rest. */
+    const Step *call = NULL;
+    ct_value *caller = NULL;
     int result;
-    for (;;) switch (in->op) {
-#define ARITHMETIC(NAME, number, name, inputs, text) AT(OP_##NAME): DO_ARITHMETIC(name); NEXT;
-    CT_ARITHMETIC(ARITHMETIC)
-#define BOTH(FIRST, SECOND) AT(STEP_##FIRST##_##SECOND): { DO_##FIRST; in++; DO_##SECOND; } NEXT;
-    CT_PAIRS(BOTH)
-    AT(OP_MOVE): DO_MOVE; NEXT;
+    BEGIN {
+    CT_ARITHMETIC(ARITHMETIC) CT_INLINE_NATIVES(ONE) CT_PAIRS(TWO) CT_TRIPLES(THREE)
+    ONE(MOVE) ONE(CONSTANT) ONE(FINITE) ONE(JUMP_IF) ONE(JUMP_UNLESS) ONE(GET_FIELD) ONE(ATTRIBUTE) ONE(DRAIN)
+    ONE(OUTCOME) ONE(WANTED) ONE(SETTLE) ONE(PROCEED)
     AT(OP_MOVE_RUN): memmove(r + in->a, r + in->b, in->c * sizeof *r); NEXT;
-    AT(OP_CONSTANT): DO_CONSTANT; NEXT;
     AT(OP_ZERO): memset(r + in->a, 0, in->c * sizeof *r); NEXT;
     AT(OP_LOAD): r[in->a] = *slot(run, in); NEXT;
     AT(OP_STORE): *slot(run, in) = r[in->a]; NEXT;
     AT(OP_LOAD_RUN): memcpy(r + in->a, slot(run, in), in->c * sizeof *r); NEXT;
     AT(OP_STORE_RUN): memcpy(slot(run, in), r + in->a, in->c * sizeof *r); NEXT;
-    AT(OP_GET_FIELD): r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}; NEXT;
     AT(OP_SET_FIELD): if (in->k < scratch->event_cells) scratch->event[in->k] = r[in->a];
-        NEXT;
-    AT(OP_ATTRIBUTE): r[in->a].num = cti_attribute(world, unit_in_register(world, r[in->b]), in->k); NEXT;
-    AT(OP_OUTCOME): r[in->a].integer = run->outcome; NEXT;
-    AT(OP_WANTED): DO_WANTED; NEXT;
-    AT(STEP_CASTER): r[in->a] = cti_unit_value(world, run->context->caster); NEXT;
-    AT(STEP_OWNER): r[in->a] = cti_unit_value(world, run->context->owner); NEXT;
-    AT(STEP_TARGET): r[in->a].bits = run->context->kind == LIVE_CAST ? run->context->target : 0; NEXT;
-    AT(STEP_STACKS): r[in->a].num = run->context->stacks; NEXT;
-    AT(STEP_ALIVE): r[in->a].bits = cti_is_alive(world, unit_in_register(world, r[in->b])); NEXT;
-    AT(OP_JUMP_IF): if (r[in->a].bits) GO(in->to);
-        NEXT;
-    AT(OP_JUMP_UNLESS): DO_JUMP_UNLESS;
         NEXT;
     AT(OP_JUMP):
         if (in->to > in || burn_fuel(run)) GO(in->to);
         *site = in;
         return fault(run, OUT_OF_FUEL);
-    AT(OP_FINITE):
-        if (cti_is_finite(r[in->a].num)) NEXT;
-        *site = in;
-        return fault(run, "a number is not finite: look for a division by zero");
+    AT(OP_END):
+        if (!call) return (int)in->k;
+        goto resume;
     AT(OP_RETURN):
-        for (uint32_t i = 0; i < in->c; i++) results[i] = r[in->a + i];
-        return CT_OUTCOME_SUCCESS;
-    AT(OP_END): return (int)in->k;
-    AT(OP_SETTLE): cti_settle(world, false); NEXT;
-    AT(OP_PROCEED):
-        cti_settle(world, !scratch->casts);
-        if (is_cancelled(run->frame, in->k)) return CANCELLED;
+        cti_copy_cells(call ? caller + call->a : results, r + in->a, in->c);
+        if (!call) return CT_OUTCOME_SUCCESS;
+    resume:
+        scratch->top = r;
+        r = caller, in = call, call = NULL, site = SITE_FOR(function);
         NEXT;
-    AT(OP_CALL): {
-        const FunctionRow *callee = &world->pack->functions[in->k];
+    AT(OP_CALL):
         *site = in;
         if (!burn_fuel(run)) return fault(run, OUT_OF_FUEL);
-        result = execute(run, callee, callee->code.first, r + in->b, r + in->a);
+        if (CT_LIKELY(!call && in->callee->registers <= scratch->end - scratch->top)) {
+            call = in, caller = r, site = SITE_FOR(in->callee);
+            r = scratch->top;
+            scratch->top += in->callee->registers;
+            cti_copy_cells(r, caller + in->b, in->c);
+            GO(world->pack->steps + in->callee->code.first);
+        }
+        result = call_deeper(run, in, r);
         if (result < 0) return result;
         NEXT;
-    }
     AT(OP_NATIVE): {
-        NativeCall call = {world, run->frame, run->context, r + in->b, r + in->a, false};
+        NativeCall native = {world, run->frame, run->context, r + in->b, r + in->a, false};
         *site = in;
-        cti_native_functions[in->k](&call);
-        if (call.failed) return refused(run);
+        cti_native_functions[in->k](&native);
+        if (native.failed) return refused(run);
         NEXT;
     }
     AT(OP_LOAD_AT): AT(OP_STORE_AT): AT(OP_PICK): AT(OP_PUT): AT(OP_INDEX): AT(OP_GET_MEMBER): AT(OP_SET_MEMBER):
@@ -360,20 +384,26 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
         NEXT;
     AT(OP_EMIT): *site = in, cti_emit(world, in->k, run->context, r + in->b); NEXT;
     AT(OP_APPLY):
+        *site = in;
+        if (apply(run, in, r) != GO_ON) return FAULTED;
+        NEXT;
+    AT(OP_STAY): return suspend(run, TASK_STAYING, 0);
     AT(OP_RUN):
         *site = in;
-        result = in->op == OP_RUN ? run_node(run, in, r + in->b, (uint32_t)(in - world->pack->steps) + 1) : apply(run, in, r);
+        result = run_node(run, in, r + in->b, (uint32_t)(in - world->pack->steps) + 1);
         if (result != GO_ON) return result;
         NEXT;
     AT(OP_QUERY): AT(OP_START): AT(OP_FORK): AT(OP_JOIN): AT(OP_WAIT): AT(OP_WAIT_STEP): AT(OP_SLEEP):
-    AT(OP_WAKE): AT(OP_STAY): AT(OP_PLAY): AT(OP_ACTION): AT(OP_CUE): AT(OP_OPEN): AT(OP_ATTACH): AT(OP_LISTEN):
+    AT(OP_WAKE): AT(OP_PLAY): AT(OP_ACTION): AT(OP_CUE): AT(OP_OPEN): AT(OP_ATTACH): AT(OP_LISTEN):
     AT(OP_MODIFY): AT(OP_HOOK): AT(OP_EVERY): AT(OP_ASK): AT(OP_NOTE):
-    default:
         *site = in;
         result = act(run, in, r, (uint32_t)(in - world->pack->steps) + 1);
         if (result != GO_ON) return result;
         NEXT;
     }
+not_finite:
+    *site = in;
+    return fault(run, "a number is not finite: look for a division by zero");
 }
 /* clang-format on */
 
@@ -404,9 +434,8 @@ CT_INLINE int begin(Run run, uint32_t function, uint32_t pc, const ct_value *arg
     return result;
 }
 
-int cti_execute_task(ct_world *world, Task *task) {
-    if (world->pack->steps[task->pc].op == OP_PLAY && world->scratch.nesting < MAX_NESTING)
-        return cti_play(world, task, task->pc);
+CT_WITHIN int cti_execute_task(ct_world *world, Task *task) {
+
     Run run = {.world = world, .frame = task, .context = cti_live(world, task->live), .outcome = task->outcome};
     return begin(run, task->code, task->pc, NULL, NULL);
 }
@@ -419,19 +448,19 @@ int cti_call(ct_world *world, uint32_t function, Task *frame, Live *context, con
 }
 
 /* `keeper` is the frame, or a task that keeps the frame's memory. */
-CT_INLINE void handle(ct_world *world, uint32_t function, Task *frame, Task *keeper, ct_value argument) {
+CT_INLINE void handle(ct_world *world, uint32_t function, Task *frame, Task *keeper, const ct_value *argument) {
     Run run = {.world = world, .frame = frame, .context = cti_live(world, keeper->live), .is_handler = true};
     cti_pin(keeper);
     world->scratch.handlers++;
-    begin(run, function, world->pack->functions[function].code.first, &argument, NULL);
+    begin(run, function, world->pack->functions[function].code.first, argument, NULL);
     world->scratch.handlers--;
     cti_unpin(world, keeper);
 }
 
-void cti_call_handler(ct_world *world, uint32_t function, Task *frame, ct_value argument) {
-    handle(world, function, frame, frame, argument);
+CT_WITHIN void cti_call_handler(ct_world *world, uint32_t function, Task *frame, ct_value argument) {
+    handle(world, function, frame, frame, &argument);
 }
 
-void cti_call_pulse(ct_world *world, Task *pulse) {
-    handle(world, pulse->code, cti_task(world, pulse->parent), pulse, (ct_value){0});
+CT_WITHIN void cti_call_pulse(ct_world *world, Task *pulse) {
+    handle(world, pulse->code, cti_task(world, pulse->parent), pulse, NULL);
 }

@@ -1,9 +1,19 @@
 /* A large fight does not fit in the cache, and each timer that fires leads through a chain of records that are all far
- * apart. But the next timers are known, so this follows their chains one link at a time, a few timers ahead, and by the
- * time that one fires its records have arrived. It only reads, and a wrong guess costs nothing but time. */
+ * apart. But the next timers are known. So this takes a batch of them and follows all their chains together, one link
+ * at a time, and the waits for memory overlap. It only reads, and a wrong guess costs nothing but time. */
 #include "runtime.h"
 
-enum { TASK_AHEAD = 24, FIRST_AHEAD = 16, SECOND_AHEAD = 11, THIRD_AHEAD = 7, FOURTH_AHEAD = 3 };
+typedef struct Batch {
+    const Task *tasks[OUTLOOK_COUNT][LOOK_AHEAD];
+    uint32_t counts[OUTLOOK_COUNT];
+    /* Of those that will act: the unit that they act on, and the one that it may strike back at. */
+    const Unit *victims[2 * LOOK_AHEAD], *attackers[2 * LOOK_AHEAD];
+    uint32_t struck, acts; /* the first `struck` may be given a buff too */
+} Batch;
+
+#define EACH_TASK(task, outlook)                                                                          \
+    for (const Task *const *at = batch->tasks[outlook], *const *end = at + batch->counts[outlook], *task; \
+         at < end && (task = *at, true); at++)
 
 static void fetch_to_wake(const ct_world *world, uint32_t task) { cti_prefetch(&cti_task(world, task)->references); }
 
@@ -19,73 +29,91 @@ static const Unit *other_unit(const ct_world *world, const Task *task) {
     return cti_unit(world, unit < world->state->pools[POOL_UNITS].high ? unit : 0);
 }
 
-/* The unit whose buffs and handlers a task is likely to meet. */
-static const Unit *affected_unit(const ct_world *world, const Task *task) {
-    return task->flags & TASK_ON_UNIT_CLOCK ? other_unit(world, task) : cti_unit(world, task->unit);
+static void fetch_values(const ct_world *world, const Unit *unit, size_t first) {
+    cti_prefetch(world->values + (size_t)(unit - cti_unit(world, 0)) * world->row + first);
 }
 
-CT_INLINE void first_links(const ct_world *world, const Task *task) {
-    const Unit *unit = cti_unit(world, task->unit);
-    cti_prefetch(cti_live(world, task->live));
-    cti_prefetch(unit);
-    if (task->outlook & (WILL_ACT | WILL_UNDO)) cti_prefetch(unit->attributes);
-    if (task->outlook > WILL_ACT) cti_prefetch(task);
-    if (task->outlook & WILL_RETURN) fetch_task(world, task->parent);
+static const Live *newest_buff(const ct_world *world, const Unit *unit) { return cti_live(world, unit->buffs); }
+
+static void first_links(const ct_world *world, const Batch *batch) {
+    EACH_TASK(task, WILL_CLOSE) cti_prefetch(task);
+    EACH_TASK(task, WILL_EXPIRE) cti_prefetch(task);
+    EACH_TASK(task, WILL_RETURN) cti_prefetch(task), fetch_task(world, task->parent);
 }
 
-CT_INLINE void second_links(const ct_world *world, const Task *task) {
-    if (task->outlook == WILL_CLOSE) {
+static void second_links(const ct_world *world, Batch *batch) {
+    uint32_t acts = 0;
+    EACH_TASK(task, WILL_ACT) {
+        batch->attackers[acts] = cti_unit(world, task->unit);
+        cti_prefetch(batch->victims[acts++] = other_unit(world, task));
+    }
+    batch->struck = acts;
+    EACH_TASK(task, WILL_PULSE) {
+        batch->victims[acts] = cti_unit(world, task->unit);
+        cti_prefetch(batch->attackers[acts++] = other_unit(world, task));
+    }
+    batch->acts = acts;
+    for (uint32_t i = 0; i < acts; i++)
+        fetch_values(world, batch->victims[i], 0), fetch_values(world, batch->attackers[i], 0);
+    EACH_TASK(task, WILL_CLOSE) fetch_task(world, task->child);
+    EACH_TASK(task, WILL_RETURN) cti_prefetch(other_unit(world, task));
+    EACH_TASK(task, WILL_EXPIRE) {
+        cti_prefetch(other_unit(world, task));
+        cti_prefetch(cti_hold(world, task->hold));
+        cti_prefetch(newest_buff(world, cti_unit(world, task->unit)));
+        fetch_values(world, cti_unit(world, task->unit), 0);
+        fetch_values(world, cti_unit(world, task->unit), world->row / 2);
+
         fetch_task(world, task->child);
-        return;
     }
-    const Unit *other = other_unit(world, task);
-    cti_prefetch(other);
-    if (task->outlook & WILL_ACT) cti_prefetch(other->attributes);
-    if (task->outlook != WILL_UNDO) return;
-    cti_prefetch(cti_hold(world, task->hold));
-    cti_prefetch(&cti_live(world, task->live)->grants);
-    cti_prefetch((const char *)cti_unit(world, task->unit) + world->unit_size - 1);
 }
 
-CT_INLINE void third_links(const ct_world *world, const Task *task) {
-    const Unit *unit = affected_unit(world, task);
-    if (unit->heard & world->pack->scripted_events) cti_prefetch(cti_hold(world, unit->handlers));
-    if (task->kind == TASK_PULSE) return;
-    cti_prefetch(cti_live(world, unit->buffs));
-    cti_prefetch(&unit->lives_begun);
+static bool has_busy_handlers(const ct_world *world, const Unit *unit) {
+    return unit->heard & world->pack->scripted_events;
 }
 
-CT_INLINE void fourth_links(const ct_world *world, const Task *task) {
-    const Unit *unit = affected_unit(world, task);
-    if (unit->heard & world->pack->scripted_events) {
-        const Hold *handler = cti_hold(world, unit->handlers);
-        cti_prefetch(cti_hold(world, handler->next));
-        cti_prefetch(cti_live(world, handler->live));
-        fetch_to_wake(world, handler->task);
+static void further_links(const ct_world *world, const Batch *batch) {
+    uint32_t handlers[4 * LOOK_AHEAD + 1], count = 0;
+    for (uint32_t i = 0; i < batch->struck; i++) {
+        const Unit *unit = batch->victims[i];
+        cti_prefetch(newest_buff(world, unit));
+        fetch_values(world, unit, world->row / 2);
     }
-    if (task->kind == TASK_PULSE) return;
-    fetch_to_wake(world, cti_live(world, unit->buffs)->root);
-    cti_prefetch(cti_live(world, cti_live(world, unit->buffs)->next));
+    for (uint32_t i = 0; i < batch->acts; i++) {
+        bool reacts = has_busy_handlers(world, batch->victims[i]);
+        handlers[count] = batch->victims[i]->handlers, count += reacts;
+        handlers[count] = batch->attackers[i]->handlers,
+        count += reacts & has_busy_handlers(world, batch->attackers[i]);
+    }
+    for (uint32_t i = 0; i < count; i++) cti_prefetch(cti_hold(world, handlers[i]));
+    EACH_TASK(task, WILL_EXPIRE) cti_prefetch(cti_live(world, newest_buff(world, cti_unit(world, task->unit))->next));
+    for (uint32_t i = 0; i < batch->struck; i++) {
+        const Live *buff = newest_buff(world, batch->victims[i]);
+        fetch_to_wake(world, buff->root);
+        cti_prefetch(cti_live(world, buff->next));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        cti_prefetch(cti_live(world, cti_hold(world, handlers[i])->live));
+        fetch_to_wake(world, cti_hold(world, handlers[i])->task);
+    }
+    for (uint32_t i = 0; i < batch->struck; i++)
+        fetch_to_wake(world, cti_live(world, newest_buff(world, batch->victims[i])->next)->root);
 }
 
-void cti_start_looking(const ct_world *world, const Timer *first, const Timer *end) {
-    if (end - first > TASK_AHEAD) end = first + TASK_AHEAD;
-    for (const Timer *timer = first; timer < end; timer++) fetch_to_wake(world, timer->task);
-    for (const Timer *timer = first; timer < end; timer++) first_links(world, cti_task(world, timer->task));
-    for (const Timer *timer = first; timer < end; timer++) second_links(world, cti_task(world, timer->task));
-}
-
-void cti_look_ahead(const ct_world *world, const Timer *next, const Timer *end) {
-    if (end - next > TASK_AHEAD) fetch_to_wake(world, next[TASK_AHEAD].task);
-    if (end - next <= FIRST_AHEAD) return;
-    first_links(world, cti_task(world, next[FIRST_AHEAD].task));
-    const Task *task = cti_task(world, next[SECOND_AHEAD].task);
-    if (task->outlook) second_links(world, task);
-    task = cti_task(world, next[THIRD_AHEAD].task);
-    if (task->outlook & WILL_ACT) third_links(world, task);
-    task = cti_task(world, next[FOURTH_AHEAD].task);
-    if (task->outlook & WILL_ACT) fourth_links(world, task);
-    task = cti_task(world, next[1].task);
-    if (task->outlook == WILL_ACT && task->kind != TASK_PULSE)
-        fetch_to_wake(world, cti_live(world, cti_live(world, affected_unit(world, task)->buffs)->next)->root);
+void cti_look_ahead(const ct_world *world, const Timer *first, const Timer *end) {
+    Batch batch;
+    memset(batch.counts, 0, sizeof batch.counts);
+    const Timer *last = end - first > 2 * LOOK_AHEAD ? first + 2 * LOOK_AHEAD : end;
+    if (end - first > LOOK_AHEAD) end = first + LOOK_AHEAD;
+    for (const Timer *timer = first; timer < end; timer++) {
+        const Task *task = cti_task(world, timer->task);
+        if (task->stamp != timer->stamp) continue;
+        cti_prefetch(cti_live(world, task->live));
+        cti_prefetch(cti_unit(world, task->unit));
+        batch.tasks[task->outlook][batch.counts[task->outlook]++] = task;
+    }
+    first_links(world, &batch);
+    second_links(world, &batch);
+    further_links(world, &batch);
+    for (const Timer *timer = end; timer < last; timer++) fetch_to_wake(world, timer->task);
 }

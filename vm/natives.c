@@ -8,6 +8,8 @@ static uint32_t unit_in(const NativeCall *call, int i) {
 }
 static Unit *unit_at(const NativeCall *call, int i) { return cti_unit(call->world, unit_in(call, i)); }
 
+static Details *details_at(const NativeCall *call, int i) { return cti_details(call->world, unit_in(call, i)); }
+
 static uint32_t id_in(const NativeCall *call, int i, Table table) {
     return cti_is_id(call->world->pack, table, call->in[i].bits) ? (uint32_t)call->in[i].bits : 0;
 }
@@ -50,17 +52,9 @@ GETTER(self, bits, cti_live_value(call->world, call->context).bits)
 GETTER(commit, bits, cti_commit(call->world, call->context))
 GETTER(commit_if_never, bits, call->context->flags &CAST_COMMITTED || cti_commit(call->world, call->context))
 
-NATIVE(cause) {
-    const Live *live = call->context;
-    bool is_buff = live->kind == LIVE_BUFF;
-    call->out[0].bits = is_buff ? live->cast : live->kind == LIVE_CAST ? cti_live_value(call->world, live).bits : 0;
-    call->out[1].bits = live->skill;
-    call->out[2].bits = is_buff ? live->definition : 0;
-}
-
 NATIVE(random) {
     uint64_t *stream =
-        call->context->owner ? &cti_unit(call->world, call->context->owner)->random : &call->world->state->random;
+        call->context->owner ? &cti_details(call->world, call->context->owner)->random : &call->world->state->random;
     call->out->num = (double)(cti_mix(++*stream, 0) >> 11) / 0x1p53;
 }
 
@@ -69,12 +63,6 @@ NATIVE(set_round) {
     if (cast->kind != LIVE_CAST) return;
     cast->flags &= (uint16_t)~CAST_PAID_THIS_ROUND;
     if (call->in->bits && cast->flags & CAST_COMMITTED) cast->flags |= CAST_PAID_THIS_ROUND;
-}
-
-NATIVE(loop_is_over) {
-    const Live *cast = call->context;
-    bool lost_target = cast->target && !cti_is_alive(call->world, cti_resolve(call->world, POOL_UNITS, cast->target));
-    call->out->bits = cast->kind == LIVE_CAST && (cast->flags & CAST_LET_GO || lost_target);
 }
 
 NATIVE(release) { cti_request_release(call->world, call->frame); }
@@ -106,21 +94,21 @@ NATIVE(spawn) {
 NATIVE(despawn) { cti_despawn(call->world, unit_in(call, 0)); }
 NATIVE(end_life) { cti_end_life(call->world, unit_in(call, 0)); }
 
-GETTER(unit_kind, bits, unit_at(call, 0)->kind)
-GETTER(unit_self, bits, cti_live_value(call->world, cti_live(call->world, unit_at(call, 0)->self)).bits)
-GETTER(team, num, unit_at(call, 0)->team)
+GETTER(unit_kind, bits, details_at(call, 0)->kind)
+GETTER(unit_self, bits, cti_live_value(call->world, cti_live(call->world, details_at(call, 0)->self)).bits)
+GETTER(team, num, details_at(call, 0)->team)
 
 NATIVE(set_team) {
-    if (finite_in(call, 1, 1) && unit_in(call, 0)) unit_at(call, 0)->team = team_in(call, 1);
+    if (finite_in(call, 1, 1) && unit_in(call, 0)) details_at(call, 0)->team = team_in(call, 1);
 }
 
 NATIVE(position) {
-    ct_vec position = unit_at(call, 0)->position;
+    ct_vec position = details_at(call, 0)->position;
     call->out[0].num = position.x, call->out[1].num = position.y, call->out[2].num = position.z;
 }
 
 NATIVE(set_position) {
-    if (finite_in(call, 1, 3) && unit_in(call, 0)) unit_at(call, 0)->position = vec_in(call, 1);
+    if (finite_in(call, 1, 3) && unit_in(call, 0)) details_at(call, 0)->position = vec_in(call, 1);
 }
 
 /* The living units within a radius: nearest first, then oldest. */
@@ -131,11 +119,12 @@ NATIVE(units_within) {
     uint32_t found[CT_MAX_LISTED + 1], count = 0;
     for (uint32_t index = 1; index < world->state->pools[POOL_UNITS].high; index++) {
         const Unit *unit = cti_unit(world, index);
-        double distance = cti_distance(centre, unit->position);
+        double distance = cti_distance(centre, cti_details(world, index)->position);
         if (!(unit->generation & 1 && unit->flags & UNIT_ALIVE && distance <= radius)) continue;
         uint32_t at = count;
         for (; at && (distances[at - 1] > distance ||
-                      (distances[at - 1] == distance && cti_unit(world, found[at - 1])->age > unit->age));
+                      (distances[at - 1] == distance &&
+                       cti_details(world, found[at - 1])->age > cti_details(world, index)->age));
              at--)
             found[at] = found[at - 1], distances[at] = distances[at - 1];
         found[at] = index, distances[at] = distance;
@@ -162,11 +151,15 @@ NATIVE(set_base) {
     if (finite_in(call, 2, 1) && unit && attribute) cti_set_base(call->world, unit, attribute, call->in[2].num);
 }
 
-NATIVE(change_pool) {
-    uint32_t pool = id_in(call, 1, CT_TABLE_ATTRIBUTES);
-    bool changes = finite_in(call, 2, 1) && call->world->pack->attributes[pool].is_pool;
-    call->out->num = changes ? cti_change_pool(call->world, unit_in(call, 0), pool, call->in[2].num) : 0;
+static bool is_pool_change(NativeCall *call) {
+    return finite_in(call, 2, 1) && call->world->pack->attributes[id_in(call, 1, CT_TABLE_ATTRIBUTES)].is_pool;
 }
+
+GETTER(drain, num,
+       is_pool_change(call) ? cti_drain(call->world, unit_in(call, 0), (uint32_t)call->in[1].bits, call->in[2].num) : 0)
+GETTER(restore, num,
+       is_pool_change(call) ? cti_restore(call->world, unit_in(call, 0), (uint32_t)call->in[1].bits, call->in[2].num)
+                            : 0)
 
 GETTER(has_state, bits, cti_has_state(call->world, unit_in(call, 0), id_in(call, 1, CT_TABLE_STATES)))
 GETTER(is_blocked, bits, cti_blocks_tag(call->world, unit_in(call, 0), id_in(call, 1, CT_TABLE_TAGS)))
@@ -253,7 +246,9 @@ GETTER(live_caster, bits, UNIT_HANDLE(live_in(call, LIVE_NONE)->caster))
 GETTER(live_target, bits, live_in(call, LIVE_CAST)->target)
 GETTER(live_level, num, live_in(call, LIVE_NONE)->level)
 GETTER(live_elapsed, time,
-       live_in(call, LIVE_NONE)->kind ? call->world->state->now - live_in(call, LIVE_NONE)->started : 0)
+       live_in(call, LIVE_NONE)->kind
+           ? call->world->state->now - cti_root(call->world, live_in(call, LIVE_NONE))->started
+           : 0)
 GETTER(cast_held, bits, is_running(live_in(call, LIVE_CAST)) && !(live_in(call, LIVE_CAST)->flags & CAST_LET_GO))
 GETTER(cast_committed, bits, (live_in(call, LIVE_CAST)->flags & CAST_COMMITTED) != 0)
 GETTER(buff_stacks, num, live_in(call, LIVE_BUFF)->stacks)
@@ -300,6 +295,10 @@ NATIVE(buff_has_state) {
 #define native_owner NULL
 #define native_stacks NULL
 #define native_alive NULL
+#define native_loop_is_over NULL
+#define native_cause_cast NULL
+#define native_cause_skill NULL
+#define native_cause_buff NULL
 
 #define ENTRY(NAME, number, name, in, out, effect) [number] = native_##name,
 NativeFunction *const cti_native_functions[NATIVE_COUNT] = {CT_NATIVES(ENTRY)};

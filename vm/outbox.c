@@ -6,7 +6,7 @@
 /* In a tray, each is followed by its data. */
 typedef struct Letter {
     ct_event event;
-    uint64_t listener;
+    const Listener *listener;
 } Letter;
 
 static void free_tray(const ct_world *world, const Tray *tray) {
@@ -32,27 +32,54 @@ CT_RARE static bool grow(const ct_world *world, Tray *tray, size_t needed) {
     return true;
 }
 
-CT_INLINE void post(ct_world *world, Mailbox *mailbox, uint32_t listener, const ct_event *event) {
+CT_INLINE Letter *new_letter(ct_world *world, Mailbox *mailbox, size_t data_size) {
     Tray *tray = &mailbox->filling;
-    size_t end = tray->size + sizeof(Letter) + event->data_size;
+    size_t end = tray->size + sizeof(Letter) + data_size;
     /* Growing to match the other tray saves a second round of growth when they change places. */
     if (end > tray->capacity &&
         !grow(world, tray, end > mailbox->reading.capacity / 2 ? end : mailbox->reading.capacity / 2)) {
         world->outbox.lost_events = true;
-        return;
+        return NULL;
     }
     Letter *letter = (Letter *)(tray->bytes + tray->size);
-    letter->event = *event;
-    letter->listener = listener;
-    for (size_t i = 0; i < event->data_size / sizeof(ct_value); i++)
-        ((ct_value *)(letter + 1))[i] = ((const ct_value *)event->data)[i];
     tray->size = end;
     mailbox->waiting++;
+    return letter;
 }
 
-void cti_record(ct_world *world, const Listener *listener, uint32_t index, const ct_event *event) {
-    if (listener->callback) post(world, &world->outbox.callbacks, index, event);
-    if (listener->polled) post(world, &world->outbox.polls, index, event);
+CT_WITHIN ct_event *cti_draft(ct_world *world, const Listener *listener, int type, uint32_t kind, const Live *cause,
+                              const ct_value *data, uint32_t cells) {
+    Outbox *outbox = &world->outbox;
+    Letter *letter = new_letter(world, listener->callback ? &outbox->callbacks : &outbox->polls, cells * sizeof *data);
+    if (!letter) return &outbox->lost;
+    letter->listener = listener;
+    cti_copy_cells((ct_value *)(letter + 1), data, cells);
+    ct_event *event = &letter->event;
+    event->type = (ct_event_type)type;
+    event->kind = kind;
+    event->time = world->state->now;
+    event->id = cause->key;
+    event->unit = cti_unit_value(world, cause->owner).unit;
+    event->source = cti_unit_value(world, cause->caster).unit;
+    event->skill = cause->skill;
+    event->buff = cause->kind == LIVE_BUFF ? cause->definition : 0;
+    event->track = event->line = event->column = 0;
+    event->reason = CT_REASON_FINISHED;
+    event->progress = 0;
+    event->length = 0;
+    event->action.bits = 0;
+    event->data_size = cells * sizeof *data;
+    event->text = event->file = "";
+    return event;
+}
+
+CT_APART static void copy_for_polling(ct_world *world, const ct_event *event) {
+    Letter *copy = event == &world->outbox.lost ? NULL : new_letter(world, &world->outbox.polls, event->data_size);
+    if (copy) memcpy(copy, event, sizeof *copy + event->data_size);
+}
+
+CT_WITHIN void cti_post(ct_world *world, const Listener *listener, const ct_event *event) {
+    if (listener->polled && listener->callback) copy_for_polling(world, event);
 }
 
 static const Letter *next_letter(Mailbox *mailbox) {
@@ -80,7 +107,7 @@ void cti_run_callbacks(ct_world *world) {
     if (outbox->calling_back) return;
     outbox->calling_back = true;
     for (const Letter *letter; (letter = next_letter(&outbox->callbacks));) {
-        const Listener *listener = &outbox->listeners[letter->event.type][letter->listener];
+        const Listener *listener = letter->listener;
         if (listener->callback) listener->callback(world, &letter->event, listener->user);
     }
     outbox->calling_back = false;
@@ -112,29 +139,40 @@ static bool is_meant(const ct_pack *pack, int type, uint32_t index, ct_id kind) 
     return !kind || index == kind;
 }
 
-static void note_wish_for_updates(ct_world *world) {
+static void note_wishes(ct_world *world) {
+    bool wanted_updates = world->outbox.wants_updates;
+    for (uint32_t event = 1; event < world->pack->counts[CT_TABLE_EVENTS]; event++)
+        if (cti_listener(&world->outbox, CT_EVENT_NOTICE, event)) world->widely_heard |= UINT64_C(1) << event % 64;
     world->outbox.wants_updates = false;
     for (uint32_t cue = 1; cue < world->pack->counts[CT_TABLE_CUES]; cue++)
         if (cti_listener(&world->outbox, CT_EVENT_CLIP_UPDATE, cue)) world->outbox.wants_updates = true;
+    if (world->outbox.wants_updates && !wanted_updates) cti_find_open_clips(world);
+}
+
+static void set_polled(Listener *listener, bool polled) {
+    listener->polled = polled;
+    listener->wanted = polled || listener->callback;
 }
 
 ct_result ct_listen(ct_world *world, ct_event_type type, ct_id kind, bool keep) {
     if (!is_listenable(world, (int)type, kind)) return CT_ERROR_ARGUMENT;
     for (uint32_t i = 0; i < cti_listener_count(world->pack, (int)type); i++)
-        if (is_meant(world->pack, (int)type, i, kind)) world->outbox.listeners[type][i].polled = keep;
-    note_wish_for_updates(world);
+        if (is_meant(world->pack, (int)type, i, kind)) set_polled(&world->outbox.listeners[type][i], keep);
+    note_wishes(world);
     return CT_OK;
 }
 
 static void set_callback(Listener *listener, ct_callback *callback, void *user) {
     listener->callback = callback;
     listener->user = user;
+    listener->wanted = callback || listener->polled;
 }
 
 ct_result ct_on_event(ct_world *world, ct_event_type type, ct_id kind, ct_callback *callback, void *user) {
     if (!is_listenable(world, (int)type, kind) || is_clip_type((int)type)) return CT_ERROR_ARGUMENT;
     for (uint32_t i = 0; i < cti_listener_count(world->pack, (int)type); i++)
         if (is_meant(world->pack, (int)type, i, kind)) set_callback(&world->outbox.listeners[type][i], callback, user);
+    note_wishes(world);
     return CT_OK;
 }
 
@@ -154,7 +192,7 @@ ct_result ct_on_clip(ct_world *world, ct_id track, ct_id clip, const ct_clip_cal
         set_callback(&outbox->listeners[CT_EVENT_CLIP_UPDATE][cue], best->update, best->user);
         set_callback(&outbox->listeners[CT_EVENT_CLIP_EXIT][cue], best->exit, best->user);
     }
-    note_wish_for_updates(world);
+    note_wishes(world);
     return CT_OK;
 }
 

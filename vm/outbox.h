@@ -2,7 +2,7 @@
 #ifndef CT_OUTBOX_H
 #define CT_OUTBOX_H
 
-#include "cantrip.h"
+#include "state.h"
 
 /* Two more types, which only the tools listen to. */
 enum { EVENT_EXPECT_FAILED = CT_EVENT_LOG + 1, EVENT_SCRIPT_ENDED, EVENT_TYPE_COUNT };
@@ -10,7 +10,7 @@ enum { EVENT_EXPECT_FAILED = CT_EVENT_LOG + 1, EVENT_SCRIPT_ENDED, EVENT_TYPE_CO
 typedef struct Listener {
     ct_callback *callback;
     void *user;
-    bool polled;
+    bool polled, wanted; /* wanted: in either way */
 } Listener;
 
 typedef struct Answerer {
@@ -37,17 +37,17 @@ typedef struct Outbox {
     Answerer *answerers;
     ct_clip_callbacks *registrations; /* by cue, for each of the four ways to name it */
     Mailbox callbacks, polls;
+    ct_event lost;     /* stands in for an event that there was no memory for */
+    Chain open_clips;  /* oldest first, but only while `wants_updates` */
+    Links *clip_links; /* by task */
     uint32_t limit;
     bool wants_updates, calling_back, in_query, lost_events;
 } Outbox;
 
 static inline const Listener *cti_listener(const Outbox *outbox, int type, uint32_t index) {
     const Listener *listener = &outbox->listeners[type][index];
-    return listener->callback || listener->polled ? listener : NULL;
+    return listener->wanted ? listener : NULL;
 }
-
-/* Keeps a copy of an event and its data. */
-void cti_record(ct_world *world, const Listener *listener, uint32_t index, const ct_event *event);
 
 void cti_run_callbacks(ct_world *world);
 

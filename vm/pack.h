@@ -3,57 +3,94 @@
 #define CT_PACK_H
 
 #include "format/opcodes.h"
+#include "state.h"
 
 /* The order of a timeline's edges at one instant. */
-typedef enum EdgeRank { EDGE_EXIT, EDGE_COMMIT, EDGE_ENTER, EDGE_INSTANT, EDGE_RELEASE } EdgeRank;
+typedef enum EdgeRank { EDGE_EXIT, EDGE_COMMIT, EDGE_ENTER, EDGE_INSTANT, EDGE_RELEASE, EDGE_NONE } EdgeRank;
+
+/* What a task may touch when its timer fires, for lookahead.c to fetch. */
+enum Outlook { WILL_ACT, WILL_SHOW, WILL_RETURN, WILL_CLOSE, WILL_PULSE, WILL_EXPIRE, OUTLOOK_COUNT };
+
+/* What an edge does. A clip that is only shown needs no task: its timeline's place says whether it is open. */
+typedef enum EdgeWork {
+    DO_NOTHING,
+    DO_CALL,
+    DO_FINISH,
+    DO_CALL_AND_FINISH,
+    DO_RELEASE,
+    DO_CUE,
+    DO_SHOW,
+    DO_HIDE
+} EdgeWork;
 
 typedef struct Edge {
-    ct_time time;
-    uint32_t entry;
-    EdgeRank rank;
+    ct_time time, length;
+    const ct_value *arguments;
+    uint32_t entry, routine, cue;
+    uint32_t enter;  /* an exit's other edge */
+    uint16_t barred; /* the flags of a timeline that passes it over */
+    uint8_t rank, work, outlook;
 } Edge;
 
-/* A function so simple that the VM does what it says without starting the interpreter. */
-typedef enum ShortcutKind {
-    SHORTCUT_NONE,
-    SHORTCUT_CONSTANT,
-    SHORTCUT_RELEASE,
-    SHORTCUT_OPEN,
-    SHORTCUT_CUE
-} ShortcutKind;
-
-enum { SHORTCUT_CELLS = 7 };
-
+/* The value of a formula that is only a constant, as most are. */
 typedef struct Shortcut {
-    ShortcutKind kind;
-    uint32_t cue;
-    ct_value cells[SHORTCUT_CELLS]; /* the constant, or the clip's arguments */
+    bool is_constant;
+    ct_value value;
 } Shortcut;
 
 typedef struct Score {
-    const Edge *edges; /* in order; NULL if some time is computed, and the order is found while playing */
-    uint32_t edge_count;
+    uint32_t timeline;
+    uint32_t first_edge; /* in order, up to an EDGE_NONE; 0 if some time is computed, and the order is found in play */
     bool persists;
 } Score;
 
-/* Natives that are so small and so common that the interpreter has them inline. */
-#define CT_INLINE_NATIVES(X) X(CASTER) X(TARGET) X(OWNER) X(STACKS) X(ALIVE)
-#define CT_INLINE_NUMBER(NAME) STEP_##NAME,
+typedef struct CuePlan {
+    uint32_t clip, track, flags, body, cells;
+} CuePlan;
 
-/* Pairs of instructions that often come together, and run as one step. The second stays in place, for jumps to it. */
-#define CT_PAIRS(X)                                                                                             \
-    X(MOVE, MOVE)                                                                                               \
-    X(MOVE, CONSTANT) X(CONSTANT, MOVE) X(CONSTANT, CONSTANT) X(CONSTANT, ADD) X(CONSTANT, MULTIPLY)            \
-        X(CONSTANT, DIVIDE) X(CONSTANT, MAX) X(LESS, JUMP_UNLESS) X(AT_MOST, JUMP_UNLESS) X(EQUAL, JUMP_UNLESS) \
-            X(SAME, JUMP_UNLESS) X(WANTED, JUMP_UNLESS)
-#define CT_PAIR_NUMBER(FIRST, SECOND) STEP_##FIRST##_##SECOND,
-enum { STEP_BEFORE_FIRST = OP_COUNT - 1, CT_INLINE_NATIVES(CT_INLINE_NUMBER) CT_PAIRS(CT_PAIR_NUMBER) STEP_COUNT };
+#define OWN_DURATION (-CT_FOREVER)
+
+typedef struct BuffPlan {
+    ct_time duration;    /* OWN_DURATION if it must be worked out */
+    uint32_t max_stacks; /* or 0 */
+    uint32_t cells;
+    uint8_t traits; /* of all its states */
+    bool pulses, needs_review, makes_way;
+} BuffPlan;
+
+/* Natives that are so small and so common that the interpreter has them inline. */
+#define CT_INLINE_NATIVES(X) \
+    X(CASTER) X(TARGET) X(OWNER) X(STACKS) X(ALIVE) X(LOOP_IS_OVER) X(CAUSE_CAST) X(CAUSE_SKILL) X(CAUSE_BUFF)
+
+/* Instructions that often come together, and run as one step. The later ones stay in place, for jumps to them. */
+/* clang-format off */
+#define CT_TRIPLES(X) \
+    X(CONSTANT, CONSTANT, CONSTANT) X(MOVE, MOVE, MOVE) X(DIVIDE, FINITE, FLOOR) X(CONSTANT, AT_MOST, JUMP_UNLESS) \
+    X(CONSTANT, LESS, JUMP_UNLESS) X(CAUSE_CAST, CAUSE_SKILL, CAUSE_BUFF) X(OUTCOME, PROCEED, JUMP_UNLESS) \
+    X(GET_FIELD, GET_FIELD, GET_FIELD)
+#define CT_PAIRS(X) \
+    X(MOVE, MOVE) X(MOVE, CONSTANT) X(CONSTANT, MOVE) X(CONSTANT, CONSTANT) X(CONSTANT, ADD) X(CONSTANT, MULTIPLY) \
+    X(CONSTANT, MAX) X(LESS, JUMP_UNLESS) X(AT_MOST, JUMP_UNLESS) X(EQUAL, JUMP_UNLESS) X(SAME, JUMP_UNLESS) \
+    X(WANTED, JUMP_UNLESS) X(ALIVE, JUMP_IF) X(ALIVE, JUMP_UNLESS) X(LOOP_IS_OVER, JUMP_IF) X(NOT, JUMP_IF) \
+    X(ADD, FINITE) X(SUBTRACT, FINITE) X(MULTIPLY, FINITE) X(DIVIDE, FINITE) X(CASTER, ATTRIBUTE) X(TARGET, ATTRIBUTE) \
+    X(OWNER, ATTRIBUTE) X(CASTER, CONSTANT) X(TARGET, CONSTANT) X(OWNER, CONSTANT) X(SETTLE, PROCEED) X(DRAIN, ATTRIBUTE)
+/* clang-format on */
+
+/* Steps are numbered as opcodes are, and go on from there. */
+#define CT_INLINE_NUMBER(NAME) OP_##NAME,
+#define CT_PAIR_NUMBER(A, B) OP_##A##_##B,
+#define CT_TRIPLE_NUMBER(A, B, C) OP_##A##_##B##_##C,
+enum {
+    BEFORE_STEPS = OP_COUNT - 1,
+    CT_INLINE_NATIVES(CT_INLINE_NUMBER) CT_PAIRS(CT_PAIR_NUMBER) CT_TRIPLES(CT_TRIPLE_NUMBER) STEP_COUNT
+};
 
 typedef struct Step {
     uint16_t op, a, b, c;
     union {
         uint32_t k;
-        ct_value value;        /* a constant */
+        ct_value value; /* a constant */
+        const FunctionRow *callee;
         const struct Step *to; /* a jump's */
     };
 } Step;
@@ -78,11 +115,16 @@ struct ct_pack {
     Instruction *code;
     Step *steps; /* the same code, as the interpreter takes it */
     ct_value *constants;
-    Score *scores;
-    uint8_t *relation_table;             /* a Relation at [arriving * states + present] */
-    uint8_t *state_traits, *buff_traits; /* a buff has those of all its states */
-    Shortcut *shortcuts;                 /* by function */
-    bool *pulsing; /* by function: whether an `every` can start in it, or in anything that it starts */
+    Score *scores; /* by function */
+    Edge *edges;
+    uint32_t *enters; /* by entry: its first edge */
+    CuePlan *cue_plans;
+    BuffPlan *buff_plans;
+    uint32_t *event_widths;
+    uint8_t *relation_table; /* a Relation at [arriving * states + present] */
+    uint8_t *state_traits;
+    Shortcut *shortcuts; /* by function */
+    bool *pulsing;       /* by function: whether an `every` can start in it, or in anything that it starts */
 };
 
 /* Returns what is wrong with a pack whose tables have been read, or NULL. */
@@ -92,8 +134,8 @@ const char *cti_verify(const ct_pack *pack);
 bool cti_derive(ct_pack *pack);
 char *cti_allocate_zeros(const ct_allocator *allocator, uint64_t size);
 
-/* Returns what is wrong with one function's code, or NULL. */
-const char *cti_verify_code(const ct_pack *pack, uint32_t function);
+/* Returns what is wrong with one function's code, or NULL. `timelines` is the last that any has played. */
+const char *cti_verify_code(const ct_pack *pack, uint32_t function, uint32_t *timelines);
 
 /* The function whose frame `function` runs on: itself, its outer function, or none. */
 static inline uint32_t cti_frame_function(const ct_pack *pack, uint32_t function) {

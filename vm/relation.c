@@ -76,7 +76,8 @@ static Live *next_to_clear(const ct_world *world, const Arrival *arrival, uint64
         if (buff->flags & LIVE_ENDED) continue;
         for (uint32_t i = 0; i < arrival->count; i++) {
             uint32_t state = arrival->states[i].item;
-            if (relation_of(world->pack, hold->what, state) == CT_CLEAR && !pierces(world->pack, buff->pierced, state))
+            if (relation_of(world->pack, hold->what, state) == CT_CLEAR &&
+                !pierces(world->pack, cti_extras(world, buff).pierced, state))
                 return buff;
         }
     }
@@ -130,7 +131,12 @@ void cti_remove_state(ct_world *world, Hold *hold) {
 
 static bool is_suppressed(const ct_world *world, const Live *buff) {
     RowSpan states = world->pack->buffs[buff->definition].states;
-    Arrival own = {buff->owner, buff->definition, buff->pierced, world->pack->lists + states.first, states.count, 0};
+    Arrival own = {buff->owner,
+                   buff->definition,
+                   cti_extras(world, buff).pierced,
+                   world->pack->lists + states.first,
+                   states.count,
+                   0};
     EACH_STATE(hold, buff->owner)
     if (relates(world, hold, &own, CT_SUPPRESS) && holder_of(world, hold) != buff) return true;
     return false;
@@ -139,10 +145,12 @@ static bool is_suppressed(const ct_world *world, const Live *buff) {
 /* Of equals, the oldest acts. */
 static bool is_outdone(const ct_world *world, const Live *buff) {
     if (!world->pack->buffs[buff->definition].strength) return false;
+    double strength = cti_extras(world, buff).strength;
     bool older = false;
     for (const Live *other = cti_live(world, cti_unit(world, buff->owner)->buffs); other->kind;
          other = cti_live(world, other->next)) {
-        bool stronger = other->strength > buff->strength || (older && other->strength == buff->strength);
+        bool stronger =
+            cti_extras(world, other).strength > strength || (older && cti_extras(world, other).strength == strength);
         if (other->definition == buff->definition && stronger && !is_suppressed(world, other)) return true;
         older |= other == buff;
     }

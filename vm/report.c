@@ -5,31 +5,30 @@ static uint32_t site_of(const ct_world *world) {
     return world->scratch.site ? (uint32_t)(world->scratch.site - world->pack->steps) : 0;
 }
 
-static void record_with_place(ct_world *world, ct_event *event) {
-    const Listener *listener = cti_listener(&world->outbox, (int)event->type, 0);
+static void report_with_place(ct_world *world, int type, uint32_t note, const char *text, const Live *cause,
+                              const ct_value *values) {
+    const Listener *listener = cti_listener(&world->outbox, type, 0);
     if (!listener) return;
     const PositionRow *position = cti_position(world->pack, site_of(world));
+    ct_event *event = cti_draft(world, listener, type, note, cause ? cause : cti_live(world, 0), values,
+                                cti_width(world->pack, world->pack->notes[note].type));
     event->id = cti_mix(cti_mix(event->id, site_of(world)), (uint64_t)event->time);
+    event->text = text;
     event->file = world->pack->strings[position->file];
     event->line = position->line;
     event->column = position->column;
-    cti_record(world, listener, 0, event);
+    cti_post(world, listener, event);
 }
 
 void cti_fault(ct_world *world, const char *text) {
-    ct_event event = cti_describe(world, CT_EVENT_FAULT, 0, world->scratch.context);
-    event.text = text;
     world->scratch.faulted = true;
-    record_with_place(world, &event);
+    report_with_place(world, CT_EVENT_FAULT, 0, text, world->scratch.context, NULL);
 }
 
 void cti_note(ct_world *world, uint32_t note, const Live *cause, const ct_value *values) {
     const NoteRow *row = &world->pack->notes[note];
-    ct_event event = cti_describe(world, row->is_failure ? EVENT_EXPECT_FAILED : CT_EVENT_LOG, note, cause);
-    event.text = world->pack->strings[row->name];
-    event.data = values;
-    event.data_size = cti_width(world->pack, row->type) * sizeof *values;
-    record_with_place(world, &event);
+    report_with_place(world, row->is_failure ? EVENT_EXPECT_FAILED : CT_EVENT_LOG, note,
+                      world->pack->strings[row->name], cause, values);
 }
 
 bool cti_values_are_finite(const ct_pack *pack, uint32_t type, const ct_value *values) {

@@ -23,9 +23,8 @@ int cti_call(ct_world *world, uint32_t function, Task *frame, Live *context, con
 CT_INLINE bool cti_evaluate(ct_world *world, uint32_t formula, Task *frame, Live *context, const ct_value *arguments,
                             ct_value *value) {
     const Shortcut *shortcut = &world->pack->shortcuts[formula];
-    if (shortcut->kind == SHORTCUT_CONSTANT) *value = shortcut->cells[0];
-    return !formula || shortcut->kind == SHORTCUT_CONSTANT ||
-           cti_call(world, formula, frame, context, arguments, value) >= 0;
+    if (shortcut->is_constant) *value = shortcut->value;
+    return !formula || shortcut->is_constant || cti_call(world, formula, frame, context, arguments, value) >= 0;
 }
 
 /* Runs a routine on a task's frame as a handler: what it raises waits until it is done. */
@@ -64,7 +63,8 @@ Task *cti_new_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, u
 /* The same, set up to run a function with these arguments. */
 Task *cti_new_frame(ct_world *world, uint32_t function, Birth birth, const ct_value *arguments);
 
-/* A Live and its root task, not yet started, or NULL after a fault. */
+/* A Live and its root task, not yet started, or NULL after a fault. The second fills it in from a model. */
+Live *cti_begin_live(ct_world *world, LiveKind kind, uint32_t owner, uint32_t caster, uint32_t function);
 Live *cti_new_live(ct_world *world, const Live *model, uint32_t function, Task *outer);
 
 /* Frees one that never started. */
@@ -107,10 +107,15 @@ static inline void cti_unpin(ct_world *world, Task *task) {
 /* ---- timers.c ---- */
 
 void cti_set_timer(ct_world *world, Task *task, ct_time world_time);
+
+/* Sets the task's timer for a time on its own clock, at most CT_FOREVER. */
+void cti_schedule(ct_world *world, Task *task, ct_time due);
+
 CT_RARE void cti_dequeue(ct_world *world, Task *task);
 static inline void cti_clear_timer(ct_world *world, Task *task) {
     if (task->place > TIMER_IN_WHEEL) cti_dequeue(world, task);
     task->place = TIMER_IDLE;
+    task->stamp = 0;
 }
 
 /* Queues a task to go on as soon as the current operation is complete. */
@@ -125,31 +130,23 @@ bool cti_is_due(ct_world *world);
 
 /* ---- lookahead.c ---- */
 
-/* Prefetches what the timers after `next` will need, up to `end`. */
-void cti_look_ahead(const ct_world *world, const Timer *next, const Timer *end);
-void cti_start_looking(const ct_world *world, const Timer *first, const Timer *end);
+/* Prefetches what the timers from `first` will need, up to LOOK_AHEAD of them. */
+enum { LOOK_AHEAD = 16 };
+void cti_look_ahead(const ct_world *world, const Timer *first, const Timer *end);
 
 /* ---- clock.c ---- */
 
-ct_time cti_scaled_time(const ct_world *world, const Unit *unit);
-static inline ct_time cti_unit_time(const ct_world *world, const Unit *unit) {
-    return unit->flags & UNIT_OWN_CLOCK ? cti_scaled_time(world, unit) : world->state->now;
+ct_time cti_scaled_time(const ct_world *world, uint32_t unit);
+static inline ct_time cti_unit_time(const ct_world *world, uint32_t unit) {
+    return cti_unit(world, unit)->flags & UNIT_OWN_CLOCK ? cti_scaled_time(world, unit) : world->state->now;
 }
 
 /* The time on the clock that a task follows. */
 static inline ct_time cti_task_time(const ct_world *world, const Task *task) {
-    return task->flags & TASK_ON_UNIT_CLOCK ? cti_unit_time(world, cti_unit(world, task->unit)) : world->state->now;
+    return task->flags & TASK_ON_UNIT_CLOCK ? cti_unit_time(world, task->unit) : world->state->now;
 }
 
-ct_time cti_world_time(const ct_world *world, const Unit *unit, ct_time local);
-
-/* Sets the task's timer for a time on its own clock, at most CT_FOREVER. */
-CT_INLINE void cti_schedule(ct_world *world, Task *task, ct_time due) {
-    const Unit *unit = cti_unit(world, task->flags & TASK_ON_UNIT_CLOCK ? task->unit : 0);
-    task->due = due;
-    task->flags |= TASK_TIMED;
-    cti_set_timer(world, task, unit->flags & UNIT_OWN_CLOCK ? cti_world_time(world, unit, due) : due);
-}
+ct_time cti_world_time(const ct_world *world, uint32_t unit, ct_time local);
 
 static inline void cti_unschedule(ct_world *world, Task *task) {
     task->flags &= (uint16_t)~TASK_TIMED;
@@ -212,16 +209,17 @@ static inline uint64_t cti_count_event(ct_world *world, Live *cause) {
 /* Records a notice for the game, and queues it for the handlers. `cause` may be NULL. */
 void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fields);
 
-static inline bool cti_may_be_handled(const ct_world *world, uint32_t event, uint32_t subject) {
-    return world->listeners[event] || cti_unit(world, subject)->heard >> event % 64 & 1;
+static inline bool cti_may_be_handled(const ct_world *world, uint32_t event, const Unit *subject) {
+    return (subject->heard | world->widely_heard) >> event % 64 & 1 &&
+           (subject->heard >> event % 64 & 1 || world->listeners[event]);
 }
 
-/* Whether a notice is worth putting together. If not, this counts it as cti_emit would have, so that the ids of later
- * events do not depend on what the game listens to. */
-static inline bool cti_is_wanted(ct_world *world, uint32_t event, uint32_t subject, Live *cause) {
-    if (cti_may_be_handled(world, event, subject) || cti_listener(&world->outbox, CT_EVENT_NOTICE, event)) return true;
-    cti_count_event(world, cause);
-    return false;
+/* Whether a notice may be worth putting together. If not, this counts it as cti_emit would have, so that the ids of
+ * later events do not depend on what the game listens to. */
+CT_INLINE bool cti_is_wanted(const ct_world *world, uint32_t event, const Unit *subject, Live *cause) {
+    bool wanted = (subject->heard | world->widely_heard) >> event % 64 & 1;
+    cause->events_raised += !wanted;
+    return wanted;
 }
 
 static inline void cti_emit_role(ct_world *world, Role role, Live *cause, const ct_value *fields) {
@@ -237,30 +235,14 @@ static inline void cti_settle(ct_world *world, bool complete) {
     if (world->scratch.unsettled && !world->scratch.handlers) cti_settle_pending(world, complete);
 }
 
-/* ---- report.c ---- */
+/* ---- outbox.c ---- */
 
-/* An event with its time and cause filled in. */
-CT_INLINE ct_event cti_describe(const ct_world *world, int type, uint32_t kind, const Live *cause) {
-    ct_event event;
-    if (!cause) cause = cti_live(world, 0);
-    event.type = (ct_event_type)type;
-    event.kind = kind;
-    event.time = world->state->now;
-    event.id = cause->key;
-    event.unit = cti_unit_value(world, cause->owner).unit;
-    event.source = cti_unit_value(world, cause->caster).unit;
-    event.skill = cause->skill;
-    event.buff = cause->kind == LIVE_BUFF ? cause->definition : 0;
-    event.track = event.line = event.column = 0;
-    event.reason = CT_REASON_FINISHED;
-    event.progress = 0;
-    event.length = 0;
-    event.action.bits = 0;
-    event.data = NULL;
-    event.data_size = 0;
-    event.text = event.file = "";
-    return event;
-}
+/* Keeps an event for a listener, with its time, cause and data filled in. The caller adds the rest, then posts it. */
+ct_event *cti_draft(ct_world *world, const Listener *listener, int type, uint32_t kind, const Live *cause,
+                    const ct_value *data, uint32_t cells);
+void cti_post(ct_world *world, const Listener *listener, const ct_event *event);
+
+/* ---- report.c ---- */
 
 /* Reports a fault at the place in the game's scripts that ran last. */
 CT_RARE void cti_fault(ct_world *world, const char *text);
@@ -269,12 +251,13 @@ bool cti_values_are_finite(const ct_pack *pack, uint32_t type, const ct_value *v
 
 /* ---- timeline.c ---- */
 
-int cti_play(ct_world *world, Task *timeline, uint32_t play_instruction);
+int cti_play(ct_world *world, Task *timeline);
 int cti_fire_edges(ct_world *world, Task *timeline);
 void cti_request_release(ct_world *world, Task *frame);
+void cti_timeline_closed(ct_world *world, Task *timeline, ct_reason reason);
 
-/* The entry whose routine is running, with its times. */
-uint32_t cti_current_entry(const ct_world *world, const Task *timeline, ct_time *start, ct_time *end);
+/* The exit of the next clip that is open with no task of its own, or NULL. */
+const Edge *cti_next_shown(const ct_world *world, const Task *timeline, const Edge *after);
 
 /* Parts a timeline from its parent, to play on by itself. */
 void cti_detach_timeline(ct_world *world, Task *timeline);
@@ -291,15 +274,30 @@ void cti_begin_node(ct_world *world, const Task *node);
 
 /* ---- clip.c ---- */
 
-typedef enum ClipSpan { CLIP_OF_SCOPE, CLIP_OF_ENTRY, CLIP_OF_INSTANT } ClipSpan;
+/* With no entry, a clip starts now and is an instant, or lasts for ever: as long as its scope. */
+typedef struct ClipSpan {
+    uint32_t entry;
+    ct_time start, length;
+} ClipSpan;
+
+/* That of the timeline's entry whose routine is running. */
+ClipSpan cti_current_span(const ct_world *world, const Task *timeline);
 
 /* Returns false after a fault. `clip` gets its handle, or 0 if the clip may not open. */
 bool cti_open_clip(ct_world *world, Task *frame, uint32_t cue, const ct_value *arguments, ClipSpan span,
                    uint64_t *clip);
 bool cti_play_cue(ct_world *world, Task *frame, Live *context, uint32_t cue, const ct_value *arguments);
+void cti_show_cue(ct_world *world, Live *context, uint32_t cue, const ct_value *arguments);
+void cti_report_shown(ct_world *world, int type, const Task *timeline, const Edge *edge, double progress,
+                      ct_reason reason);
+double cti_shown_progress(const ct_world *world, const Task *timeline, const Edge *exit);
 void cti_clip_reaches_end(ct_world *world, Task *clip);
 void cti_clip_closed(ct_world *world, Task *clip, ct_reason reason);
 void cti_report_updates(ct_world *world);
+
+/* Keep the list of the clips and timelines that have updates to report, and make it when the game begins to listen. */
+void cti_track_updates(ct_world *world, Task *task, bool is_open);
+void cti_find_open_clips(ct_world *world);
 double cti_clip_progress(const ct_world *world, const Task *clip);
 bool cti_start_action(ct_world *world, Task *frame, uint32_t action, const ct_value *arguments);
 void cti_action_closed(ct_world *world, Task *action, ct_reason reason);
@@ -312,13 +310,14 @@ void cti_clamp_pools(ct_world *world, uint32_t unit);
 double cti_attribute_without_ignored(ct_world *world, uint32_t unit, uint32_t attribute);
 static inline double cti_attribute(ct_world *world, uint32_t unit, uint32_t attribute) {
     return world->scratch.ignored && unit ? cti_attribute_without_ignored(world, unit, attribute)
-                                          : cti_unit(world, unit)->attributes[attribute - 1];
+                                          : *cti_value(world, unit, attribute);
 }
 double cti_base(ct_world *world, uint32_t unit, uint32_t attribute);
 void cti_set_base(ct_world *world, uint32_t unit, uint32_t attribute, double value);
 
-/* Returns what really changed. */
-double cti_change_pool(ct_world *world, uint32_t unit, uint32_t pool, double change);
+/* Each returns what really went, or came. */
+double cti_drain(ct_world *world, uint32_t unit, uint32_t pool, double amount);
+double cti_restore(ct_world *world, uint32_t unit, uint32_t pool, double amount);
 void cti_recompute(ct_world *world, uint32_t unit, uint32_t attribute);
 bool cti_add_modifier(ct_world *world, Task *task, uint32_t modifier, uint32_t unit);
 void cti_remove_modifier(ct_world *world, Hold *hold);
@@ -363,7 +362,6 @@ typedef struct Application {
     Live *cause;
     Task *holder; /* the scope that holds the buff, if one does */
 } Application;
-#define OWN_DURATION (-CT_FOREVER)
 
 ct_result cti_apply(ct_world *world, Application *application);
 void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason);
@@ -451,6 +449,15 @@ static inline uint32_t cti_live_index(const ct_world *world, const Live *live) {
 static inline Task *cti_root(const ct_world *world, const Live *live) { return cti_task(world, live->root); }
 static inline ct_value cti_live_value(const ct_world *world, const Live *live) {
     return (ct_value){.bits = live->root ? cti_handle(world, POOL_LIVES, cti_live_index(world, live)) : 0};
+}
+
+static inline Extras cti_extras(const ct_world *world, const Live *buff) {
+    return buff->flags & BUFF_HAS_EXTRAS ? world->extras[cti_live_index(world, buff)] : (Extras){0};
+}
+
+/* The cast that a Live is, or comes from. */
+static inline uint64_t cti_cast_behind(const ct_world *world, const Live *live) {
+    return live->kind == LIVE_CAST ? cti_live_value(world, live).bits : live->kind == LIVE_BUFF ? live->cast : 0;
 }
 
 /* Closes the Lives of a list that are of a kind (0: all), but none that their closing adds. Returns how many. */

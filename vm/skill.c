@@ -2,13 +2,13 @@
 #include "runtime.h"
 
 KnownSkill *cti_find_skill(const ct_world *world, uint32_t unit, uint32_t skill) {
-    KnownSkill *known = cti_known(world, cti_unit(world, unit)->skills);
+    KnownSkill *known = cti_known(world, cti_details(world, unit)->skills);
     while (known->skill && known->skill != skill) known = cti_known(world, known->next);
     return known;
 }
 
 static void forget(ct_world *world, uint32_t unit, const KnownSkill *known) {
-    uint32_t *link = &cti_unit(world, unit)->skills, skill = known->skill, live = known->live;
+    uint32_t *link = &cti_details(world, unit)->skills, skill = known->skill, live = known->live;
     while (cti_known(world, *link) != known) link = &cti_known(world, *link)->next;
     uint32_t index = *link;
     *link = known->next;
@@ -30,7 +30,7 @@ static ct_result learn(ct_world *world, uint32_t unit, uint32_t skill, uint32_t 
         .kind = LIVE_SKILL, .definition = skill, .skill = skill, .owner = unit, .caster = unit, .level = level};
     const Live *live = function ? cti_new_live(world, &model, function, NULL) : cti_live(world, 0);
     if (!live) return CT_ERROR_FULL;
-    uint32_t *link = &cti_unit(world, unit)->skills;
+    uint32_t *link = &cti_details(world, unit)->skills;
     while (*link) link = &cti_known(world, *link)->next;
     *link = cti_take(world, POOL_SKILLS);
     KnownSkill *known = cti_known(world, *link);
@@ -157,7 +157,7 @@ bool cti_spend_charge(ct_world *world, Live *cast) {
 /* Gives back each charge that is due by now, if the next one is due at `due`. */
 static void recharge(ct_world *world, Task *cooldown, ct_time due, ct_time now) {
     const ct_value fields[] = {cti_unit_value(world, cooldown->unit), {.bits = cooldown->pc}};
-    Live cause = {.owner = cooldown->unit, .skill = cooldown->pc, .key = cti_unit(world, cooldown->unit)->key};
+    Live cause = {.owner = cooldown->unit, .skill = cooldown->pc, .key = cti_details(world, cooldown->unit)->key};
     if (due <= now) cti_add_chore(world, cooldown->unit, CHORE_NEXT_CAST);
     for (; cooldown->count && due <= now; due = cti_time_sum(due, cooldown->period)) {
         cooldown->count--;

@@ -38,9 +38,10 @@ enum UnitFlag {
     UNIT_FIRST_CHORE = 16
 };
 
-enum { CACHE_LINE = 64, BUFF_TALLIES = 16 };
+enum { CACHE_LINE = 64, BUFF_TALLIES = 8 };
 
-/* A large fight waits on memory more than on anything else, so what most operations read comes first, in one line. */
+/* A large fight waits on memory more than on anything else, so what most operations read is one line. The rest
+ * lies apart at the same index, in the Details and in a row of attributes. */
 typedef struct Unit {
     uint32_t generation, flags;
     uint32_t casts, buffs;                /* Lives, newest first */
@@ -52,20 +53,20 @@ typedef struct Unit {
      * count for each kind of buff, both by the remainder of the id. A count that reaches its limit stays there. */
     uint64_t heard;
     uint8_t buff_tallies[BUFF_TALLIES];
+    uint64_t next_key; /* for the next Live that it owns */
+} Unit;
 
+typedef struct Details {
     uint32_t skills;
     uint32_t self; /* the Live that runs its own handlers and holds its variables */
     uint32_t kind;
-    uint32_t lives_begun;
     int32_t team;
     uint64_t key, age, random;
     ct_vec position;
     /* Its clock read `clock_local` at the world's `clock_world`, and has run at `clock_rate` since. */
     double clock_rate;
     ct_time clock_local, clock_world;
-    /* Every attribute's value, and then every one's base, which is not finite while it follows its formula. */
-    _Alignas(CACHE_LINE) double attributes[];
-} Unit;
+} Details;
 
 typedef struct KnownSkill {
     uint32_t generation, next;
@@ -90,14 +91,15 @@ enum LiveFlag {
     BUFF_TURNED = 512,        /* its dormancy has just changed */
     LIVE_HAS_MODIFIERS = 256, /* these two: it has had one, so a search of its tasks is worth while */
     LIVE_HEARS_REAPPLY = 2048,
-    BUFF_HAS_PIERCED = 4096,
+    BUFF_HAS_EXTRAS = 4096,
     UNIT_DISOWNED = 1024 /* its unit was removed, and is no longer kept by it */
 };
 
 typedef struct Live {
-    uint32_t generation, next;
-    uint8_t kind;
-    uint8_t in_edges; /* how many of its timelines are firing edges now */
+    _Alignas(CACHE_LINE) uint32_t generation;
+    uint32_t next;
+    unsigned kind : 8;
+    unsigned in_edges : 8; /* how many of its timelines are firing edges now */
     uint16_t flags;
     uint32_t definition; /* the skill, buff, unit kind or script */
     uint32_t root;       /* the Task; this record lasts exactly as long */
@@ -105,19 +107,23 @@ typedef struct Live {
     uint32_t level;
     uint32_t clips_begun, events_raised; /* counted apart, so that a hit more or less renames no clip */
     uint32_t skill;                      /* that it is, or that applied it */
-    uint32_t stacks;
+    union {
+        uint32_t stacks;  /* buffs */
+        uint32_t shields; /* casts */
+    };
     uint64_t key;
     union {
         uint64_t target; /* casts */
         uint64_t cast;   /* buffs: the cast that applied it */
     };
-
-    _Alignas(CACHE_LINE) uint32_t grants; /* buffs: the scopes that hold it */
-    uint32_t pierced;                     /* buffs */
-    uint32_t shields;                     /* casts */
-    ct_time started;
-    double strength;
 } Live;
+
+/* What few buffs have. It lies apart, at the same index, and means something only with BUFF_HAS_EXTRAS. */
+typedef struct Extras {
+    uint32_t grants; /* the scopes that hold it */
+    uint32_t pierced;
+    double strength;
+} Extras;
 
 /* ---- Tasks ---- */
 
@@ -158,6 +164,8 @@ enum TaskFlag {
     TASK_DECIDED = 1024,
     TASK_TIMED = 2048, /* `due` is in force */
     TASK_LET_GO = 4096,
+    TASK_COMPUTED = 16384,  /* a timeline whose times are in its slots */
+    TASK_OPEN = 32768,      /* a clip or timeline that has updates to report */
     TASK_WAKES_APART = 8192 /* its timer is not set for `due` */
 };
 
@@ -168,30 +176,31 @@ typedef enum TimerPlace { TIMER_IDLE, TIMER_IN_WHEEL, TIMER_LATE, TIMER_WOKEN } 
 
 enum { OWN_SLOTS = 2 };
 
-enum Outlook { WILL_ACT = 1, WILL_RETURN = 2, WILL_CLOSE = 4, WILL_UNDO = 8 };
-
 /* The first line is for making and closing a task. The second is all that it needs to wake and wait again. */
 typedef struct Task {
     uint32_t generation;
     uint32_t outer;       /* keeps its memory: the frame around it in the source, or else its parent */
     uint32_t child, hold; /* the newest of each */
     uint32_t slots;       /* where they start among the world's cells; 0 if they fit in `own_slots` */
-    uint8_t outcome, depth;
-    Links siblings;
-    Links queue;  /* among woken tasks, or open clips */
+    unsigned outcome : 8, depth : 8;
+    union {
+        Links siblings;
+        ct_time started; /* a root, which has no siblings */
+    };
+    Links queue;  /* among woken tasks; `next` is a late timer's place in the heap */
     ct_time wake; /* on the world's clock, if TASK_WAKES_APART */
     ct_value own_slots[OWN_SLOTS];
 
     _Alignas(CACHE_LINE) uint32_t references;
-    uint8_t kind, state, phase, place;
-    uint8_t outlook; /* a guess at what it will touch when its timer fires */
+    unsigned kind : 8, state : 8, phase : 8, place : 8;
+    unsigned outlook : 8; /* a guess at what it will touch when its timer fires */
     uint16_t flags;
     uint32_t code;
-    uint32_t pc;    /* the next instruction; a clip's entry; a cooldown's skill */
+    uint32_t pc;    /* the next instruction; a timeline's serial number; a clip's entry; a cooldown's skill */
     uint32_t count; /* edges fired, forks running, or charges spent */
     uint32_t live, unit;
     uint32_t parent; /* closing it closes this one */
-    uint32_t stamp;  /* of its timer in the wheel, or that timer's index among latecomers */
+    uint32_t stamp;  /* of its timer in the wheel, or 0 */
     uint64_t age;    /* a clip or action keeps its event id here */
     ct_time due;     /* on the task's clock; a clip's length */
     union {
@@ -213,12 +222,12 @@ typedef enum HoldKind {
     HOLD_SHIELD
 } HoldKind;
 
-enum HoldFlag { HOLD_BUSY = 1, HOLD_STEPS = 2 };
+enum HoldFlag { HOLD_BUSY = 1, HOLD_STEPS = 2, HOLD_HAS_PEER = 4 /* the next handler is for the same event */ };
 
 typedef struct Hold {
     _Alignas(CACHE_LINE) uint32_t generation;
     uint32_t older; /* the task's next hold */
-    uint8_t kind, flags;
+    unsigned kind : 8, flags : 8;
     uint16_t variety; /* a Hook, or a modifier's Operation */
     uint32_t task, live;
     uint32_t what; /* a modifier, state, handler or routine */
@@ -235,7 +244,7 @@ typedef struct Hold {
 
 /* ---- The rest ---- */
 
-enum { WHEEL_SLOTS = 1024, WHEEL_SHIFT = 24, CHUNK_TIMERS = 21, SPARE_TIMERS = 1024, SIZE_CLASSES = 28 };
+enum { WHEEL_SLOTS = 1024, WHEEL_SHIFT = 24, CHUNK_TIMERS = 21, SIZE_CLASSES = 28 };
 
 typedef struct Timer {
     ct_time time;
@@ -245,19 +254,27 @@ typedef struct Timer {
 } Timer;
 
 typedef struct TimerChunk {
-    uint32_t next, count;
     Timer timers[CHUNK_TIMERS];
+    uint32_t next;
 } TimerChunk;
+
+typedef struct WheelSlot {
+    uint32_t first, last; /* chunks */
+    uint32_t room;        /* in the last */
+} WheelSlot;
+
+/* The wheel is swept when it has this many chunks, of which its tasks can need only half. */
+static inline uint32_t cti_chunks_for(uint32_t tasks) { return 2 * (tasks / CHUNK_TIMERS + WHEEL_SLOTS); }
 
 typedef struct Timers {
     int64_t slot; /* timers up to this slot have left the wheel */
     uint32_t sorted_next, sorted_count, late_count;
-    uint32_t in_wheel; /* cleared ones included */
+    uint32_t chunks_in_wheel;
     uint32_t stamp, free_chunk, chunks_used;
     uint32_t instants; /* since the last step */
     ct_time instants_until;
     Chain woken;
-    Chain wheel[WHEEL_SLOTS]; /* of chunks */
+    WheelSlot wheel[WHEEL_SLOTS];
 } Timers;
 
 typedef struct WorldState {
@@ -267,7 +284,7 @@ typedef struct WorldState {
     uint32_t cells_high, free_cells[SIZE_CLASSES];
     uint32_t start;         /* the Task that holds the world's variables */
     Chain movers, updaters; /* Holds that run on each step */
-    Chain open_clips;
+
     Timers timers;
 } WorldState;
 

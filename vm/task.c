@@ -30,7 +30,7 @@ Task *cti_next_below(const ct_world *world, const Task *top, const Task *at) {
 
 static uint32_t cell_count(const ct_pack *pack, const Task *task) {
     switch (task->kind) {
-    case TASK_CLIP: return cti_width(pack, pack->clips[pack->cues[task->code].clip].type);
+    case TASK_CLIP: return pack->cue_plans[task->code].cells;
 
     case TASK_ACTION: return cti_width(pack, pack->actions[task->code].type);
     default: return pack->functions[task->code].slots;
@@ -49,11 +49,11 @@ CT_INLINE Task *take_task(ct_world *world, TaskKind kind, uint32_t code, uint32_
     task->kind = (uint8_t)kind;
     task->code = code;
     task->references = 1;
-    task->outlook = WILL_ACT | WILL_RETURN;
+
     return task;
 }
 
-Task *cti_new_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t cells) {
+CT_WITHIN Task *cti_new_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t cells) {
     Task *parent = birth.parent, *outer = birth.outer;
     if (parent->state == TASK_CLOSED && !birth.loose) return NULL;
     if (parent->depth >= 2 * CT_MAX_FRAME_DEPTH) {
@@ -77,7 +77,7 @@ Task *cti_new_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, u
     return task;
 }
 
-Task *cti_new_frame(ct_world *world, uint32_t function, Birth birth, const ct_value *arguments) {
+CT_WITHIN Task *cti_new_frame(ct_world *world, uint32_t function, Birth birth, const ct_value *arguments) {
     const FunctionRow *row = &world->pack->functions[function];
     if (!row->outer) birth.outer = NULL;
     Task *task = cti_new_task(world, TASK_CODE, function, birth, row->slots);
@@ -87,30 +87,41 @@ Task *cti_new_frame(ct_world *world, uint32_t function, Birth birth, const ct_va
     return task;
 }
 
-Live *cti_new_live(ct_world *world, const Live *model, uint32_t function, Task *outer) {
+CT_WITHIN Live *cti_begin_live(ct_world *world, LiveKind kind, uint32_t owner, uint32_t caster, uint32_t function) {
     const FunctionRow *row = &world->pack->functions[function];
     if (!cti_has_room(world, POOL_LIVES, 1)) return NULL;
-    Task *root = take_task(world, model->kind == LIVE_BUFF ? TASK_BUFF : TASK_CODE, function, row->slots);
+    Task *root = take_task(world, kind == LIVE_BUFF ? TASK_BUFF : TASK_CODE, function, row->slots);
     if (!root) return NULL;
     root->live = cti_take(world, POOL_LIVES);
     root->pc = row->code.first;
-    root->unit = model->owner;
+    root->unit = owner;
     root->age = ++world->state->age;
-    root->phase = model->kind == LIVE_SCRIPT ? PHASE_SCRIPT : PHASE_DUE;
-    if (row->outer) {
-        cti_pin(outer);
-        root->outer = cti_task_index(world, outer);
-    }
+    root->phase = kind == LIVE_SCRIPT ? PHASE_SCRIPT : PHASE_DUE;
     Live *live = cti_live(world, root->live);
-    uint32_t generation = live->generation;
-    *live = *model;
-    live->generation = generation;
+    live->kind = (uint8_t)kind;
+    live->owner = owner;
+    live->caster = caster;
     live->root = cti_task_index(world, root);
-    live->started = world->state->now;
-    Unit *owner = cti_unit(world, live->owner);
-    live->key = live->owner ? cti_mix(owner->key, owner->lives_begun++) : cti_mix(0, world->state->lives_begun++);
-    cti_retain_unit(world, live->owner);
-    cti_retain_unit(world, live->caster);
+    root->started = world->state->now;
+
+    live->key = owner ? cti_mix(0, cti_unit(world, owner)->next_key++) : cti_mix(0, world->state->lives_begun++);
+    cti_retain_unit(world, owner);
+    cti_retain_unit(world, caster);
+    return live;
+}
+
+Live *cti_new_live(ct_world *world, const Live *model, uint32_t function, Task *outer) {
+    Live *live = cti_begin_live(world, model->kind, model->owner, model->caster, function);
+    if (!live) return NULL;
+    if (world->pack->functions[function].outer) {
+        cti_pin(outer);
+        cti_root(world, live)->outer = cti_task_index(world, outer);
+    }
+    live->flags = model->flags;
+    live->definition = model->definition;
+    live->level = model->level;
+    live->skill = model->skill;
+    live->target = model->target;
     return live;
 }
 
@@ -151,11 +162,12 @@ static void close_children(ct_world *world, Task *task, ct_reason reason) {
     }
 }
 
-static void report_script_end(ct_world *world, const Live *script, ct_reason reason) {
+CT_RARE static void report_script_end(ct_world *world, const Live *script, ct_reason reason) {
     const Listener *listener = cti_listener(&world->outbox, EVENT_SCRIPT_ENDED, 0);
-    ct_event event = cti_describe(world, EVENT_SCRIPT_ENDED, script->definition, script);
-    event.reason = reason;
-    if (listener) cti_record(world, listener, 0, &event);
+    if (!listener) return;
+    ct_event *event = cti_draft(world, listener, EVENT_SCRIPT_ENDED, script->definition, script, NULL, 0);
+    event->reason = reason;
+    cti_post(world, listener, event);
 }
 
 static void close_now(ct_world *world, Task *task, ct_reason reason) {
@@ -167,6 +179,7 @@ static void close_now(ct_world *world, Task *task, ct_reason reason) {
     cti_unschedule(world, task);
     if (task->child) close_children(world, task, reason);
     if (task->hold) cti_undo_holds(world, task, reason);
+    if (task->flags & TASK_TIMELINE) cti_timeline_closed(world, task, reason);
     if (task->kind == TASK_CLIP) cti_clip_closed(world, task, reason);
     if (task->kind == TASK_ACTION) cti_action_closed(world, task, reason);
     leave_parent(world, task);
@@ -186,6 +199,16 @@ void cti_close(ct_world *world, Task *task, ct_reason reason) {
     if (!plays_on && task->state != TASK_CLOSED) close_now(world, task, reason);
     world->scratch.nesting--;
     cti_unpin(world, task);
+}
+
+/* Closes a task that has nothing in it, no timer and no Live of its own, and that nothing else keeps. */
+CT_INLINE void drop_leaf(ct_world *world, Task *task) {
+    Task *outer = cti_task(world, task->outer);
+    leave_parent(world, task);
+    task->state = TASK_CLOSED;
+    if (task->slots) cti_give_back_cells(world, task->slots, cell_count(world->pack, task));
+    cti_give_back(world, POOL_TASKS, cti_task_index(world, task));
+    cti_unpin(world, outer);
 }
 
 /* ---- Running ---- */
@@ -220,16 +243,23 @@ CT_INLINE int conclude(ct_world *world, Task *task, int result) {
     return was_free || outcome == CANCELLED ? SUSPENDED : outcome;
 }
 
-static int run_slice(ct_world *world, Task *task) {
-    bool playing = task->state == TASK_PLAYING;
+CT_INLINE int run_code(ct_world *world, Task *task) {
     task->state = TASK_RUNNING;
-    return playing ? cti_fire_edges(world, task) : cti_execute_task(world, task);
+    unsigned first = world->pack->steps[task->pc].op;
+    if (first == OP_PLAY && world->scratch.nesting < MAX_NESTING) return cti_play(world, task);
+    return cti_execute_task(world, task);
+}
+
+CT_INLINE int run_slice(ct_world *world, Task *task) {
+    if (task->state != TASK_PLAYING) return run_code(world, task);
+    task->state = TASK_RUNNING;
+    return cti_fire_edges(world, task);
 }
 
 int cti_start(ct_world *world, Task *task) {
     cti_pin(task);
     if (world->pack->functions[task->code].flags & CT_FUNCTION_TAKES_BODY) cti_begin_node(world, task);
-    int outcome = task->state == TASK_CLOSED ? SUSPENDED : conclude(world, task, run_slice(world, task));
+    int outcome = task->state == TASK_CLOSED ? SUSPENDED : conclude(world, task, run_code(world, task));
     cti_unpin(world, task);
     return outcome;
 }
@@ -256,8 +286,18 @@ CT_APART static Task *hand_over(ct_world *world, Task *task, int result) {
     Task *parent = task->flags & (TASK_CALLED | TASK_FORKED) && task->parent ? cti_task(world, task->parent) : NULL;
     bool forked = task->flags & TASK_FORKED;
     if (parent) cti_pin(parent);
-    int outcome = conclude(world, task, result);
-    cti_unpin(world, task);
+    int outcome = result;
+    bool only_ends = result >= 0 && parent && task->kind == TASK_CODE && task->references == 2 &&
+                     task->state != TASK_CLOSED && !(task->child | task->hold | task->place) &&
+                     !(cti_live(world, task->live)->flags & CAST_SHIELD_FELL);
+    if (only_ends) {
+        if (task->flags & TASK_TIMELINE)
+            cti_timeline_closed(world, task, result ? CT_REASON_FINISHED : CT_REASON_FAILED);
+        drop_leaf(world, task);
+    } else {
+        outcome = conclude(world, task, result);
+        cti_unpin(world, task);
+    }
     if (!parent) return NULL;
     if (outcome != SUSPENDED && forked && cti_count_fork(world, parent, outcome) && parent->state == TASK_JOINING)
         return parent;
@@ -281,7 +321,7 @@ CT_INLINE void run_chain(ct_world *world, Task *task) {
     }
 }
 
-void cti_resume(ct_world *world, Task *task) {
+CT_WITHIN void cti_resume(ct_world *world, Task *task) {
     if (cti_is_dormant(world, task)) {
         task->flags |= TASK_PARKED;
         return;

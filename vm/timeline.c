@@ -1,130 +1,140 @@
 /* Plays timelines: edges in order, `release`, and what outlives an interruption. */
 #include "runtime.h"
 
-static uint32_t timeline_id(const ct_world *world, const Task *timeline) { return world->pack->code[timeline->pc].k; }
-
-static void entry_times(const ct_world *world, const Task *timeline, uint32_t entry, ct_time *start, ct_time *end) {
-    const EntryRow *row = &world->pack->entries[entry];
-    const ct_value *times = row->flags & CT_ENTRY_COMPUTED ? cti_slots(world, timeline) : world->pack->constants;
-    *start = times[row->start].time < 0 ? 0 : cti_clamp_time(times[row->start].time);
-    *end = times[row->end].time < *start ? *start : cti_clamp_time(times[row->end].time);
+static uint32_t timeline_id(const ct_world *world, const Task *timeline) {
+    return world->pack->scores[timeline->code].timeline;
 }
 
-/* A timeline's `count` is its place: how many edges have fired, or where times are computed, which fired last. */
-static uint32_t place_of(Edge edge) { return 2 * edge.entry + (edge.rank == EDGE_EXIT); }
+/* A timeline's `count` is its place: the pack's next edge, or where times are computed, which fired last. */
+static uint32_t place_of(const Edge *edge) { return 2 * edge->entry + (edge->rank == EDGE_EXIT); }
 
 static uint32_t computed_edges(const ct_world *world, const Task *timeline, uint32_t entry, Edge edges[2]) {
-    ct_time start, end;
-    entry_times(world, timeline, entry, &start, &end);
-    return cti_entry_edges(world->pack, entry, start, end, edges);
+    const EntryRow *row = &world->pack->entries[entry];
+    const ct_value *times = row->flags & CT_ENTRY_COMPUTED ? cti_slots(world, timeline) : world->pack->constants;
+    return cti_entry_edges(world->pack, entry, times[row->start].time, times[row->end].time, edges);
 }
 
-CT_APART static bool find_computed_edge(const ct_world *world, const Task *timeline, Edge *next) {
+static Edge last_edge(const ct_world *world, const Task *timeline) {
+    Edge edges[2];
+    if (!(timeline->flags & TASK_COMPUTED)) return world->pack->edges[timeline->count - 1];
+    if (!timeline->count) return (Edge){.time = -1};
+    uint32_t count = computed_edges(world, timeline, timeline->count / 2, edges);
+    return edges[timeline->count & 1 ? count - 1 : 0];
+}
+
+CT_APART static const Edge *find_computed_edge(const ct_world *world, const Task *timeline, Edge *next) {
     RowSpan entries = world->pack->timelines[timeline_id(world, timeline)].entries;
-    Edge last = {-1, 0, EDGE_EXIT}, edges[2];
-    if (timeline->count) {
-        uint32_t count = computed_edges(world, timeline, timeline->count / 2, edges);
-        last = edges[timeline->count & 1 ? count - 1 : 0];
-    }
-    bool found = false;
+    Edge last = last_edge(world, timeline), edges[2];
+    next->rank = EDGE_NONE;
     for (uint32_t entry = entries.first; entry < entries.first + entries.count; entry++)
         for (uint32_t i = 0, count = computed_edges(world, timeline, entry, edges); i < count; i++)
-            if (cti_edge_precedes(last, edges[i]) && (!found || cti_edge_precedes(edges[i], *next))) {
+            if (cti_edge_precedes(last, edges[i]) && (next->rank == EDGE_NONE || cti_edge_precedes(edges[i], *next)))
                 *next = edges[i];
-                found = true;
-            }
-    return found;
+    return next;
 }
 
-/* NULL after the last. */
-CT_INLINE const Edge *next_edge(const ct_world *world, const Task *timeline, const Score *score, Edge *computed) {
-    if (!score->edges) return find_computed_edge(world, timeline, computed) ? computed : NULL;
-    return timeline->count < score->edge_count ? &score->edges[timeline->count] : NULL;
+ClipSpan cti_current_span(const ct_world *world, const Task *timeline) {
+    Edge edge = timeline->flags & TASK_TIMELINE ? last_edge(world, timeline) : (Edge){0};
+    return (ClipSpan){edge.entry, edge.time, edge.entry ? edge.length : CT_FOREVER};
 }
 
-uint32_t cti_current_entry(const ct_world *world, const Task *timeline, ct_time *start, ct_time *end) {
-    if (!(timeline->flags & TASK_TIMELINE) || !timeline->count) return 0;
-    const Score *score = &world->pack->scores[timeline_id(world, timeline)];
-    uint32_t entry = score->edges ? score->edges[timeline->count - 1].entry : timeline->count / 2;
-    entry_times(world, timeline, entry, start, end);
-    return entry;
-}
-
-static void finish_clip(ct_world *world, const Task *timeline, uint32_t entry) {
+static void finish_entry(ct_world *world, const Task *timeline, uint32_t entry) {
     Task *child = cti_task(world, timeline->child);
     while (child->kind && (child->kind != TASK_CLIP || child->pc != entry))
         child = cti_task(world, child->siblings.next);
     if (child->kind) cti_close(world, child, CT_REASON_FINISHED);
 }
 
-/* What may fault for want of room is interpreted, so that the fault has its line. */
-CT_INLINE int run_entry(ct_world *world, Task *timeline, uint32_t routine) {
-    const Shortcut *shortcut = &world->pack->shortcuts[routine];
-    Live *live = cti_live(world, timeline->live);
-    uint64_t clip;
-    bool has_room = world->state->pools[POOL_TASKS].used + 1 < world->capacities[POOL_TASKS];
-    switch (has_room ? shortcut->kind : SHORTCUT_NONE) {
-    case SHORTCUT_RELEASE: cti_request_release(world, timeline); return CT_OUTCOME_SUCCESS;
-    case SHORTCUT_OPEN:
-        return cti_open_clip(world, timeline, shortcut->cue, shortcut->cells, CLIP_OF_ENTRY, &clip) ? CT_OUTCOME_SUCCESS
-                                                                                                    : FAULTED;
-    case SHORTCUT_CUE:
-        return cti_play_cue(world, timeline, live, shortcut->cue, shortcut->cells) ? CT_OUTCOME_SUCCESS : FAULTED;
-    default: return cti_call(world, routine, timeline, live, NULL, NULL);
+CT_INLINE int fire_edge(ct_world *world, Task *timeline, Live *live, const Edge *edge) {
+    int result = CT_OUTCOME_SUCCESS;
+    switch (edge->work) {
+    case DO_CUE: cti_show_cue(world, live, edge->cue, edge->arguments); return result;
+    case DO_SHOW: cti_report_shown(world, CT_EVENT_CLIP_ENTER, timeline, edge, 0, CT_REASON_FINISHED); return result;
+    case DO_HIDE:
+        cti_report_shown(world, CT_EVENT_CLIP_UPDATE, timeline, edge, 1, CT_REASON_FINISHED);
+        cti_report_shown(world, CT_EVENT_CLIP_EXIT, timeline, edge, 1, CT_REASON_FINISHED);
+        return result;
+    case DO_RELEASE: cti_request_release(world, timeline); return result;
+    default: break;
     }
-}
-
-CT_INLINE int fire_edge(ct_world *world, Task *timeline, const Edge *edge) {
-    const EntryRow *entry = &world->pack->entries[edge->entry];
-    int result = edge->rank == EDGE_EXIT ? CT_OUTCOME_SUCCESS : run_entry(world, timeline, entry->routine);
-    if (edge->rank != EDGE_ENTER && entry->kind == CT_ENTRY_CLIP) finish_clip(world, timeline, edge->entry);
+    live->in_edges++;
+    if (edge->work != DO_FINISH) result = cti_call(world, edge->routine, timeline, live, NULL, NULL);
+    if (edge->work != DO_CALL) finish_entry(world, timeline, edge->entry);
     cti_settle(world, !world->scratch.casts);
-    return result == CANCELLED ? CT_OUTCOME_SUCCESS : result;
+    live->in_edges--;
+    if (timeline->state == TASK_CLOSED) return CANCELLED;
+    return result == FAULTED ? FAULTED : result == CT_OUTCOME_SUCCESS || result == CANCELLED;
 }
 
 CT_INLINE int await_edge(ct_world *world, Task *timeline, const Edge *edge) {
-    bool only_shows = world->pack->shortcuts[world->pack->entries[edge->entry].routine].kind != SHORTCUT_NONE;
     timeline->state = TASK_PLAYING;
-    timeline->outlook = edge->rank == EDGE_EXIT      ? WILL_CLOSE
-                        : edge->rank == EDGE_RELEASE ? WILL_RETURN
-                        : only_shows                 ? 0
-                                                     : WILL_ACT;
+    timeline->outlook = edge->outlook;
     cti_schedule(world, timeline, cti_time_sum(timeline->origin, edge->time));
     return cti_is_spinning(world, timeline) ? FAULTED : SUSPENDED;
 }
 
-CT_INLINE int fire_due_edges(ct_world *world, Task *timeline) {
-    const Score *score = &world->pack->scores[timeline_id(world, timeline)];
-    ct_time position = timeline->due - timeline->origin;
-    Edge computed;
-    for (const Edge *edge; (edge = next_edge(world, timeline, score, &computed));) {
-        bool skipped =
-            timeline->flags & TASK_PERSISTING && !(world->pack->entries[edge->entry].flags & CT_ENTRY_PERSISTS);
-        if (!skipped && edge->time > position) return await_edge(world, timeline, edge);
-        timeline->count = score->edges ? timeline->count + 1 : place_of(*edge);
-        int result = skipped ? CT_OUTCOME_SUCCESS : fire_edge(world, timeline, edge);
-        if (timeline->state == TASK_CLOSED) return CANCELLED;
-        if (result != CT_OUTCOME_SUCCESS) return result == FAULTED ? FAULTED : CT_OUTCOME_FAILURE;
+CT_APART static int fire_computed_edges(ct_world *world, Task *timeline, Live *live, ct_time position) {
+    for (Edge edge; find_computed_edge(world, timeline, &edge)->rank != EDGE_NONE;) {
+        bool skipped = timeline->flags & TASK_PERSISTING & edge.barred;
+        if (!skipped && edge.time > position) return await_edge(world, timeline, &edge);
+        timeline->count = place_of(&edge);
+        if (timeline->flags & edge.barred) continue;
+        uint64_t clip;
+        if (edge.work == DO_SHOW &&
+            !cti_open_clip(world, timeline, edge.cue, edge.arguments, cti_current_span(world, timeline), &clip))
+            return FAULTED;
+        if (edge.work == DO_HIDE) edge.work = DO_FINISH;
+        int result = edge.work == DO_SHOW ? CT_OUTCOME_SUCCESS : fire_edge(world, timeline, live, &edge);
+        if (result != CT_OUTCOME_SUCCESS) return result;
     }
     return CT_OUTCOME_SUCCESS;
 }
 
-int cti_fire_edges(ct_world *world, Task *timeline) {
+CT_WITHIN int cti_fire_edges(ct_world *world, Task *timeline) {
     Live *live = cti_live(world, timeline->live);
-    live->in_edges++;
+    ct_time position = timeline->due - timeline->origin;
+    if (timeline->flags & TASK_COMPUTED) return fire_computed_edges(world, timeline, live, position);
+    for (const Edge *edge = world->pack->edges + timeline->count; edge->rank != EDGE_NONE; edge++) {
+        if (edge->time > position && !(timeline->flags & TASK_PERSISTING & edge->barred))
+            return await_edge(world, timeline, edge);
+        timeline->count++;
+        int result = timeline->flags & edge->barred ? CT_OUTCOME_SUCCESS : fire_edge(world, timeline, live, edge);
+        if (result != CT_OUTCOME_SUCCESS) return result;
+    }
+    return CT_OUTCOME_SUCCESS;
+}
+
+int cti_play(ct_world *world, Task *timeline) {
+    timeline->pc = cti_live(world, timeline->live)->clips_begun++;
+    timeline->count = world->pack->scores[timeline->code].first_edge;
+    timeline->flags |= timeline->count ? TASK_TIMELINE : TASK_TIMELINE | TASK_COMPUTED;
+    timeline->origin = timeline->due = cti_task_time(world, timeline);
+    cti_track_updates(world, timeline, true);
     world->scratch.nesting++;
-    int result = fire_due_edges(world, timeline);
+    int result = cti_fire_edges(world, timeline);
     world->scratch.nesting--;
-    live->in_edges--;
     return result;
 }
 
-int cti_play(ct_world *world, Task *timeline, uint32_t play_instruction) {
-    timeline->flags |= TASK_TIMELINE;
-    timeline->pc = play_instruction;
-    timeline->count = 0;
-    timeline->origin = timeline->due = cti_task_time(world, timeline);
-    return cti_fire_edges(world, timeline);
+CT_WITHIN const Edge *cti_next_shown(const ct_world *world, const Task *timeline, const Edge *after) {
+    if ((timeline->flags & (TASK_TIMELINE | TASK_COMPUTED)) != TASK_TIMELINE) return NULL;
+    for (const Edge *edge = after ? after + 1 : world->pack->edges + timeline->count; edge->rank != EDGE_NONE; edge++)
+        if (edge->work == DO_HIDE && edge->enter < timeline->count && !(timeline->flags & edge->barred)) return edge;
+    return NULL;
+}
+
+/* Ends the shown clips that a flag bars, and sets it. With no flag, ends them all. */
+CT_INLINE void hide_clips(ct_world *world, Task *timeline, uint16_t flag, ct_reason reason) {
+    for (const Edge *exit = NULL; (exit = cti_next_shown(world, timeline, exit));)
+        if (!flag || exit->barred & flag)
+            cti_report_shown(world, CT_EVENT_CLIP_EXIT, timeline, exit, cti_shown_progress(world, timeline, exit),
+                             reason);
+    timeline->flags |= flag;
+}
+
+CT_WITHIN void cti_timeline_closed(ct_world *world, Task *timeline, ct_reason reason) {
+    hide_clips(world, timeline, 0, reason);
+    cti_track_updates(world, timeline, false);
 }
 
 void cti_request_release(ct_world *world, Task *frame) {
@@ -151,9 +161,9 @@ static bool is_on_persist_track(const ct_world *world, const Task *task) {
 
 bool cti_timeline_persists(ct_world *world, Task *timeline, ct_reason reason) {
     const Live *cast = cti_live(world, timeline->live);
-    bool persists = world->pack->scores[timeline_id(world, timeline)].persists && cast->flags & CAST_COMMITTED;
+    bool persists = world->pack->scores[timeline->code].persists && cast->flags & CAST_COMMITTED;
     if (!persists || !timeline->parent) return false;
-    timeline->flags |= TASK_PERSISTING;
+    hide_clips(world, timeline, TASK_PERSISTING, reason);
     cti_detach_timeline(world, timeline);
     for (uint32_t index = timeline->child; index;) {
         Task *child = cti_task(world, index);
@@ -172,7 +182,8 @@ static bool is_open_body_clip(const ct_world *world, const Task *task) {
 static void take_body_of(ct_world *world, Task *tail, ct_reason reason) {
     if (tail->flags & TASK_IN_TAILS) cti_unlink_task(world, &cti_unit(world, tail->unit)->tails, tail);
     tail->flags &= (uint16_t)~TASK_IN_TAILS;
-    for (Task *task = tail; task; task = cti_next_below(world, tail, task)) task->flags |= TASK_LOST_BODY;
+    for (Task *task = tail; task; task = cti_next_below(world, tail, task))
+        hide_clips(world, task, TASK_LOST_BODY, reason);
     cti_pin(tail);
     for (Task *task = tail; task;) {
         bool closes = is_open_body_clip(world, task);

@@ -13,57 +13,54 @@ static bool precedes(const Timer *a, const Timer *b) {
 }
 
 static bool is_set(const ct_world *world, const Timer *timer) {
-    const Task *task = cti_task(world, timer->task);
-    return task->place == TIMER_IN_WHEEL && task->stamp == timer->stamp;
+    return cti_task(world, timer->task)->stamp == timer->stamp;
 }
 
 /* ---- The wheel ---- */
 
-static Chain *wheel_slot(const ct_world *world, int64_t slot) {
+static WheelSlot *wheel_slot(ct_world *world, int64_t slot) {
     return &world->state->timers.wheel[(uint64_t)slot % WHEEL_SLOTS];
 }
 
-CT_RARE static void add_chunk(ct_world *world, Chain *chain) {
+CT_RARE static void add_chunk(ct_world *world, WheelSlot *chain) {
     Timers *timers = &world->state->timers;
     uint32_t index = timers->free_chunk ? timers->free_chunk : ++timers->chunks_used;
     TimerChunk *chunk = &world->chunks[index];
     if (timers->free_chunk) timers->free_chunk = chunk->next;
-    chunk->next = chunk->count = 0;
+    chunk->next = 0;
+    chain->room = CHUNK_TIMERS;
     *(chain->last ? &world->chunks[chain->last].next : &chain->first) = index;
     chain->last = index;
+    timers->chunks_in_wheel++;
     for (size_t at = 0; at < sizeof *chunk; at += CACHE_LINE)
         cti_prefetch((const char *)&world->chunks[timers->free_chunk] + at);
 }
 
-static bool is_full(const ct_world *world, const Chain *chain) {
-    return !chain->last || world->chunks[chain->last].count == CHUNK_TIMERS;
-}
-
 CT_INLINE void add_to_wheel(ct_world *world, Timer timer) {
-    Chain *chain = wheel_slot(world, timer.time >> WHEEL_SHIFT);
-    if (is_full(world, chain)) add_chunk(world, chain);
-    TimerChunk *chunk = &world->chunks[chain->last];
-    chunk->timers[chunk->count++] = timer;
-    world->state->timers.in_wheel++;
+    WheelSlot *chain = wheel_slot(world, timer.time >> WHEEL_SHIFT);
+    if (!chain->room) add_chunk(world, chain);
+    world->chunks[chain->last].timers[CHUNK_TIMERS - chain->room--] = timer;
 }
 
 /* Moves all of a slot's timers to `to`, and returns how many. */
-static uint32_t empty_slot(ct_world *world, Chain *chain, Timer *to) {
+static uint32_t empty_slot(ct_world *world, WheelSlot *chain, Timer *to) {
     Timers *timers = &world->state->timers;
     uint32_t count = 0;
     for (uint32_t index = chain->first; index; index = world->chunks[index].next) {
         const TimerChunk *chunk = &world->chunks[index];
         for (size_t at = 0; at < sizeof *chunk; at += CACHE_LINE)
             cti_prefetch((const char *)&world->chunks[chunk->next] + at);
-        memcpy(to + count, chunk->timers, chunk->count * sizeof *to);
-        count += chunk->count;
+        uint32_t held = CHUNK_TIMERS - (chunk->next ? 0 : chain->room);
+        memcpy(to + count, chunk->timers, held * sizeof *to);
+        count += held;
+        timers->chunks_in_wheel--;
     }
     if (count) {
         world->chunks[chain->last].next = timers->free_chunk;
         timers->free_chunk = chain->first;
     }
-    *chain = (Chain){0, 0};
-    timers->in_wheel -= count;
+    *chain = (WheelSlot){0, 0, 0};
+
     return count;
 }
 
@@ -79,7 +76,7 @@ CT_RARE static void sweep_wheel(ct_world *world) {
 
 static void put_late(ct_world *world, uint32_t at, Timer timer) {
     world->late[at] = timer;
-    cti_task(world, timer.task)->stamp = at;
+    cti_task(world, timer.task)->queue.next = at;
 }
 
 /* Fills the hole at `at` in the heap. */
@@ -100,51 +97,52 @@ static void sift_late(ct_world *world, uint32_t at, Timer timer) {
 void cti_dequeue(ct_world *world, Task *task) {
     Timers *timers = &world->state->timers;
     if (task->place == TIMER_WOKEN) cti_chain_remove(&timers->woken, QUEUE_LINKS(world), cti_task_index(world, task));
-    if (task->place == TIMER_LATE && task->stamp != --timers->late_count)
-        sift_late(world, task->stamp, world->late[timers->late_count]);
+    if (task->place == TIMER_LATE && task->queue.next != --timers->late_count)
+        sift_late(world, task->queue.next, world->late[timers->late_count]);
 }
 
-static Timer timer_of(ct_world *world, const Task *task) {
-    return (Timer){cti_wake_time(task), (uint64_t)task->phase << 60 | task->age, cti_task_index(world, task),
-                   ++world->state->timers.stamp};
-}
+static uint64_t order_of(const Task *task) { return (uint64_t)task->phase << 60 | task->age; }
 
-CT_INLINE void put_in_wheel(ct_world *world, Task *task) {
-    Timer timer = timer_of(world, task);
+CT_INLINE void put_in_wheel(ct_world *world, Task *task, ct_time time) {
     task->place = TIMER_IN_WHEEL;
-    task->stamp = timer.stamp;
-    add_to_wheel(world, timer);
-}
-
-static bool needs_sweeping(const WorldState *state) {
-    return state->timers.in_wheel >= 2 * state->pools[POOL_TASKS].used + SPARE_TIMERS;
-}
-
-CT_APART static void set_timer_slowly(ct_world *world, Task *task, ct_time world_time) {
-    Timers *timers = &world->state->timers;
-    cti_clear_timer(world, task);
-    if (world_time >= CT_FOREVER) return;
-    task->wake = world_time > world->state->now ? world_time : world->state->now;
-    task->flags |= TASK_WAKES_APART;
-    if (task->wake >> WHEEL_SHIFT <= timers->slot) {
-        task->place = TIMER_LATE;
-        sift_late(world, timers->late_count++, timer_of(world, task));
-        return;
-    }
-    if (needs_sweeping(world->state)) sweep_wheel(world);
-    put_in_wheel(world, task);
+    task->stamp = (world->state->timers.stamp += 2) | 1;
+    add_to_wheel(world, (Timer){time, order_of(task), cti_task_index(world, task), task->stamp});
 }
 
 void cti_set_timer(ct_world *world, Task *task, ct_time world_time) {
-    const WorldState *state = world->state;
-    bool is_ahead = world_time >= (state->timers.slot + 1) << WHEEL_SHIFT && world_time < CT_FOREVER;
-    if (!is_ahead || world_time != task->due || task->place > TIMER_IN_WHEEL || needs_sweeping(state) ||
-        is_full(world, wheel_slot(world, world_time >> WHEEL_SHIFT))) {
-        set_timer_slowly(world, task, world_time);
+    Timers *timers = &world->state->timers;
+    cti_clear_timer(world, task);
+    if (world_time >= CT_FOREVER) return;
+    if (world_time < world->state->now) world_time = world->state->now;
+    task->flags &= (uint16_t)~TASK_WAKES_APART;
+    if (world_time != task->due) {
+        task->wake = world_time;
+        task->flags |= TASK_WAKES_APART;
+    }
+    if (world_time >> WHEEL_SHIFT > timers->slot) {
+        if (timers->chunks_in_wheel >= cti_chunks_for(world->state->pools[POOL_TASKS].used)) sweep_wheel(world);
+        put_in_wheel(world, task, world_time);
         return;
     }
-    task->flags &= (uint16_t)~TASK_WAKES_APART;
-    put_in_wheel(world, task);
+    task->place = TIMER_LATE;
+    sift_late(world, timers->late_count++, (Timer){world_time, order_of(task), cti_task_index(world, task), 0});
+}
+
+CT_APART static void schedule_slowly(ct_world *world, Task *task) {
+    uint32_t unit = task->flags & TASK_ON_UNIT_CLOCK ? task->unit : 0;
+    cti_set_timer(world, task,
+                  cti_unit(world, unit)->flags & UNIT_OWN_CLOCK ? cti_world_time(world, unit, task->due) : task->due);
+}
+
+void cti_schedule(ct_world *world, Task *task, ct_time due) {
+    task->due = due;
+    task->flags = (uint16_t)((task->flags | TASK_TIMED) & ~TASK_WAKES_APART);
+    bool is_scaled = task->flags & TASK_ON_UNIT_CLOCK && cti_unit(world, task->unit)->flags & UNIT_OWN_CLOCK;
+    if (is_scaled || due >= CT_FOREVER || due >> WHEEL_SHIFT <= world->state->timers.slot ||
+        task->place > TIMER_IN_WHEEL || !wheel_slot(world, due >> WHEEL_SHIFT)->room)
+        schedule_slowly(world, task);
+    else
+        put_in_wheel(world, task, due);
 }
 
 void cti_wake(ct_world *world, Task *task) {
@@ -163,35 +161,43 @@ void cti_wake(ct_world *world, Task *task) {
 /* A small world stays in the cache by itself. */
 static bool looks_ahead(const ct_world *world) { return world->state->pools[POOL_TASKS].used > 2048; }
 
-static void merge(const Timer *left, const Timer *middle, const Timer *end, Timer *to) {
+/* Most often a slot's timers are all `at_once`, and their order alone decides. */
+CT_INLINE bool comes_first(const Timer *a, const Timer *b, bool at_once) {
+    return at_once ? a->order < b->order : precedes(a, b);
+}
+
+CT_INLINE void merge(const Timer *left, const Timer *middle, const Timer *end, Timer *to, bool at_once) {
     const Timer *right = middle;
     while (left < middle && right < end) {
-        bool takes_right = right->time < left->time || ((right->time == left->time) & (right->order < left->order));
+        size_t takes_right = comes_first(right, left, at_once);
         *to++ = *(takes_right ? right : left);
-        right += takes_right, left += !takes_right;
+        right += takes_right, left += 1 - takes_right;
     }
     memcpy(to, left < middle ? left : right, (size_t)((middle - left) + (end - right)) * sizeof *to);
 }
 
-static uint32_t run_end(const Timer *items, uint32_t at, uint32_t count) {
-    if (at == count) return at;
-    for (at++; at < count && !precedes(&items[at], &items[at - 1]);) at++;
-    return at;
-}
-
 /* Merges neighbouring runs until there is one. Returns the array that holds it. */
-static Timer *merge_runs(Timer *from, Timer *to, uint32_t count) {
-    for (uint32_t first_end = run_end(from, 0, count); first_end < count;) {
-        for (uint32_t at = 0; at < count;) {
-            uint32_t middle = at ? run_end(from, at, count) : first_end, end = run_end(from, middle, count);
-            merge(from + at, from + middle, from + end, to + at);
-            if (!at) first_end = end;
-            at = end;
+CT_INLINE Timer *merge_runs(Timer *from, Timer *to, uint32_t *ends, uint32_t runs, bool at_once) {
+    for (; runs > 1; runs = (runs + 1) / 2) {
+        for (uint32_t run = 0, at = 0; run < runs; run += 2) {
+            uint32_t middle = ends[run], end = run + 1 < runs ? ends[run + 1] : middle;
+            merge(from + at, from + middle, from + end, to + at, at_once);
+            at = ends[run / 2] = end;
         }
         Timer *merged = to;
         to = from, from = merged;
     }
     return from;
+}
+
+CT_INLINE void sort(ct_world *world, uint32_t count, bool at_once) {
+    Timer *timers = world->sorted;
+    uint32_t *ends = world->scratch.run_ends, runs = 0;
+    for (uint32_t i = 1; i < count; i++)
+        if (comes_first(&timers[i], &timers[i - 1], at_once)) ends[runs++] = i;
+    ends[runs++] = count;
+    const Timer *merged = merge_runs(timers, world->scratch.merging, ends, runs, at_once);
+    if (merged != timers) memcpy(timers, merged, count * sizeof *merged);
 }
 
 /* Sorts the timers of the current slot. Returns the earliest slot among those that stay for a later lap. */
@@ -201,29 +207,37 @@ static int64_t load_slot(ct_world *world) {
     int64_t later = INT64_MAX;
     uint32_t count = 0, found = empty_slot(world, wheel_slot(world, timers->slot), sorted);
     if (!found) return later;
-    for (uint32_t i = 0; i < found; i++) {
-        int64_t slot = sorted[i].time >> WHEEL_SHIFT;
-        if (slot == timers->slot) {
-            sorted[count++] = sorted[i];
-        } else if (is_set(world, &sorted[i])) {
-            add_to_wheel(world, sorted[i]);
-            if (slot < later) later = slot;
+    while (count < found && sorted[count].time == sorted->time) count++;
+    if (count == found && sorted->time >> WHEEL_SHIFT == timers->slot) {
+        sort(world, count, true);
+    } else {
+        count = 0;
+        for (uint32_t i = 0; i < found; i++) {
+            int64_t slot = sorted[i].time >> WHEEL_SHIFT;
+            if (slot == timers->slot) {
+                sorted[count++] = sorted[i];
+            } else if (is_set(world, &sorted[i])) {
+                add_to_wheel(world, sorted[i]);
+                if (slot < later) later = slot;
+            }
         }
+        sort(world, count, false);
     }
-    const Timer *merged = merge_runs(sorted, world->scratch.merging, count);
-    if (merged != sorted) memcpy(sorted, merged, count * sizeof *merged);
     timers->sorted_next = 0;
     timers->sorted_count = count;
-    if (looks_ahead(world)) cti_start_looking(world, sorted, sorted + count);
+    world->scratch.looked = 0;
     return later;
 }
 
 CT_INLINE const Timer *first_timer(ct_world *world) {
     Timers *timers = &world->state->timers;
     const Timer *next = world->sorted + timers->sorted_next, *end = world->sorted + timers->sorted_count;
-    for (; next < end && !is_set(world, next); next++) {
-        timers->sorted_next++;
-        if (looks_ahead(world)) cti_look_ahead(world, next, end);
+    for (; next < end; next++, timers->sorted_next++) {
+        if (timers->sorted_next >= world->scratch.looked) {
+            world->scratch.looked = end - next > LOOK_AHEAD ? timers->sorted_next + LOOK_AHEAD : timers->sorted_count;
+            if (looks_ahead(world)) cti_look_ahead(world, next, end);
+        }
+        if (is_set(world, next)) break;
     }
     if (timers->late_count && (next == end || precedes(world->late, next))) return world->late;
     return next < end ? next : NULL;
@@ -247,15 +261,26 @@ ct_time cti_next_timer(ct_world *world, ct_time limit) {
     }
 }
 
-Task *cti_take_due(ct_world *world, Phase last) {
+CT_APART static Task *take_first(ct_world *world, Phase last) {
     const Timer *timer = first_timer(world);
     if (!timer || timer->time > world->state->now || timer->order >> 60 > (uint64_t)last) return NULL;
     Task *task = cti_task(world, timer->task);
-    if (task->place == TIMER_IN_WHEEL) {
-        world->state->timers.sorted_next++;
-        if (looks_ahead(world)) cti_look_ahead(world, timer, world->sorted + world->state->timers.sorted_count);
-    }
+    if (task->place == TIMER_IN_WHEEL) world->state->timers.sorted_next++;
     cti_clear_timer(world, task);
+    return task;
+}
+
+CT_WITHIN Task *cti_take_due(ct_world *world, Phase last) {
+    Timers *timers = &world->state->timers;
+    const Timer *timer = world->sorted + timers->sorted_next;
+    if (timers->sorted_next >= world->scratch.looked) return take_first(world, last);
+    Task *task = cti_task(world, timer->task);
+    if (task->stamp != timer->stamp || timers->late_count || timer->time > world->state->now ||
+        timer->order >> 60 > (uint64_t)last)
+        return take_first(world, last);
+    timers->sorted_next++;
+    task->place = TIMER_IDLE;
+    task->stamp = 0;
     return task;
 }
 

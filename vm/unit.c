@@ -43,21 +43,24 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position
     if (!has_room_for(world, row)) return 0;
     uint32_t index = cti_take(world, POOL_UNITS);
     Unit *unit = cti_unit(world, index);
+    Details *details = memset(cti_details(world, index), 0, sizeof(Details));
     unit->flags = UNIT_ALIVE;
     unit->references = 2; /* the second is the caller's */
-    unit->kind = kind;
-    unit->team = team;
-    unit->position = position;
-    unit->age = ++world->state->units_spawned;
-    unit->key = key ? key : cti_mix(0, unit->age);
-    unit->random = cti_mix(world->state->seed, unit->key);
-    unit->clock_rate = 1;
+    details->kind = kind;
+    details->team = team;
+    details->position = position;
+    details->age = ++world->state->units_spawned;
+    details->key = key ? key : cti_mix(0, details->age);
+    details->random = cti_mix(world->state->seed, details->key);
+    details->clock_rate = 1;
+    unit->next_key = cti_mix(details->key, 1);
 
     cti_init_attributes(world, index);
 
-    Live model = {.kind = LIVE_UNIT, .definition = kind, .owner = index, .caster = index, .level = 1, .key = unit->key};
+    Live model = {
+        .kind = LIVE_UNIT, .definition = kind, .owner = index, .caster = index, .level = 1, .key = details->key};
     const Live *self = row->body ? cti_new_live(world, &model, row->body, NULL) : NULL;
-    if (self) unit->self = cti_live_index(world, self);
+    if (self) details->self = cti_live_index(world, self);
     for (uint32_t i = 0; i < row->skills.count; i++)
         if (world->pack->lists[row->skills.first + i].item)
             cti_set_level(world, index, world->pack->lists[row->skills.first + i].item, 1);
@@ -77,26 +80,27 @@ void cti_end_life(ct_world *world, uint32_t unit) {
     cti_take_body(world, unit, NULL, NULL, CT_REASON_OWNER_DIED);
 }
 
-static void close_passives(ct_world *world, const Unit *unit) {
-    for (const KnownSkill *known = cti_known(world, unit->skills); known->skill;) {
+static void close_passives(ct_world *world, const Details *details) {
+    for (const KnownSkill *known = cti_known(world, details->skills); known->skill;) {
         const Live *live = cti_live(world, known->live);
         bool closes = live->kind && !(live->flags & LIVE_ENDED);
         if (closes) cti_close(world, cti_root(world, live), CT_REASON_OWNER_DIED);
-        known = cti_known(world, closes ? unit->skills : known->next);
+        known = cti_known(world, closes ? details->skills : known->next);
     }
 }
 
 void cti_bury(ct_world *world, uint32_t index) {
     Unit *unit = cti_unit(world, index);
+    const Details *details = cti_details(world, index);
     cti_remove_buffs(world, index, 0, CT_REASON_OWNER_DIED);
-    close_passives(world, unit);
-    if (unit->self) cti_close(world, cti_root(world, cti_live(world, unit->self)), CT_REASON_OWNER_DIED);
+    close_passives(world, details);
+    if (details->self) cti_close(world, cti_root(world, cti_live(world, details->self)), CT_REASON_OWNER_DIED);
     if (!(unit->flags & UNIT_REMOVED)) return;
-    while (unit->skills) cti_set_level(world, index, cti_known(world, unit->skills)->skill, 0);
+    while (details->skills) cti_set_level(world, index, cti_known(world, details->skills)->skill, 0);
     while (unit->timers) cti_drop_unit_timer(world, cti_task(world, unit->timers));
-    if (!unit->self) return;
+    if (!details->self) return;
     /* From now on its variables last as long as it does, and no longer keep it. */
-    Live *self = cti_live(world, unit->self);
+    Live *self = cti_live(world, details->self);
     if (self->flags & UNIT_DISOWNED) return;
     self->flags |= UNIT_DISOWNED;
     unit->references -= 2;
@@ -106,7 +110,7 @@ void cti_despawn(ct_world *world, uint32_t index) {
     Unit *unit = cti_unit(world, index);
     if (!index || unit->flags & UNIT_REMOVED) return;
     unit->flags |= UNIT_REMOVED;
-    Live cause = {.owner = index, .key = unit->key};
+    Live cause = {.owner = index, .key = cti_details(world, index)->key};
     const ct_value fields[] = {cti_unit_value(world, index)};
     cti_emit_role(world, CT_ROLE_DESPAWNED, &cause, fields);
     cti_end_life(world, index);
@@ -116,13 +120,14 @@ void cti_despawn(ct_world *world, uint32_t index) {
 
 void cti_free_unit(ct_world *world, uint32_t index) {
     Unit *unit = cti_unit(world, index);
+    const Details *details = cti_details(world, index);
     /* Others' scopes may still hold things on it. */
     const uint32_t lists[] = {unit->states, unit->modifiers, unit->handlers};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (Hold *hold = cti_hold(world, lists[i]); hold->kind; hold = cti_hold(world, hold->next)) hold->unit = 0;
     while (unit->timers) cti_drop_unit_timer(world, cti_task(world, unit->timers));
-    if (unit->self) {
-        Live *self = cti_live(world, unit->self);
+    if (details->self) {
+        Live *self = cti_live(world, details->self);
         self->owner = self->caster = 0;
         cti_unpin(world, cti_root(world, self));
     }

@@ -177,7 +177,10 @@ static bool timelines_fit(const ct_pack *pack) {
     }
     EACH_ID(ENTRIES) {
         const EntryRow *entry = &pack->entries[id];
-        if (entry->kind > CT_ENTRY_RELEASE) return false;
+        const ClipRow *clip = &pack->clips[pack->cues[entry->cue].clip];
+        if (entry->kind > CT_ENTRY_RELEASE || clip->body || entry->arguments.count != cti_width(pack, clip->type))
+            return false;
+        if (entry->routine ? entry->cue : !entry->cue != (entry->kind == CT_ENTRY_RELEASE)) return false;
         if (!(entry->flags & CT_ENTRY_COMPUTED) && (entry->start >= constants || entry->end >= constants)) return false;
     }
     return true;
@@ -208,8 +211,9 @@ const char *cti_verify(const ct_pack *pack) {
     if (!attributes_fit(pack)) return "an attribute is not valid";
     if (!declarations_fit(pack)) return "a declaration does not match its code";
     if (!timelines_fit(pack)) return "a timeline is not valid";
+    uint32_t last_timeline = 0;
     EACH_ID(FUNCTIONS) {
-        const char *problem = cti_verify_code(pack, id);
+        const char *problem = cti_verify_code(pack, id, &last_timeline);
         if (problem) return problem;
     }
     return NULL;

@@ -64,8 +64,9 @@ static bool timeline_fits(const Check *check, uint32_t timeline) {
     for (uint32_t i = 0; i < entries.count; i++) {
         const EntryRow *entry = &check->pack->entries[entries.first + i];
         uint32_t slots = check->function->slots;
-        if (!is_own_routine(check, entry->routine, 0, 0)) return false;
-        if (check->pack->functions[entry->routine].outer != check->id) return false;
+        if (entry->routine &&
+            (!is_own_routine(check, entry->routine, 0, 0) || check->pack->functions[entry->routine].outer != check->id))
+            return false;
         if (entry->flags & CT_ENTRY_COMPUTED && (entry->start >= slots || entry->end >= slots)) return false;
     }
     return true;
@@ -101,6 +102,7 @@ static bool shape_fits(const Check *check, Instruction in) {
         return in.c == cti_width(pack, pack->events[in.k].type) &&
                (in.op == OP_ASK) == ((pack->events[in.k].flags & CT_EVENT_IS_ASKED) != 0);
     case OP_APPLY: return in.c >= CT_APPLY_CELLS && (!in.k || check->frame);
+    case OP_DRAIN: return pack->attributes[in.k].is_pool;
     case OP_NOTE: return in.c == cti_width(pack, pack->notes[in.k].type);
     default: return true;
     }
@@ -115,15 +117,19 @@ static bool effect_is_allowed(const Check *check, Instruction in) {
     return effect < EFFECT_WAITS || check->function->flags & CT_FUNCTION_WAITS;
 }
 
-const char *cti_verify_code(const ct_pack *pack, uint32_t function) {
+const char *cti_verify_code(const ct_pack *pack, uint32_t function, uint32_t *timelines) {
     const Check check = {pack, function, cti_frame_function(pack, function), &pack->functions[function]};
     const Instruction *code = pack->code + check.function->code.first;
+    uint32_t earlier = *timelines;
     for (uint32_t i = 0; i < check.function->code.count; i++) {
         Instruction in = code[i];
         if (in.op >= OP_COUNT || !cti_opcodes[in.op].name) return "an opcode is unknown";
         if (!k_fits(&check, in, i)) return "an instruction jumps or refers outside its bounds";
         if (!registers_fit(&check, in)) return "an instruction uses a register outside its frame";
         if (!shape_fits(&check, in)) return "a call does not match what it calls";
+        if (in.op == OP_PLAY && (*timelines != earlier || in.k <= earlier))
+            return "a timeline is not played by one function, in order";
+        if (in.op == OP_PLAY) *timelines = in.k;
         if (!effect_is_allowed(&check, in)) return "code waits or acts where it may not";
     }
     return cti_is_terminal(code[check.function->code.count - 1].op) ? NULL : "a function runs off its end";

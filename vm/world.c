@@ -33,24 +33,28 @@ static void lay_out_world(ct_world *world, Carver *carver) {
     const ct_pack *pack = world->pack;
     uint32_t tasks = world->capacities[POOL_TASKS], units = world->capacities[POOL_UNITS];
     cti_carve(carver, 1, sizeof *world);
-    world->state = carve_zeros(carver, 1, sizeof *world->state);
+
     world->listeners = carve_zeros(carver, pack->counts[CT_TABLE_EVENTS], sizeof *world->listeners);
 
-    for (int pool = 0; pool < POOL_COUNT; pool++) {
-        world->records[pool] = cti_carve(carver, (uint64_t)world->capacities[pool] + 1, cti_record_size(world, pool));
+    for (PoolId pool = 0; pool < POOL_COUNT; pool++) {
+        world->records[pool] = cti_carve(carver, (uint64_t)world->capacities[pool] + 1, cti_record_size(pool));
         if (!carver->base) continue;
-        memset(world->records[pool], 0, cti_record_size(world, pool));
+        memset(world->records[pool], 0, cti_record_size(pool));
         world->state->pools[pool].high = 1;
     }
+    world->details = cti_carve(carver, (uint64_t)units + 1, sizeof(Details));
+    world->values = cti_carve(carver, ((uint64_t)units + 1) * world->row, sizeof(double));
+    world->extras = cti_carve(carver, (uint64_t)world->capacities[POOL_LIVES] + 1, sizeof(Extras));
     world->cells = cti_carve(carver, world->cell_capacity, sizeof *world->cells);
-    uint64_t timers = 2 * (uint64_t)tasks + SPARE_TIMERS + 1;
-    world->chunks = cti_carve(carver, timers / CHUNK_TIMERS + WHEEL_SLOTS + 3, sizeof(TimerChunk));
+    uint64_t chunks = (uint64_t)cti_chunks_for(tasks) + WHEEL_SLOTS + 2, timers = chunks * CHUNK_TIMERS;
+    world->chunks = cti_carve(carver, chunks, sizeof(TimerChunk));
     world->sorted = cti_carve(carver, timers, sizeof(Timer));
     world->late = cti_carve(carver, tasks, sizeof(Timer));
 
     Scratch *scratch = &world->scratch;
     uint32_t stack_cells = STACK_CELLS + 2 * world->capacities[POOL_HOLDS];
     scratch->merging = cti_carve(carver, timers, sizeof(Timer));
+    scratch->run_ends = cti_carve(carver, timers, sizeof(uint32_t));
     scratch->top = scratch->stack = cti_carve(carver, stack_cells, sizeof(ct_value));
     scratch->end = scratch->stack ? scratch->stack + stack_cells : NULL;
     scratch->notices_capacity = STACK_CELLS + 4 * tasks;
@@ -59,6 +63,7 @@ static void lay_out_world(ct_world *world, Carver *carver) {
         scratch->chores[chore].units = cti_carve(carver, units, sizeof(uint32_t));
 
     Outbox *outbox = &world->outbox;
+    outbox->clip_links = cti_carve(carver, (uint64_t)tasks + 1, sizeof(Links));
     for (int type = CT_EVENT_CLIP_ENTER; type < EVENT_TYPE_COUNT; type++)
         outbox->listeners[type] = carve_zeros(carver, cti_listener_count(pack, type), sizeof(Listener));
     outbox->answerers = carve_zeros(carver, pack->counts[CT_TABLE_QUERIES], sizeof(Answerer));
@@ -82,10 +87,9 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
     if (!pack || !made || !cti_read_options(&chosen, sizeof chosen, options) || !complete_options(pack, &chosen))
         return CT_ERROR_ARGUMENT;
     if (!cti_floating_point_is_sound()) return CT_ERROR_PLATFORM;
-    size_t attributes_size = 2 * sizeof(double) * (pack->counts[CT_TABLE_ATTRIBUTES] - 1);
     ct_world plan = {
-        .pack = pack,
-        .unit_size = sizeof(Unit) + (attributes_size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE,
+        .pack = {*pack},
+        .row = (2 * (size_t)(pack->counts[CT_TABLE_ATTRIBUTES] - 1) + 7) / 8 * 8,
         .capacities = {chosen.max_units, chosen.max_skills, chosen.max_effects, chosen.max_tasks, chosen.max_holds},
         .cell_capacity = chosen.max_cells + 1,
         .step = chosen.step,
@@ -107,6 +111,9 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
     world->state->random = cti_mix(chosen.seed, 0);
     world->state->cells_high = 1;
     world->cells[0].bits = 0;
+    memset(world->details, 0, sizeof(Details));
+    memset(world->values, 0, world->row * sizeof(double));
+
     ct_result result = start_world(world);
     if (result == CT_OK)
         *made = world;

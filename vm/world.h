@@ -15,10 +15,19 @@
 #define CT_INLINE static inline __attribute__((always_inline))
 #define CT_APART __attribute__((noinline))
 #define CT_RARE __attribute__((noinline, cold))
+#define CT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #else
 #define CT_INLINE static inline
 #define CT_APART
 #define CT_RARE
+#define CT_LIKELY(condition) (condition)
+#endif
+
+/* The same for a function that other files call. The VM is fastest when compiled as one unit, which says so. */
+#if defined(CT_ONE_UNIT) && defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
+#define CT_WITHIN extern inline __attribute__((always_inline))
+#else
+#define CT_WITHIN
 #endif
 
 enum {
@@ -37,7 +46,10 @@ typedef struct Scratch {
     ct_value *notices;
     uint32_t notices_read, notices_written, notices_capacity;
     UnitQueue chores[CHORE_COUNT];
+    uint32_t chore_count;
     Timer *merging;
+    uint32_t *run_ends;
+    uint32_t looked;       /* how many of the sorted timers have been looked ahead at. It may stay set between calls */
     bool unsettled;        /* a notice, a wake or a chore may be pending */
     bool draining;         /* woken tasks and queued casts are being run, further down the C stack */
     bool chain_cut;        /* and reported once */
@@ -48,23 +60,28 @@ typedef struct Scratch {
     uint32_t chain;        /* how many notices led to the code that runs now */
     uint32_t ignored;      /* a Task whose modifiers attribute reads leave out */
     const Step *site;      /* the last instruction of the game's own scripts that called out */
-    int64_t reserve;       /* fuel */
-    ct_value *event;       /* the one being handled */
+    const Step *library_site; /* never read: it saves a test before each write of `site` */
+    int64_t reserve;          /* fuel */
+    ct_value *event;          /* the one being handled */
     uint32_t event_cells;
     const Live *context; /* of the script that runs now */
 } Scratch;
 
 struct ct_world {
-    const ct_pack *pack;
-    WorldState *state;
+
     char *records[POOL_COUNT];
-    size_t unit_size;
+    Details *details;
+    double *values; /* each unit's attributes, and then their bases, which are not finite while they follow a formula */
+    size_t row;     /* of them */
     uint32_t capacities[POOL_COUNT];
     ct_value *cells;
     uint32_t cell_capacity;
+    Extras *extras;
     TimerChunk *chunks;
     Timer *sorted, *late;
     uint32_t *listeners; /* by event: Holds that hear every unit */
+
+    uint64_t widely_heard; /* as a unit's `heard`: the events that those or the game may listen to */
 
     ct_time step;
     uint32_t fuel;
@@ -73,12 +90,19 @@ struct ct_world {
     ct_allocator allocator;
     void *memory;
     size_t size;
+    /* Arrays of one, so that they read as pointers and cost no load. The state's pools follow it in memory. */
+    ct_pack pack[1]; /* a copy that shares the tables */
+    WorldState state[1];
 };
 
 /* ---- Records by index and by handle ---- */
 
 static inline Unit *cti_unit(const ct_world *world, uint32_t index) {
-    return (Unit *)(world->records[POOL_UNITS] + index * world->unit_size);
+    return (Unit *)world->records[POOL_UNITS] + index;
+}
+static inline Details *cti_details(const ct_world *world, uint32_t unit) { return world->details + unit; }
+static inline double *cti_value(const ct_world *world, uint32_t unit, uint32_t attribute) {
+    return &world->values[unit * world->row + attribute - 1];
 }
 static inline KnownSkill *cti_known(const ct_world *world, uint32_t index) {
     return (KnownSkill *)world->records[POOL_SKILLS] + index;
@@ -105,13 +129,14 @@ static inline ct_value *cti_slots(const ct_world *world, const Task *task) {
     return task->slots ? world->cells + task->slots : (ct_value *)task->own_slots;
 }
 
-static inline size_t cti_record_size(const ct_world *world, PoolId pool) {
-    static const size_t SIZES[POOL_COUNT] = {0, sizeof(KnownSkill), sizeof(Live), sizeof(Task), sizeof(Hold)};
-    return pool == POOL_UNITS ? world->unit_size : SIZES[pool];
+static inline size_t cti_record_size(PoolId pool) {
+    static const size_t SIZES[POOL_COUNT] = {sizeof(Unit), sizeof(KnownSkill), sizeof(Live), sizeof(Task),
+                                             sizeof(Hold)};
+    return SIZES[pool];
 }
 
 static inline uint32_t cti_generation(const ct_world *world, PoolId pool, uint32_t index) {
-    return *(const uint32_t *)(world->records[pool] + index * cti_record_size(world, pool));
+    return *(const uint32_t *)(world->records[pool] + index * cti_record_size(pool));
 }
 
 static inline uint64_t cti_handle(const ct_world *world, PoolId pool, uint32_t index) {
@@ -120,9 +145,13 @@ static inline uint64_t cti_handle(const ct_world *world, PoolId pool, uint32_t i
 
 /* The index that a handle names, or 0. Any bit pattern is safe. */
 static inline uint32_t cti_resolve(const ct_world *world, PoolId pool, uint64_t handle) {
-    uint32_t index = (uint32_t)handle, generation = (uint32_t)(handle >> 32);
-    bool current = index < world->state->pools[pool].high && cti_generation(world, pool, index) == generation;
-    return current && generation & 1 ? index : 0;
+    uint32_t index = (uint32_t)handle, generation = (uint32_t)(handle >> 32) | 1;
+    return CT_LIKELY(index < world->state->pools[pool].high && cti_generation(world, pool, index) == generation) ? index
+                                                                                                                 : 0;
+}
+
+static inline Unit *cti_unit_at(const ct_world *world, uint64_t handle) {
+    return cti_unit(world, cti_resolve(world, POOL_UNITS, handle));
 }
 
 static inline ct_value cti_unit_value(const ct_world *world, uint32_t unit) {
@@ -147,6 +176,12 @@ static inline void cti_prefetch(const void *address) {
 #endif
 }
 
+/* For a few cells, where a call of memcpy would cost more than the copy. */
+CT_INLINE void cti_copy_cells(ct_value *to, const ct_value *from, size_t count) {
+    if (count & 1) count--, to[count] = from[count];
+    for (; count; count -= 2) to[count - 1] = from[count - 1], to[count - 2] = from[count - 2];
+}
+
 static inline uint64_t cti_mix(uint64_t a, uint64_t b) {
     uint64_t x = a * UINT64_C(0x9e3779b97f4a7c15) + b + UINT64_C(0x632be59bd9b4e019);
     x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -166,7 +201,7 @@ static inline bool cti_has_room(ct_world *world, PoolId pool, uint32_t count) {
 CT_INLINE uint32_t cti_take(ct_world *world, PoolId pool) {
     Pool *records = &world->state->pools[pool];
     if (!records->free && !cti_has_room(world, pool, 1)) return 0;
-    size_t size = cti_record_size(world, pool);
+    size_t size = cti_record_size(pool);
     uint32_t index = records->free ? records->free : records->high++;
     char *record = world->records[pool] + index * size;
     Pooled head = {0, 0};
@@ -186,7 +221,7 @@ CT_INLINE uint32_t cti_take(ct_world *world, PoolId pool) {
 CT_INLINE void cti_give_back(ct_world *world, PoolId pool, uint32_t index) {
     Pool *records = &world->state->pools[pool];
     Pooled head = {cti_generation(world, pool, index) + 1, records->free};
-    memcpy(world->records[pool] + index * cti_record_size(world, pool), &head, sizeof head);
+    memcpy(world->records[pool] + index * cti_record_size(pool), &head, sizeof head);
     /* A record whose generations are spent stays out of use, so that no old handle can come true again. */
     if (head.generation == 0) return;
     records->free = index;

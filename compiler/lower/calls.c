@@ -46,14 +46,18 @@ void lower_apply(const Lowerer *lowerer, const Node *call, uint32_t to, bool hel
     emit(lowerer, OP_APPLY, to, first, CT_APPLY_CELLS + width, held);
 }
 
+uint32_t cue_id(const Lowerer *lowerer, const Symbol *clip) {
+    CueRow cue = {clip ? clip->id : 0, lowerer->track};
+    MapEntry *entry = map_entry(lowerer->arena, &lowerer->builder->cues, &cue, sizeof cue);
+    if (!entry->number) entry->number = add_row(lowerer->builder, CT_TABLE_CUES, &cue);
+    return entry->number;
+}
+
 void lower_clip(const Lowerer *lowerer, const Node *call, uint32_t op, bool for_entry) {
     uint32_t width = 0, arguments = call ? lower_arguments(lowerer, call->items, 0, &width) : 0;
     if (call) function_of(lowerer, call->symbol);
     if (call) set_place(lowerer, call->span);
-    CueRow cue = {call ? call->symbol->id : 0, lowerer->track};
-    MapEntry *entry = map_entry(lowerer->arena, &lowerer->builder->cues, &cue, sizeof cue);
-    if (!entry->number) entry->number = add_row(lowerer->builder, CT_TABLE_CUES, &cue);
-    emit(lowerer, op, for_entry, arguments, width, entry->number);
+    emit(lowerer, op, for_entry, arguments, width, cue_id(lowerer, call ? call->symbol : NULL));
 }
 
 static void lower_node_call(const Lowerer *lowerer, const Node *call, uint32_t to) {

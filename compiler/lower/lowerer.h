@@ -130,6 +130,9 @@ void emit_call(const Lowerer *lowerer, Symbol *callee, uint32_t to, uint32_t arg
 uint32_t lower_arguments(const Lowerer *lowerer, Nodes values, uint32_t extra, uint32_t *width);
 void lower_apply(const Lowerer *lowerer, const Node *call, uint32_t to, bool held);
 
+/* A kind of clip on the present track. */
+uint32_t cue_id(const Lowerer *lowerer, const Symbol *clip);
+
 /* `op` is CUE or OPEN. `call` may be NULL, for a clip that is only a block. */
 void lower_clip(const Lowerer *lowerer, const Node *call, uint32_t op, bool for_entry);
 void lower_expect(const Lowerer *lowerer, const Node *condition);

@@ -33,11 +33,33 @@ static void lower_times(const Lowerer *timeline, Entry *entry) {
     timeline->function->next_register = mark;
 }
 
+/* Most entries only release or show something, and need no code. */
+static bool lower_plain_entry(const Lowerer *timeline, Entry *entry, const Node *call) {
+    const Node *value = entry->clip->value;
+    if (!entry->clip->right && value->kind == NODE_WORD && value->op == WORD_RELEASE && !value->guard) {
+        entry->row.kind = CT_ENTRY_RELEASE;
+        return true;
+    }
+    if (!entry->kind || value->guard || function_of(timeline, call->symbol)) return false;
+    ct_value *cells = NEW_ARRAY(timeline->arena, ct_value, entry->kind->signature->width), *at = cells;
+    EACH_ITEM (argument, call->items) {
+        const ct_value *known = try_constant(timeline, argument);
+        if (!known) return false;
+        memcpy(at, known, argument->type->width * sizeof *at);
+        at += argument->type->width;
+    }
+    entry->row.kind = entry->clip->right ? CT_ENTRY_CLIP : CT_ENTRY_INSTANT;
+    entry->row.cue = cue_id(timeline, call->symbol);
+    entry->row.arguments = add_constants(timeline->builder, cells, entry->kind->signature->width);
+    return true;
+}
+
 static void lower_entry(const Lowerer *timeline, Entry *entry) {
     const Node *clip = entry->clip, *call = clip->value && clip->value->kind == NODE_DO ? clip->value->value : NULL;
+    entry->kind = call && call->symbol->kind == SYMBOL_CLIP ? call->symbol : NULL;
+    if (!clip->guard && !clip->body && lower_plain_entry(timeline, entry, call)) return;
     Lowerer routine = begin_nested(timeline, 0, clip->span);
     routine.persists = entry->row.flags & CT_ENTRY_PERSISTS;
-    entry->kind = call && call->symbol->kind == SYMBOL_CLIP ? call->symbol : NULL;
     if (clip->guard) jump_when(&routine, clip->guard, false, routine.on_return);
     if (clip->right || (entry->kind && clip->body)) {
         entry->row.kind = CT_ENTRY_CLIP;

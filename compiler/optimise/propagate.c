@@ -14,6 +14,7 @@ typedef struct Fact {
     uint32_t source;
     uint32_t checked; /* since when `is_finite` has held */
     bool is_finite;
+    bool is_floored; /* it is `max` of something and 0 */
     ct_value value;
 } Fact;
 
@@ -30,6 +31,10 @@ static bool is_copy(const Fact *facts, uint32_t r) {
     return facts[r].kind == IS_COPY && facts[facts[r].source].written < facts[r].written;
 }
 
+static bool floors(const Op *op, const Fact *facts) {
+    return op->op == OP_MAX && facts[op->c].kind == IS_CONSTANT && !facts[op->c].value.bits;
+}
+
 static bool fold(Op *op, const Fact *facts) {
     if (op->op == OP_MOVE && op->a == op->b) {
         op->op = OP_DELETED;
@@ -44,6 +49,11 @@ static bool fold(Op *op, const Fact *facts) {
     } else if ((op->op == OP_JUMP_IF || op->op == OP_JUMP_UNLESS) && facts[op->a].kind == IS_CONSTANT) {
         bool taken = (facts[op->a].value.bits != 0) == (op->op == OP_JUMP_IF);
         *op = (Op){.op = taken ? OP_JUMP : OP_DELETED, .k = op->k};
+    } else if (op->op == OP_NATIVE && op->k == NATIVE_DRAIN && facts[op->b + 1].kind == IS_CONSTANT &&
+               facts[op->b + 1].value.bits) {
+        *op = (Op){OP_DRAIN, op->a, op->b, op->b + 2, (uint32_t)facts[op->b + 1].value.bits, .place = op->place};
+    } else if (floors(op, facts) && facts[op->b].is_floored) {
+        *op = (Op){.op = OP_MOVE, .a = op->a, .b = op->b};
     } else if (op->op == OP_FINITE && facts[op->a].is_finite) {
         op->op = OP_DELETED;
     } else {
@@ -70,17 +80,19 @@ static bool gives_finite(const Op *op, const Fact *facts) {
     if (op->op == OP_MOVE || op->op == OP_NEGATE || (op->op >= OP_ABS && op->op <= OP_ROUND))
         return facts[op->b].is_finite;
     return op->op == OP_ATTRIBUTE || op->op == OP_LOAD || op->op == OP_GET_FIELD || op->op == OP_NATIVE ||
-           op->op == OP_CALL;
+           op->op == OP_CALL || op->op == OP_DRAIN;
 }
 
 static void learn(Op *op, Fact *facts, uint32_t now) {
     Use use = use_of(op, 0);
-    bool is_finite = gives_finite(op, facts);
+    bool is_finite = gives_finite(op, facts),
+         is_floored = floors(op, facts) || (op->op == OP_MOVE && facts[op->b].is_floored);
     if (op->op == OP_FINITE) facts[op->a].is_finite = true, facts[op->a].checked = now;
     for (uint32_t i = 0; use.writes && i < use.count; i++) {
         Fact *fact = &facts[op->a + i];
         fact->kind = op->op == OP_CONSTANT || op->op == OP_ZERO ? IS_CONSTANT : op->op == OP_MOVE ? IS_COPY : UNKNOWN;
         fact->is_finite = is_finite;
+        fact->is_floored = is_floored;
         fact->checked = now;
         fact->written = now;
         fact->source = op->b;
@@ -93,7 +105,7 @@ static void join(Fact *facts, uint32_t count, uint32_t earliest_jump, bool is_lo
         Fact *fact = &facts[r];
         if (earliest_jump && fact->written > earliest_jump) fact->kind = UNKNOWN;
         if ((earliest_jump && fact->checked > earliest_jump) || (is_loop && fact->last_write > now))
-            fact->is_finite = false;
+            fact->is_finite = fact->is_floored = false;
         if (is_loop && (fact->last_write > now || (fact->kind == IS_COPY && facts[fact->source].last_write > now)))
             fact->kind = UNKNOWN;
     }

@@ -73,8 +73,10 @@ enum {
 #define CT_ACTIONS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES)
 #define CT_QUERIES_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) R(result, TYPES)
 #define CT_TIMELINES_COLUMNS(N, R, S, L) S(entries, ENTRIES)
-/* `start` and `end` are constants, or with CT_ENTRY_COMPUTED, slots of the timeline's frame. */
-#define CT_ENTRIES_COLUMNS(N, R, S, L) N(kind) N(flags) R(routine, FUNCTIONS) N(start) N(end)
+/* `start` and `end` are constants, or with CT_ENTRY_COMPUTED, slots of the timeline's frame. An entry with no
+ * routine only releases, or only shows a `cue` that has no script with constant `arguments`. */
+#define CT_ENTRIES_COLUMNS(N, R, S, L) N(kind) N(flags) R(routine, FUNCTIONS) N(start) N(end) \
+    R(cue, CUES) S(arguments, CONSTANTS)
 #define CT_HANDLERS_COLUMNS(N, R, S, L) R(event, EVENTS) R(routine, FUNCTIONS) N(audience)
 #define CT_MODIFIERS_COLUMNS(N, R, S, L) R(attribute, ATTRIBUTES) R(routine, FUNCTIONS) N(operation) N(is_live)
 /* A variable that can be reached through a handle, and where each function that has it keeps it, by function. */

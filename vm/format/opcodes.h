@@ -142,7 +142,8 @@ enum {
     X(ASK, 97, EDIT_C, NONE, COUNT, K_ROW(EVENTS), WRITES, "lets handlers change or refuse event k of a") \
     X(APPLY, 98, OUT, IN_C, COUNT, K_PLAIN, WRITES, "a = whether the buff at b landed; if k is 1, the frame holds it") \
     X(NOTE, 99, NONE, IN_C, COUNT, K_ROW(NOTES), KEPT, "reports note k of b") \
-    X(WANTED, 100, OUT, IN, NONE, K_ROW(EVENTS), WRITES, "a = whether anyone would hear notice k about unit b")
+    X(WANTED, 100, OUT, IN, NONE, K_ROW(EVENTS), WRITES, "a = whether anyone would hear notice k about unit b") \
+    X(DRAIN, 101, OUT, IN, IN, K_ROW(ATTRIBUTES), WRITES, "a = what really goes when c is taken from pool k of unit b")
 
 enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
 
@@ -155,7 +156,7 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(LEVEL, 4, level, 0, 1, READS) \
     X(STACKS, 5, stacks, 0, 1, READS) \
     X(SELF, 6, self, 0, 1, READS) \
-    X(CAUSE, 7, cause, 0, 3, READS) \
+    X(CAUSE_CAST, 7, cause_cast, 0, 1, READS) \
     X(RANDOM, 8, random, 0, 1, KEPT) \
     X(COMMIT, 9, commit, 0, 1, WRITES) \
     X(SET_ROUND, 10, set_round, 1, 0, WRITES) \
@@ -177,7 +178,7 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(VALUE, 26, value, 2, 1, READS) \
     X(BASE, 27, base, 2, 1, READS) \
     X(SET_BASE, 28, set_base, 3, 0, WRITES) \
-    X(CHANGE_POOL, 29, change_pool, 3, 1, WRITES) \
+    X(DRAIN, 29, drain, 3, 1, WRITES) \
     X(HAS_STATE, 30, has_state, 2, 1, READS) \
     X(IS_BLOCKED, 31, is_blocked, 2, 1, READS) \
     X(CAST, 32, cast, 3, 1, WRITES) \
@@ -215,7 +216,10 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(BUFF_ACTIVE, 64, buff_active, 1, 1, READS) \
     X(KIND_TAG_CELL, 65, kind_tag_cell, 3, 1, READS) \
     X(BUFF_HAS_STATE, 66, buff_has_state, 2, 1, READS) \
-    X(COMMIT_IF_NEVER, 67, commit_if_never, 0, 1, WRITES)
+    X(COMMIT_IF_NEVER, 67, commit_if_never, 0, 1, WRITES) \
+    X(RESTORE, 68, restore, 3, 1, WRITES) \
+    X(CAUSE_SKILL, 69, cause_skill, 0, 1, READS) \
+    X(CAUSE_BUFF, 70, cause_buff, 0, 1, READS)
 /* clang-format on */
 
 #define CT_ARITHMETIC_NUMBER(NAME, number, name, inputs, text) OP_##NAME = (number),
