@@ -10,6 +10,7 @@ BUILD ?= build
 SHARED ?= ../shared
 CFLAGS ?= -O2 -g
 VM_FLAGS ?= -fPIC -fno-semantic-interposition
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 FLEX ?= flex
 # The bison that macOS ships is too old, and Homebrew keeps its own off the path.
 BISON ?= $(firstword $(wildcard /opt/homebrew/opt/bison/bin/bison /usr/local/opt/bison/bin/bison) bison)
@@ -29,7 +30,7 @@ COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJE
 TOOL_OBJECTS := $(call objects,tools/*.c)
 CANTRIP := $(BUILD)/cantrip
 LIBRARY := $(BUILD)/libcantrip.a
-AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2))
+AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all demo test test-programs benchmarks bench conformance lint format clean can-build
 .DELETE_ON_ERROR:
@@ -144,8 +145,8 @@ format:
 
 lint: $(BUILD)/packs/roster.h $(BUILD)/packs/melee.bytes
 	clang-format --dry-run --Werror $(C_FILES)
-	shellcheck .ci/run $(shell find scripts stdlib tests -name '*.sh')
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P 2 -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
+	shellcheck -x .ci/run $(shell find scripts stdlib tests -name '*.sh')
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
 
 clean:
 	rm -rf $(BUILD)

@@ -20,7 +20,9 @@ test  c++          g++              gcc-c++          gcc        gcc-c++         
 test  bash         bash             bash             bash       bash             bash          bash
 bench luajit       luajit           luajit           luajit     luajit           luajit        luajit
 bench lua5.4       lua5.4           -                -          lua54            lua5.4        lua@5.4
+ci    gcc          gcc              gcc              gcc        gcc              gcc           gcc
 ci    clang        clang            clang            clang      clang            clang         llvm
+ci    sanitizers   libclang-rt-dev  compiler-rt      compiler-rt -               compiler-rt   -
 ci    clang-format clang-format     clang-tools-extra clang     clang-tools      clang-extra-tools clang-format
 ci    clang-tidy   clang-tidy       clang-tools-extra clang     clang-tools      clang-extra-tools llvm
 ci    shellcheck   shellcheck       ShellCheck       shellcheck ShellCheck       shellcheck    shellcheck
@@ -28,10 +30,18 @@ ci    shellcheck   shellcheck       ShellCheck       shellcheck ShellCheck      
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
+links_with_sanitizers() {
+    program=$(mktemp) status=0
+    echo 'int main(void) { return 0; }' | clang -fsanitize=address,undefined -x c -o "$program" - 2>/dev/null || status=1
+    rm -f "$program"
+    return $status
+}
+
 is_present() {
     case $1 in
     compiler) has "${cc%% *}" ;;
     bison) "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
+    sanitizers) links_with_sanitizers ;;
     libxml-2.0 | libutf8proc | jansson | cmocka) pkg-config --exists "$1" 2>/dev/null ;;
     *) has "$1" ;;
     esac

@@ -12,32 +12,9 @@
 #   console                   lines that start with `$ ` are run, and the rest is what they must print
 #   sh                        make and export commands, which are not run; the targets must exist
 #   opcodes                   the instruction set, as vm/format/opcodes.h has it
-set -u
+. tests/common.sh
 root=$PWD
-build=$(cd "${BUILD:-build}" && pwd) || exit 1
-work=$(mktemp -d) || exit 1
-trap 'rm -rf "$work"' EXIT
-PATH=$build:$PATH
 update=${1:-}
-passed=0 failed=0
-
-# verdict WHAT COMMAND...: counts one check, and shows the command's output if it fails.
-verdict() {
-    local what=$1 output
-    shift
-    if output=$("$@" 2>&1); then
-        passed=$((passed + 1))
-    else
-        failed=$((failed + 1))
-        printf 'FAIL %s\n%s\n' "$what" "$output"
-    fi
-}
-
-# The manual's `cc`, with the flags that the library was built with.
-cc() {
-    # shellcheck disable=SC2086 # these are lists of words
-    command ${CC:-cc} -std=c11 -Wall -Wextra -Wconversion -Werror ${CFLAGS:-} "$@"
-}
 
 is_sound() {
     local complaints
@@ -177,5 +154,4 @@ done
     verdict "docs/commands.md leaves out options" mentions docs/commands.md $(command_options)
 }
 
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+total

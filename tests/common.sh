@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# What the test scripts share. They are run from the top of the repository, with BUILD naming the build's folder.
+set -u
+export LC_ALL=C
+build=$(cd "${BUILD:-build}" && pwd) || exit 1
+work=$(mktemp -d) || exit 1
+trap 'rm -rf "$work"' EXIT
+PATH=$build:$PATH
+passed=0 failed=0
+
+# verdict WHAT COMMAND...: counts one check, and shows the command's output if it fails.
+verdict() {
+    local what=$1 output
+    shift
+    if output=$("$@" 2>&1); then
+        passed=$((passed + 1))
+    else
+        failed=$((failed + 1))
+        printf 'FAIL %s\n%s\n' "$what" "$output"
+    fi
+}
+
+# Prints the last line, and fails unless something ran and everything passed.
+total() {
+    echo "$passed passed, $failed failed"
+    [ "$failed" = 0 ] && [ "$passed" -gt 0 ]
+}
+
+# The compilers, strict, and with the flags that the library was built with.
+# shellcheck disable=SC2086 # these are lists of words
+{
+    cc() { command ${CC:-cc} -std=c11 -Wall -Wextra -Wconversion -Werror ${CFLAGS:-} "$@"; }
+    cxx() { command ${CXX:-c++} -std=c++11 -Wall -Wextra -Wconversion -Wpedantic -Werror -x c++ "$@"; }
+}
+
+# The names of the benchmarks that have been built.
+workloads() {
+    local program
+    for program in "$build"/bench/*; do
+        if [ -f "$program" ] && [ -x "$program" ]; then echo "${program##*/}"; fi
+    done
+}
+
+# row_of TABLE WORKLOAD SIZE: prints its units, frames and checksum. The table may be Markdown.
+row_of() {
+    tr -d '|' <"$1" | awk -v name="$2" -v size="$3" '$1 == name && $2 == size && NF == 5 { print $3, $4, $5 }'
+}
+
+# gives_checksum TABLE WORKLOAD SIZE
+gives_checksum() {
+    local units frames checksum line
+    read -r units frames checksum < <(row_of "$@") || { echo "$1 has no row for it" && return 1; }
+    line=$("$build/bench/$2" "$units" "$frames") || return
+    printf 'expected %s, and got:\n%s\n' "$checksum" "$line"
+    [[ $line == "workload=$2 units=$units frames=$frames checksum=$checksum ms="* ]]
+}

@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Runs every test that needs nothing outside the repository. `make test` builds the programs first.
+. tests/common.sh
+
+# Puts the count that a program ends with, in our form or in cmocka's, as "PASSED FAILED".
+counts_in() {
+    awk '/^\[ +OK \]/ { passed++ }
+         /^\[ +FAILED +\] .*[0-9]+ test\(s\)/ { for (i = 2; i <= NF; i++) if ($i ~ /^test\(s\)/) failed += $(i - 1) }
+         /^[0-9]+ passed, [0-9]+ failed$/ { passed = $1; failed = $3 }
+         END { print passed + 0, failed + 0 }' "$1"
+}
+
+# suite COMMAND...: adds the counts of a program that runs many tests. A crash, or running none, is a failure too.
+suite() {
+    local status=0 good bad
+    "$@" >"$work/output" 2>&1 </dev/null || status=$?
+    read -r good bad < <(counts_in "$work/output")
+    if ((!bad && (status || !good))); then bad=1; fi
+    passed=$((passed + good)) failed=$((failed + bad))
+    ((bad)) || return 0
+    echo "FAIL $* (exit status $status)"
+    grep -avE '^(ok  |\[ +OK \]|[0-9]+ passed, [0-9]+ failed$)' "$work/output" |
+        awk '/^\[ RUN / { running = $0; next } running { print running; running = "" } 1; END { if (running) print running }'
+}
+
+game_loop_plays_to_the_end() {
+    "$build/examples/game_loop" "$build/packs/roster.ctb" >"$work/fight" || return
+    tail -n 5 "$work/fight"
+    grep -q ' play .* ms in$' "$work/fight" && tail -n 1 "$work/fight" | grep -qE '^the (knight|ogre) wins$'
+}
+
+allocations() { REPORT_ALLOCATIONS=1 "$build/bench/$1" "$2" "$3" | grep -E '^allocations=[0-9]+ last_frame=[0-9]+$'; }
+
+stops_allocating() {
+    local units frames short long
+    read -r units frames _ < <(row_of tests/bench/checksums "$1" small)
+    short=$(allocations "$1" "$units" "$frames") && long=$(allocations "$1" "$units" $((5 * frames))) || return
+    printf '%s frames: %s\n' "$frames" "$short" $((5 * frames)) "$long"
+    [ "$short" = "$long" ]
+}
+
+for source in tests/suites/*_test.c; do
+    suite "$build/tests/$(basename "$source" .c)"
+done
+suite tests/cases.sh
+suite cantrip test graphs
+suite tests/docs.sh
+suite tests/command.sh
+verdict "the game loop plays a fight" game_loop_plays_to_the_end
+verdict "vm/cantrip.h compiles as C++" cxx -fsyntax-only vm/cantrip.h
+for workload in $(workloads); do
+    verdict "$workload gives its checksum" gives_checksum tests/bench/checksums "$workload" small
+done
+for workload in melee idle; do
+    verdict "$workload stops allocating" stops_allocating "$workload"
+done
+total
