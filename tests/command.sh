@@ -1,0 +1,463 @@
+#!/usr/bin/env bash
+# Tests the `cantrip` command as a build engineer meets it. Each test_ function runs in a folder of its own, which
+# starts with a small project in src/, and stops at its first line that fails.
+. tests/common.sh
+root=$PWD
+
+# exits STATUS ARGUMENT...: runs cantrip, and keeps what it prints in `out` and `err`.
+exits() {
+    local wanted=$1 status=0
+    shift
+    cantrip "$@" >out 2>err </dev/null || status=$?
+    [ "$status" = "$wanted" ] || { echo "cantrip $*: exit status $status, not $wanted" && cat out err && false; }
+}
+
+has() { grep -aqF -- "$2" "$1" || { echo "$1 lacks: $2" && head -n 20 "$1" && false; }; }
+lacks() { ! grep -aF -- "$2" "$1"; }
+ends_with() { diff <(echo "$2") <(tail -n 1 "$1"); }
+differ() { [ -s "$1" ] && [ -s "$2" ] && ! cmp -s "$1" "$2"; }
+
+make_project() {
+    mkdir -p src/foes
+    cat >src/hero.skill <<'END'
+// 英雄会喊话。
+use std
+
+clip shout(words: string, loudness: num, at: vec)
+event scored(who: unit, points: num, late: bool)
+unit hero { skills: jab }
+
+skill jab {
+  target: enemy
+  timeline {
+    0f..9f shout("看招吧", 3, vec(1, 2, 3))
+    6f damage(target, 10)
+  }
+  emit scored(caster, 7, true)
+}
+
+test "a jab hurts" {
+  let foe = spawn(imp, team: 1)
+  cast(spawn(hero), jab, foe)
+  wait 1s
+  expect foe.hp == 20
+}
+
+scenario "dice" { for i in 0..4 { log("roll", random()) } }
+END
+    cat >src/foes/imp.xml <<'END'
+<cantrip>
+  <!-- 小鬼很弱 -->
+  <unit name="imp" max_hp="30"/>
+</cantrip>
+END
+}
+
+add_mistake() { echo 'skill nap { wait 3 }' >src/nap.skill; }
+add_failing_test() { echo 'test "sums" { expect 1 + 1 == 3 }' >src/sums.skill; }
+
+# ---- build ----
+
+test_a_build_is_silent_and_writes_only_what_was_asked() {
+    exits 0 build src -o game.ctb
+    diff /dev/null <(cat out err)
+    diff <(printf '%s\n' err game.ctb out src) <(ls)
+}
+
+test_the_same_bytes_in_any_order() {
+    cantrip build src -o a.ctb
+    cantrip build src/hero.skill src/foes/imp.xml -o b.ctb
+    cantrip build -o c.ctb src/foes src/hero.skill src/ ./src/../src/hero.skill
+    cmp a.ctb b.ctb
+    cmp a.ctb c.ctb
+}
+
+test_the_same_bytes_from_any_folder() {
+    mkdir a b
+    cp -R src 'b/别处 too'
+    cantrip build "$PWD/src" -o a/game.ctb --header a/game.h
+    (cd 'b/别处 too/foes' && cantrip build .. -o ../../game.ctb --header ../../game.h)
+    cmp a/game.ctb b/game.ctb
+    cmp a/game.h b/game.h
+}
+
+test_a_folder_gives_only_its_sources() {
+    cantrip build src -o a.ctb
+    mkdir src/.backup
+    echo nonsense | tee src/notes.txt src/.hidden.skill >src/.backup/old.skill
+    ln -s .. src/foes/up
+    cantrip build src -o b.ctb
+    cmp a.ctb b.ctb
+}
+
+test_the_same_bytes_however_the_text_was_saved() {
+    cantrip build src -o plain.ctb
+    mkdir -p saved/foes
+    local how file
+    for how in BOM CRLF CR UTF-16LE UTF-16BE UTF-16LE+BOM UTF-16BE+BOM GBK; do
+        for file in hero.skill foes/imp.xml; do
+            case $how in
+            BOM) printf '\357\273\277' && cat ;;
+            CRLF) sed $'s/$/\r/' ;;
+            CR) tr '\n' '\r' ;;
+            *+BOM) { printf '\357\273\277' && cat; } | iconv -f UTF-8 -t "${how%+*}" ;;
+            *) iconv -f UTF-8 -t $how ;;
+            esac <src/$file >saved/$file
+            differ src/$file saved/$file
+        done
+        cantrip build saved -o $how.ctb
+        cmp plain.ctb $how.ctb
+    done
+}
+
+test_text_in_another_encoding_is_refused() {
+    printf 'use std\n// caf\351 noir\n' >latin.skill
+    exits 1 check latin.skill
+    has err 'latin.skill:2:7: error: this is not UTF-8'
+}
+
+test_a_failed_build_leaves_the_old_outputs_whole() {
+    mkdir made
+    exits 0 build src -o made/game.ctb --header made/game.h --depfile made/game.d
+    cp -R made before
+    add_mistake
+    exits 1 build src -o made/game.ctb --header made/game.h --depfile made/game.d
+    diff -r before made
+}
+
+test_a_failed_write_leaves_the_old_outputs_whole() {
+    mkdir made
+    exits 0 build src -o made/game.ctb --header made/game.h
+    cp -R made before
+    echo 'unit newcomer' >src/new.skill
+    exits 1 build src -o made/game.ctb --header made/game.h --depfile nowhere/game.d
+    has err 'cannot write nowhere/game.d'
+    (ulimit -f 1 && exits 1 build src -o made/game.ctb --header made/game.h)
+    diff -r before made
+}
+
+test_a_build_never_writes_over_a_source() {
+    cp -R src before
+    exits 2 build src -o src/hero.skill
+    exits 2 build src -o game.ctb --header ./game.ctb
+    diff -r before src
+}
+
+test_the_depfile_drives_make() {
+    unset MAKEFLAGS MFLAGS
+    echo 'unit spare' >'src/a #1 spare.skill'
+    printf 'game.ctb:\n\tcantrip build src -o $@ --depfile game.d\n-include game.d\n' >Makefile
+    local change
+    for change in 'touch src/foes/imp.xml' 'touch src/a*' 'echo unit more >src/foes/more.skill' 'rm src/a*'; do
+        make -s
+        find src -exec touch -t 200101010000 {} +
+        touch -t 200201010000 game.ctb
+        make -q
+        eval "$change"
+        make -n >plan
+        has plan 'cantrip build'
+    done
+}
+
+test_the_header_has_ids_and_structs_for_c_and_cxx() {
+    echo 'event awkward(class: num, int: num, 伤害: num)' >src/awkward.skill
+    cantrip build src -o game.ctb --header game.h
+    cat >host.c <<'END'
+#include "game.h"
+#include "game.h"
+#include <stdio.h>
+
+int main(void) {
+    static char bytes[1 << 20];
+    ct_pack *pack;
+    ct_world *world;
+    ct_unit hero, imp;
+    static ct_spawn_options foe;
+    foe.size = sizeof foe, foe.team = 1;
+    if (ct_pack_load(bytes, fread(bytes, 1, sizeof bytes, stdin), NULL, &pack) || ct_world_create(pack, NULL, &world) ||
+        ct_listen(world, CT_EVENT_CLIP_ENTER, GAME_CLIP_SHOUT, true) ||
+        ct_listen(world, CT_EVENT_NOTICE, GAME_EVENT_SCORED, true) || ct_spawn(world, GAME_UNIT_HERO, NULL, &hero) ||
+        ct_spawn(world, GAME_UNIT_IMP, &foe, &imp) || ct_cast(world, hero, GAME_SKILL_JAB, NULL, NULL) ||
+        ct_advance(world, CT_SECOND))
+        return 1;
+    const game_clip_shout *shout = (const game_clip_shout *)ct_poll(world)->data;
+    printf("%s %g %g, ", ct_name(pack, CT_KIND_STRING, (ct_id)shout->words), shout->loudness, shout->at.z);
+    const game_event_scored *scored = (const game_event_scored *)ct_poll(world)->data;
+    printf("%d %g %d\n", scored->who.bits == hero.bits, scored->points, (int)scored->late);
+    ct_world_destroy(world);
+    ct_pack_destroy(pack);
+    return 0;
+}
+END
+    cxx -I"$root/vm" -fsyntax-only host.c
+    cc -I"$root/vm" host.c "$build/libcantrip.a" -lm -o host
+    ./host <game.ctb >out
+    ends_with out '看招吧 3 3, 1 7 1'
+}
+
+test_strip_leaves_out_places_and_keeps_the_fight() {
+    add_failing_test
+    cantrip build src -o full.ctb
+    cantrip build src -o bare.ctb --strip
+    lacks bare.ctb .skill
+    exits 1 test full.ctb
+    has out 'sums.skill:1:22: error: at 0s'
+    exits 1 test bare.ctb
+    grep -q '^error: at 0s, expected' out
+    cantrip run full.ctb --only jab >full
+    cantrip run bare.ctb --only jab | diff full -
+}
+
+# ---- check and dump ----
+
+test_check_is_silent_about_sound_sources() {
+    exits 0 check src
+    diff /dev/null <(cat out err)
+    exits 0 check src --format json
+    ends_with out '{"errors":0,"warnings":0,"diagnostics":[]}'
+}
+
+test_check_reports_several_errors_on_standard_error() {
+    add_mistake
+    echo 'unit ogre { skills: jap }' >src/ogre.skill
+    exits 1 check src
+    diff /dev/null out
+    has err 'src/nap.skill:1:18: error: '
+    has err 'src/ogre.skill:1:21: error: '
+    ends_with err '2 errors'
+}
+
+test_the_caret_stays_under_chinese_text() {
+    echo 'skill 小睡 { wait 3 }' >src/nap.skill
+    exits 1 check src
+    has err 'src/nap.skill:1:17: error: '
+    has err "| $(printf '%18s^' '')"
+}
+
+test_check_writes_json() {
+    add_mistake
+    exits 1 check src --format=json
+    diff /dev/null err
+    has out '{"errors":1,"warnings":0,"diagnostics":[{"severity":"error","file":"src/nap.skill","line":1,"column":18,'
+}
+
+test_a_warning_does_not_fail_a_build() {
+    echo 'unit tank { hp: 500 }' >src/tank.skill
+    exits 0 build src -o game.ctb
+    has err 'src/tank.skill:1:13: warning: '
+    exits 0 check src --format json
+    has out '"warnings":1,"diagnostics":[{"severity":"warning"'
+}
+
+test_a_dump_diffs_well() {
+    cantrip build src -o a.ctb
+    cantrip dump a.ctb >a
+    has a jab
+    { echo '// A line that moves the rest down.' && sed 's/target, 10/target, 11/' src/hero.skill; } >hero.skill
+    mv hero.skill src
+    cantrip build src -o b.ctb
+    cantrip dump b.ctb >b
+    diff a b | grep '^>' >changes || true
+    has changes 11
+    [ "$(wc -l <changes)" -le 2 ]
+}
+
+# Cells have no type, so an id that code loads as a constant is shown as a number, and may move.
+test_a_new_declaration_only_adds_lines_to_a_dump() {
+    cantrip build src -o a.ctb
+    echo 'skill aardvark { sound("a"); wait 17s }' >src/aardvark.skill
+    cantrip build src -o b.ctb
+    cantrip dump a.ctb | sed '/CONSTANT .* #/d' | sort >a
+    cantrip dump b.ctb | sed '/CONSTANT .* #/d' | sort >b
+    has b 'function aardvark'
+    diff /dev/null <(comm -23 a b)
+}
+
+test_a_damaged_pack_is_refused() {
+    cantrip build src -o game.ctb
+    head -c 200 game.ctb >short.ctb
+    tr j k <game.ctb >changed.ctb
+    : >empty.ctb
+    local command pack
+    for command in dump run test; do
+        for pack in short.ctb changed.ctb empty.ctb; do
+            exits 1 $command $pack
+            has err "cannot load $pack"
+        done
+    done
+}
+
+# ---- test and run ----
+
+test_test_runs_tests_and_not_scenarios() {
+    exits 0 test src
+    diff <(printf '%s\n' 'ok   a jab hurts' '1 passed, 0 failed') out
+}
+
+test_a_failed_expect_shows_both_sides() {
+    add_failing_test
+    exits 1 test src
+    has out 'src/sums.skill:1:22: error: at 0s, expected 1 + 1 == 3'
+    has out 'left: 2'
+    has out 'right: 3'
+    ends_with out '1 passed, 1 failed'
+    exits 1 run src
+}
+
+test_run_plays_both_from_sources_and_from_a_pack() {
+    exits 0 run src
+    has out 'scenario "dice"'
+    has out '0.200s  imp takes 10 damage from hero, leaving 20'
+    cantrip build src -o game.ctb
+    cantrip run game.ctb | diff out -
+}
+
+test_only_picks_by_name() {
+    exits 0 run src --only ice
+    has out 'scenario "dice"'
+    lacks out jab
+    add_failing_test
+    exits 0 test src --only 'jab hu'
+    ends_with out '1 passed, 0 failed'
+}
+
+test_the_seed_decides_the_rolls() {
+    cantrip run src --seed 7 >seven
+    cantrip run src --seed=7 | diff seven -
+    cantrip run src --seed 18446744073709551615 >last
+    differ seven last
+    cantrip run src --seed 0 >zero
+    cantrip run src | diff zero -
+}
+
+test_the_slice_changes_nothing() {
+    cantrip run "$root/graphs" --only duel --format json >whole
+    local slice
+    for slice in 1ms 7ms 1f 0.33s 100s; do
+        cantrip run "$root/graphs" --only duel --format json --slice $slice | diff whole -
+    done
+}
+
+test_the_limit_ends_an_endless_fight() {
+    echo 'test "for ever" { wait forever }' >src/endless.skill
+    exits 1 test src --limit 5s
+    has out 'had not ended after 5s'
+}
+
+test_run_writes_a_json_object_on_each_line() {
+    exits 0 run src --only jab --format json
+    diff /dev/null <(sed '/^{"type":".*}$/d' out)
+    has out '"data":{"words":"看招吧","loudness":3,"at":[1,2,3]}'
+    ends_with out '{"type":"end","time":1,"passed":true,"failure":null}'
+}
+
+# ---- Every command ----
+
+test_a_wrong_call_exits_with_2_and_says_why() {
+    cantrip build src -o game.ctb
+    mkdir empty
+    local call reason
+    while IFS='|' read -r call reason; do
+        # shellcheck disable=SC2086 # a list of words
+        exits 2 $call
+        has err "$reason"
+        diff /dev/null out
+    done <<'END'
+|Usage: cantrip
+biuld src|did you mean `build`?
+build src|name the pack to write
+build src -o|needs a value
+build src -o a.ctb -o b.ctb|given twice
+build src -o a.ctb --stirp|did you mean `--strip`?
+build game.ctb -o a.ctb|is a pack
+check|usage: cantrip check
+check missing.skill|cannot read missing.skill
+check empty|no .skill or .xml file
+check src --format yaml|not `yaml`
+check src --seed 1|no option `--seed`
+dump src|name one pack
+run game.ctb src|name one pack
+run src --only nothing|has `nothing` in its name
+run src --seed -1|whole number
+run src --seed 18446744073709551616|whole number
+run src --slice 16|such as 1s
+run src --slice 0s|above 0
+END
+}
+
+test_a_mistake_in_the_content_exits_with_1() {
+    add_mistake
+    local command
+    for command in check test run 'build -o game.ctb'; do
+        # shellcheck disable=SC2086 # a list of words
+        exits 1 $command src
+        has err 'src/nap.skill:1:18: error: '
+    done
+    [ ! -e game.ctb ]
+}
+
+test_help_is_everywhere() {
+    exits 0 --help
+    mv out overview
+    local command
+    for command in build check test run dump; do
+        has overview "  $command "
+        exits 0 $command --help
+        has out "Usage: cantrip $command "
+        cantrip help $command | diff out -
+        cantrip $command missing --wrong -h | diff out -
+    done
+    exits 0 --version
+    grep -qE '^cantrip [0-9]+\.[0-9]+\.[0-9]+$' out
+}
+
+test_there_is_no_colour_off_a_terminal() {
+    export TERM=xterm
+    add_failing_test
+    exits 1 test src
+    lacks out $'\033'
+    add_mistake
+    exits 1 check src
+    lacks err $'\033'
+    exits 2 check
+    lacks err $'\033'
+}
+
+test_there_is_colour_on_a_terminal_unless_refused() {
+    cc -D_XOPEN_SOURCE=700 -x c -o on_terminal - <<'END'
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+int main(int count, char **arguments) {
+    int master = posix_openpt(O_RDWR);
+    if (count < 2 || master < 0 || grantpt(master) || unlockpt(master)) return 1;
+    int terminal = open(ptsname(master), O_RDWR | O_NOCTTY);
+    if (!fork()) return dup2(terminal, 1), dup2(terminal, 2), execvp(arguments[1], arguments + 1);
+    close(terminal);
+    for (char byte; read(master, &byte, 1) == 1 && write(1, &byte, 1) == 1;) continue;
+}
+END
+    add_mistake
+    TERM=xterm NO_COLOR='' ./on_terminal cantrip check src >out
+    has out $'\033['
+    TERM=xterm NO_COLOR=1 ./on_terminal cantrip check src >out
+    has out 'error: '
+    lacks out $'\033'
+}
+
+replay() { cat "$work/output" && return "$1"; }
+
+# A test cannot run as a condition, as in `verdict`, because the shell would then pass over lines that fail.
+names=${*:-$(compgen -A function test_)}
+for name in $names; do
+    (
+        set -eE -o pipefail
+        trap 'echo "at line $LINENO: $BASH_COMMAND"' ERR
+        mkdir "$work/$name"
+        cd "$work/$name"
+        make_project
+        "$name"
+    ) >"$work/output" 2>&1
+    verdict "$name" replay $?
+done
+total
