@@ -186,6 +186,11 @@ void report_unexpected(Reader *reader, const char *found, const char *const *exp
     const char *wanted = describe_expected(reader->arena, expected, count);
     Span span = token->span;
     const Token *before = token - 1;
+    if (token->kind == TOKEN_WAIT && before->kind == TOKEN_TIME && start_of_statement(token)->kind == TOKEN_TIME) {
+        error_at(reader->diagnostics, span, "a timeline cannot `wait`, as everything on it has its own time");
+        hint(reader->diagnostics, "give what comes next a later time, or put what waits in a `branch { ... }`");
+        return;
+    }
     /* What is missing at the end of a line belongs there, not at whatever the next line starts with. */
     bool far = token > reader->tokens.items + 1 && strchr(wanted, ')') &&
                memchr(span.source->text + before->span.end, '\n', span.start - before->span.end);
