@@ -23,8 +23,15 @@ static uint32_t type_of(const ct_pack *pack, const ct_event *event) {
                               : pack->notes[event->kind].type;
 }
 
-/* The text of the field named at the start of `name`, or NULL. `is_empty` is set if it is none, or has nothing in it.
- */
+/* Whether a name in the pack means the library's own declaration. One that a game has shadowed is `std.NAME`. */
+static bool is_of_library(Roster *roster, ct_kind kind, ct_id id, const char *name) {
+    const ct_pack *pack = roster->pack;
+    return pack->roles[CT_ROLE_SPAWNED] && same_text(ct_name(pack, kind, id), name) &&
+           !ct_find(pack, kind, format_text(roster->scratch, "std.%s", name));
+}
+
+/* The text of the field named at the start of `name`, or NULL. `is_empty` is set if it says nothing: if it is none, has
+ * nothing in it, or is once more the unit that the event is about. */
 static const char *field_text(Roster *roster, const ct_event *event, const char *name, size_t length, bool *is_empty) {
     const ct_pack *pack = roster->pack;
     const TypeRow *record = &pack->types[type_of(pack, event)];
@@ -34,6 +41,8 @@ static const char *field_text(Roster *roster, const ct_event *event, const char 
         if (strlen(pack->strings[field.name]) == length && memcmp(pack->strings[field.name], name, length) == 0) {
             const char *text = value_text(roster, field.type, cells, false);
             *is_empty |= same_text(text, "none") || same_text(text, "[]") || same_text(text, "\"\"");
+            *is_empty |= i && pack->events[event->kind].flags & CT_EVENT_HAS_SUBJECT &&
+                         pack->types[field.type].kind == CT_TYPE_UNIT && cells->unit.bits == event->unit.bits;
             return text;
         }
         cells += cti_width(pack, field.type);
@@ -64,34 +73,66 @@ static const char *fill_in(Roster *roster, const ct_event *event, const char *te
     return copy_text(roster->scratch, text.items, text.count);
 }
 
+/* A pack does not hold the defaults of parameters, so only those of stdlib/clips.skill are known here. */
+static bool is_default(Roster *roster, const ct_event *event, const char *argument) {
+    static const char *const DEFAULTS[][2] = {
+        {"animation", "speed: 1"}, {"sound", "volume: 1"}, {"dash", "stop_at: 0"}};
+    for (size_t i = 0; is_clip(event) && i < COUNT_OF(DEFAULTS); i++)
+        if (same_text(argument, DEFAULTS[i][1]) && is_of_library(roster, CT_KIND_CLIP, event->kind, DEFAULTS[i][0]))
+            return true;
+    return false;
+}
+
+/* A clip, action or event as a designer would write it: `animation("slash", speed: 2)`, or `uninterruptible`. */
+static const char *call_text(Roster *roster, const ct_event *event) {
+    const ct_pack *pack = roster->pack;
+    const TypeRow *record = &pack->types[type_of(pack, event)];
+    const ct_value *cells = event->data;
+    const char *name = ct_name(pack, kind_of(event), event->kind), *arguments = "";
+    for (uint32_t i = 0; record->kind == CT_TYPE_RECORD && i < record->fields.count; i++) {
+        FieldRow field = pack->fields[record->fields.first + i];
+        const char *argument = value_text(roster, field.type, cells, false);
+        if (i || pack->types[field.type].kind != CT_TYPE_STRING)
+            argument = format_text(roster->scratch, "%s: %s", pack->strings[field.name], argument);
+        if (!is_default(roster, event, argument))
+            arguments = format_text(roster->scratch, "%s%s%s", arguments, *arguments ? ", " : "", argument);
+        cells += cti_width(pack, field.type);
+    }
+    return *arguments ? format_text(roster->scratch, "%s(%s)", name, arguments) : name;
+}
+
+static bool heals_nothing(Roster *roster, const ct_event *event) {
+    bool is_empty = false;
+    return is_of_library(roster, CT_KIND_EVENT, event->kind, "healed") &&
+           same_text(field_text(roster, event, "amount", strlen("amount"), &is_empty), "0");
+}
+
 static const char *describe_notice(Roster *roster, const ct_event *event) {
     const EventRow *row = &roster->pack->events[event->kind];
-    if (row->flags & CT_EVENT_UNLOGGED) return NULL;
-    if (row->log) return fill_in(roster, event, roster->pack->strings[row->log]);
-    return format_text(roster->scratch, "%s(%s)", roster->pack->strings[row->name],
-                       fields_text(roster, row->type, event->data, false));
+    if (row->flags & CT_EVENT_UNLOGGED || heals_nothing(roster, event)) return NULL;
+    return row->log ? fill_in(roster, event, roster->pack->strings[row->log]) : call_text(roster, event);
 }
 
 const char *describe_event(Roster *roster, const ct_event *event) {
     Arena *arena = roster->scratch;
     if (event->type == CT_EVENT_NOTICE) return describe_notice(roster, event);
     const char *who = event->unit.bits ? format_text(arena, "%s: ", unit_name(roster, event->unit)) : "";
-    const char *name = ct_name(roster->pack, kind_of(event), event->kind),
-               *values = fields_text(roster, type_of(roster->pack, event), event->data, false);
+    if (event->type == CT_EVENT_LOG) {
+        const char *values = fields_text(roster, type_of(roster->pack, event), event->data, false);
+        return format_text(arena, "%s%s%s%s", who, one_line(arena, event->text), *values ? " " : "", values);
+    }
+    if (!is_clip(event) && !is_action(event)) return NULL;
+    const char *what = format_text(arena, "  %s%s", who, call_text(roster, event));
     bool lasts = event->length > 0 && event->length < CT_FOREVER;
     switch (event->type) {
     case CT_EVENT_CLIP_ENTER:
-        return format_text(arena, "  %s%s(%s)%s", who, name, values,
-                           lasts ? format_text(arena, " for %.4gs", (double)event->length / (double)CT_SECOND) : "");
+        return lasts ? format_text(arena, "%s for %.4gs", what, (double)event->length / (double)CT_SECOND) : what;
     case CT_EVENT_CLIP_EXIT:
         if (event->reason == CT_REASON_FINISHED)
-            return event->length < CT_FOREVER ? NULL : format_text(arena, "  %s%s ends", who, name);
-        return format_text(arena, "  %s%s is cut short: %s", who, name, REASONS[event->reason]);
-    case CT_EVENT_ACTION_START: return format_text(arena, "  %s%s(%s) waits for the game", who, name, values);
-    case CT_EVENT_ACTION_CANCEL:
-        return format_text(arena, "  %s%s is cancelled: %s", who, name, REASONS[event->reason]);
-    case CT_EVENT_LOG:
-        return format_text(arena, "%s%s%s%s", who, one_line(arena, event->text), *values ? " " : "", values);
+            return event->length < CT_FOREVER ? NULL : format_text(arena, "%s ends", what);
+        return format_text(arena, "%s is cut short: %s", what, REASONS[event->reason]);
+    case CT_EVENT_ACTION_START: return format_text(arena, "%s waits for the game", what);
+    case CT_EVENT_ACTION_CANCEL: return format_text(arena, "%s is cancelled: %s", what, REASONS[event->reason]);
     default: return NULL;
     }
 }
