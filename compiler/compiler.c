@@ -37,7 +37,8 @@ static Nodes read_files(Diagnostics *diagnostics, const SourceFile *files, size_
 
 Compilation compile(Arena *arena, const SourceFile *files, size_t count, CompileOptions options) {
     Compilation result = {.diagnostics.arena = arena};
-    Program program = {.arena = arena, .diagnostics = &result.diagnostics};
+    Program program = {
+        .arena = arena, .diagnostics = &result.diagnostics, .starts_in_script = options.starts_in_script};
     Builder builder = {.arena = arena, .strips = options.strips};
     Nodes trees = read_files(&result.diagnostics, files, count);
     if (!result.diagnostics.errors) check_program(&program, trees);

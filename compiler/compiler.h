@@ -13,6 +13,7 @@ typedef struct SourceFile {
 
 typedef struct CompileOptions {
     bool strips, skips_optimiser;
+    bool starts_in_script; /* the world starts blank, and one more script, the last, gives its variables their values */
 } CompileOptions;
 
 typedef struct Compilation {

@@ -108,7 +108,8 @@ static void subscribe(Play *play, ct_world *world) {
         ct_on_event(world, (ct_event_type)type, 0, hear, play);
 }
 
-static void play_script(Play *play, uint32_t script) {
+/* Returns false if the world faulted before the script could start. */
+static bool play_script(Play *play, uint32_t script) {
     const Settings *settings = play->settings;
     ct_world_options options = {.size = sizeof options,
                                 .seed = settings->seed,
@@ -121,7 +122,7 @@ static void play_script(Play *play, uint32_t script) {
     if (result != CT_OK) {
         fail(play, "", 0, 0,
              result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted" : ct_result_text(result));
-        return;
+        return result != CT_ERROR_SCRIPT;
     }
     play->roster.world = world;
     subscribe(play, world);
@@ -139,6 +140,24 @@ static void play_script(Play *play, uint32_t script) {
                                time_text(play->roster.arena, play->end)));
     }
     ct_world_destroy(world);
+    return true;
+}
+
+/* Nothing can listen to a world that is being made, so its start is compiled and played again as a script. */
+static void locate_fault_in_start(Play *play) {
+    const Project *project = play->project;
+    if (!project->compilation.pack.count) return;
+    Compilation again = compile(play->roster.arena, project->files.items, project->files.count,
+                                (CompileOptions){.starts_in_script = true});
+    ct_pack *pack;
+    if (ct_pack_load(again.pack.items, again.pack.count, NULL, &pack) != CT_OK) return;
+    Settings quiet = *play->settings;
+    quiet.shows_fight = false;
+    Play replay = {play->call, project, &quiet,
+                   .roster = {.arena = play->roster.arena, .scratch = play->roster.scratch, .pack = pack}};
+    play_script(&replay, pack->counts[CT_TABLE_SCRIPTS] - 1);
+    if (replay.failure) play->failure = replay.failure;
+    ct_pack_destroy(pack);
 }
 
 /* Returns whether it passed. */
@@ -151,7 +170,7 @@ static bool play_and_report(const Call *call, const Project *project, const Sett
         print_json(json_pack("{s:s, s:s, s:o}", "type", "start", "kind", kind, "name", text_json(name)));
     else if (settings->shows_fight)
         printf("%s %s\n", kind, quoted(&arena, name));
-    play_script(&play, script);
+    if (!play_script(&play, script)) locate_fault_in_start(&play);
     bool colour = wants_colour(stdout);
     const char *verdict = play.failure ? (colour ? "\033[1;31mFAIL\033[0m" : "FAIL")
                           : colour     ? "\033[32mok\033[0m  "

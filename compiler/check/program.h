@@ -145,6 +145,7 @@ typedef struct Program {
     ARRAY(RelationCell) cells; /* parents resolved, by arriving state */
     double frame_rate;
     bool uses_library;
+    bool starts_in_script; /* see CompileOptions */
     uint32_t depth;
 } Program;
 

@@ -130,6 +130,18 @@ void lower_expect(const Lowerer *lowerer, const Node *condition) {
     put_label(lowerer, done);
 }
 
+void emit_failure(const Lowerer *lowerer, const Node *statement) {
+    const char *text = "this to succeed";
+    if (statement->kind == NODE_CHECK)
+        text = span_text(lowerer->arena, statement->value->span);
+    else if (statement->kind == NODE_DO)
+        text = format_text(lowerer->arena, "%s to succeed", span_text(lowerer->arena, statement->value->span));
+    else if (statement->kind == NODE_WORD && statement->op == WORD_FAIL)
+        text = "not to reach this `fail`";
+    set_place(lowerer, statement->span);
+    emit_note(lowerer, text, (Nodes){0}, 0, true);
+}
+
 /* Most notices go unheard, so one is not even put together then, provided that doing so could have no effect. */
 static void lower_emit(const Lowerer *lowerer, const Node *notice) {
     const Type *type = notice->type;

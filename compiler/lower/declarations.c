@@ -212,6 +212,7 @@ void lower_skill(const Lowerer *top, Symbol *skill) {
 
 uint32_t lower_script(const Lowerer *top, const Symbol *script) {
     Lowerer root = begin_top(top, CT_FUNCTION_FRAME, script->name, script->span);
+    root.fatal = root.on_fail;
     lower_statements(&root, script->node->body->items, script->effects);
     return finish_and_add(&root);
 }

@@ -26,6 +26,7 @@ typedef struct Lowerer {
     Function *world, *branch_owner;
     Target on_fail, on_break, on_continue, on_return;
     Target on_let_go; /* set where letting go ends a loop */
+    Target fatal;     /* in a test or scenario: the `on_fail` that nothing catches */
     Symbol *looped;   /* in an action: whether its caller stands in such a place */
     Mode mode;
     uint32_t track;
@@ -61,6 +62,10 @@ uint32_t reserve(const Lowerer *lowerer, uint32_t count);
 void set_place(const Lowerer *lowerer, Span span);
 Target new_label(const Lowerer *lowerer);
 void put_label(const Lowerer *lowerer, Target label);
+static inline bool failure_is_fatal(const Lowerer *lowerer) {
+    return lowerer->fatal.function && lowerer->fatal.function == lowerer->on_fail.function &&
+           lowerer->fatal.label == lowerer->on_fail.label;
+}
 Target exit_with(const Lowerer *lowerer, uint32_t outcome);
 
 /* `op` is JUMP, JUMP_IF or JUMP_UNLESS. The target may be in a function around this one. */
@@ -133,6 +138,9 @@ void lower_apply(const Lowerer *lowerer, const Node *call, uint32_t to, bool hel
 /* `op` is CUE or OPEN. `call` may be NULL, for a clip that is only a block. */
 void lower_clip(const Lowerer *lowerer, const Node *call, uint32_t op, bool for_entry);
 void lower_expect(const Lowerer *lowerer, const Node *condition);
+
+/* Reports, as a failed `expect` does, that a statement has failed its test. */
+void emit_failure(const Lowerer *lowerer, const Node *statement);
 
 /* ---- statements.c, scopes.c, timelines.c ---- */
 

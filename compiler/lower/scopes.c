@@ -6,6 +6,7 @@ static Lowerer begin_scope(const Lowerer *outer, Span span, bool owns_branches) 
     Lowerer fresh = begin_nested(outer, CT_FUNCTION_FRAME, span), inner = *outer;
     inner.function = fresh.function;
     inner.on_fail = fresh.on_fail;
+    if (failure_is_fatal(outer)) inner.fatal = fresh.on_fail;
     inner.persists = false; /* a scope is closed, or not, as a whole */
     if (owns_branches) inner.branch_owner = fresh.function;
     return inner;

@@ -251,10 +251,26 @@ void lower_unguarded(const Lowerer *lowerer, const Node *statement) {
     lowerer->function->next_register = mark;
 }
 
+/* The statements around it report too, but the innermost is first. */
+static void lower_reporting_failure(const Lowerer *outer, const Node *statement) {
+    Lowerer inner = *outer;
+    Target done = new_label(outer);
+    inner.on_fail = inner.fatal = new_label(outer);
+    lower_unguarded(&inner, statement);
+    emit_jump(outer, OP_JUMP, 0, done);
+    put_label(outer, inner.on_fail);
+    emit_failure(outer, statement);
+    emit_jump(outer, OP_JUMP, 0, outer->on_fail);
+    put_label(outer, done);
+}
+
 void lower_statement(const Lowerer *lowerer, const Node *statement) {
     Target skipped = new_label(lowerer);
     if (statement->guard) jump_when(lowerer, statement->guard, false, skipped);
-    lower_unguarded(lowerer, statement);
+    if (statement->effects & FAILS && failure_is_fatal(lowerer))
+        lower_reporting_failure(lowerer, statement);
+    else
+        lower_unguarded(lowerer, statement);
     if (statement->guard) put_label(lowerer, skipped);
 }
 

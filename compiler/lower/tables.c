@@ -186,6 +186,14 @@ static void add_scripts(const Lowerer *top) {
     }
 }
 
+static void add_start_as_script(const Lowerer *top) {
+    Lowerer root = begin_top(top, CT_FUNCTION_FRAME, "world", top->program->start->span);
+    root.function->flags &= ~(uint32_t)CT_FUNCTION_OF_LIBRARY;
+    lower_statements(&root, top->program->start->items, NESTS);
+    ScriptRow row = {.body = finish_and_add(&root)};
+    add_row(top->builder, CT_TABLE_SCRIPTS, &row);
+}
+
 /* Holders are lowered in the order declared, so their places come sorted by function. Tags are first in any frame. */
 static void add_places(const Lowerer *top) {
     EACH_PACKED(shared, SYMBOL_SHARED) {
@@ -228,8 +236,9 @@ void lower_program(Program *program, Builder *builder, bool optimises) {
     EACH_PACKED(symbol, SYMBOL_VARIABLE)
     if (symbol->binding == BINDING_CONST && !symbol->cells) symbol->cells = require_constant(top, symbol->node->value);
     add_scripts(top);
+    if (program->starts_in_script) add_start_as_script(top);
     if (program->start->items.count) {
-        lower_statements(&world, program->start->items, NESTS);
+        if (!program->starts_in_script) lower_statements(&world, program->start->items, NESTS);
         emit(&world, OP_STAY, 0, 0, 0, 0);
         project.start = finish_and_add(&world);
     }
