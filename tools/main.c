@@ -135,7 +135,7 @@ static Status run_command(Call *call, const Command *command, char **next) {
 }
 
 static Status dispatch(Call *call, char **arguments) {
-    static char help_flag[] = "--help";
+    static char help_flag[] = "--help", *only_help[] = {help_flag, NULL};
     bool helps = same_text(arguments[0], "help") || asks_for_help(arguments[0]);
     if (!arguments[0] || (helps && !arguments[1])) {
         print_overview(helps ? stdout : stderr);
@@ -148,7 +148,7 @@ static Status dispatch(Call *call, char **arguments) {
     Suggestion suggestion = {.typed = arguments[helps]};
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         if (same_text(COMMANDS[i].name, suggestion.typed))
-            return run_command(call, &COMMANDS[i], helps ? (char *[]){help_flag, NULL} : arguments + 1);
+            return run_command(call, &COMMANDS[i], helps ? only_help : arguments + 1);
         offer_name(&suggestion, COMMANDS[i].name);
     }
     return report_unknown(call, "command", &suggestion);

@@ -68,8 +68,8 @@ Node *find_property(const Symbol *declaration, const char *name) {
 }
 
 static void read_list(Checker *checker, Node *property) {
-    Node *first = property->items.count ? property->items.items[0] : NULL;
-    if (first && first->kind == NODE_TEXT) property->items = read_expressions(checker->diagnostics, first);
+    if (property->items.count && property->items.items[0]->kind == NODE_TEXT)
+        property->items = read_expressions(checker->diagnostics, property->items.items[0]);
     if (property->items.count == 1 && property->items.items[0]->kind == NODE_LIST)
         property->items = property->items.items[0]->items;
 }

@@ -9,7 +9,7 @@ static bool continues_line(int kind) {
 }
 
 static bool is_word(const Token *token, const char *word) {
-    return token->kind == TOKEN_NAME && same_text(token->node->name, word);
+    return token->kind == TOKEN_NAME && token->node && same_text(token->node->name, word);
 }
 
 static bool starts_expression(int kind) {
