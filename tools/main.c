@@ -135,7 +135,6 @@ static Status run_command(Call *call, const Command *command, char **next) {
 }
 
 static Status dispatch(Call *call, char **arguments) {
-    static char help_flag[] = "--help", *only_help[] = {help_flag, NULL};
     bool helps = same_text(arguments[0], "help") || asks_for_help(arguments[0]);
     if (!arguments[0] || (helps && !arguments[1])) {
         print_overview(helps ? stdout : stderr);
@@ -147,9 +146,11 @@ static Status dispatch(Call *call, char **arguments) {
     }
     Suggestion suggestion = {.typed = arguments[helps]};
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        if (same_text(COMMANDS[i].name, suggestion.typed))
-            return run_command(call, &COMMANDS[i], helps ? only_help : arguments + 1);
         offer_name(&suggestion, COMMANDS[i].name);
+        if (!same_text(COMMANDS[i].name, suggestion.typed)) continue;
+        if (!helps) return run_command(call, &COMMANDS[i], arguments + 1);
+        print_help(call->arena, &COMMANDS[i]);
+        return STATUS_OK;
     }
     return report_unknown(call, "command", &suggestion);
 }
