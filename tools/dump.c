@@ -59,20 +59,34 @@ static void print_column(const Listing *listing, const Column *column, const uin
     }
 }
 
+/* Of the run of constants in a row, if the pack says. */
+static uint32_t type_of_cells(const ct_pack *pack, Table table, uint32_t id) {
+    if (table == CT_TABLE_FIELDS) return pack->fields[id].type;
+    return table == CT_TABLE_ENTRIES ? pack->clips[pack->cues[pack->entries[id].cue].clip].type : 0;
+}
+
 static void print_row(const Listing *listing, Table table, uint32_t id) {
+    const ct_pack *pack = listing->pack;
     const TableInfo *info = &cti_tables[table];
-    const uint32_t *word = words_of(listing->pack, table, id);
+    const uint32_t *word = words_of(pack, table, id);
     const char *separator = "";
     for (const Column *column = info->columns; column < info->columns + info->column_count;
          word += column++->kind >= COLUMN_SPAN ? 2 : 1) {
-        bool is_time = table == CT_TABLE_ENTRIES && column >= info->columns + 3 &&
+        bool is_time = table == CT_TABLE_ENTRIES &&
+                       (same_text(column->name, "start") || same_text(column->name, "end")) &&
                        !(listing->pack->entries[id].flags & CT_ENTRY_COMPUTED);
         if (!word[column->kind >= COLUMN_SPAN] ||
             (table == CT_TABLE_FUNCTIONS && (column->table == CT_TABLE_CODE || column == info->columns)))
             continue;
         printf("%s%s: ", separator, column->name);
+        uint32_t type =
+            column->kind == COLUMN_SPAN && column->table == CT_TABLE_CONSTANTS ? type_of_cells(pack, table, id) : 0;
         if (is_time)
             fputs(time_text(listing->arena, listing->pack->constants[*word].time), stdout);
+        else if (type && word[1] == cti_width(pack, type))
+            fputs(value_text(&(Roster){listing->arena, listing->arena, pack, .world = NULL}, type,
+                             pack->constants + *word, true),
+                  stdout);
         else
             print_column(listing, column, word);
         separator = "; ";

@@ -23,13 +23,6 @@ static uint32_t type_of(const ct_pack *pack, const ct_event *event) {
                               : pack->notes[event->kind].type;
 }
 
-/* Whether a name in the pack means the library's own declaration. One that a game has shadowed is `std.NAME`. */
-static bool is_of_library(Roster *roster, ct_kind kind, ct_id id, const char *name) {
-    const ct_pack *pack = roster->pack;
-    return pack->roles[CT_ROLE_SPAWNED] && same_text(ct_name(pack, kind, id), name) &&
-           !ct_find(pack, kind, format_text(roster->scratch, "std.%s", name));
-}
-
 /* The text of the field named at the start of `name`, or NULL. `is_empty` is set if it says nothing: if it is none, has
  * nothing in it, or is once more the unit that the event is about. */
 static const char *field_text(Roster *roster, const ct_event *event, const char *name, size_t length, bool *is_empty) {
@@ -73,14 +66,9 @@ static const char *fill_in(Roster *roster, const ct_event *event, const char *te
     return copy_text(roster->scratch, text.items, text.count);
 }
 
-/* A pack does not hold the defaults of parameters, so only those of stdlib/clips.skill are known here. */
-static bool is_default(Roster *roster, const ct_event *event, const char *argument) {
-    static const char *const DEFAULTS[][2] = {
-        {"animation", "speed: 1"}, {"sound", "volume: 1"}, {"dash", "stop_at: 0"}};
-    for (size_t i = 0; is_clip(event) && i < COUNT_OF(DEFAULTS); i++)
-        if (same_text(argument, DEFAULTS[i][1]) && is_of_library(roster, CT_KIND_CLIP, event->kind, DEFAULTS[i][0]))
-            return true;
-    return false;
+static bool is_default(const ct_pack *pack, FieldRow field, const ct_value *cells) {
+    return field.usual.count == cti_width(pack, field.type) &&
+           memcmp(pack->constants + field.usual.first, cells, field.usual.count * sizeof *cells) == 0;
 }
 
 /* A clip, action or event as a designer would write it: `animation("slash", speed: 2)`, or `uninterruptible`. */
@@ -94,22 +82,16 @@ static const char *call_text(Roster *roster, const ct_event *event) {
         const char *argument = value_text(roster, field.type, cells, false);
         if (i || pack->types[field.type].kind != CT_TYPE_STRING)
             argument = format_text(roster->scratch, "%s: %s", pack->strings[field.name], argument);
-        if (!is_default(roster, event, argument))
+        if (!is_default(pack, field, cells))
             arguments = format_text(roster->scratch, "%s%s%s", arguments, *arguments ? ", " : "", argument);
         cells += cti_width(pack, field.type);
     }
     return *arguments ? format_text(roster->scratch, "%s(%s)", name, arguments) : name;
 }
 
-static bool heals_nothing(Roster *roster, const ct_event *event) {
-    bool is_empty = false;
-    return is_of_library(roster, CT_KIND_EVENT, event->kind, "healed") &&
-           same_text(field_text(roster, event, "amount", strlen("amount"), &is_empty), "0");
-}
-
 static const char *describe_notice(Roster *roster, const ct_event *event) {
     const EventRow *row = &roster->pack->events[event->kind];
-    if (row->flags & CT_EVENT_UNLOGGED || heals_nothing(roster, event)) return NULL;
+    if (row->flags & CT_EVENT_UNLOGGED) return NULL;
     return row->log ? fill_in(roster, event, roster->pack->strings[row->log]) : call_text(roster, event);
 }
 

@@ -15,7 +15,7 @@ void enrol(Roster *roster, ct_unit unit, ct_id kind) {
 
 const char *unit_name(Roster *roster, ct_unit unit) {
     if (!unit.bits) return "none";
-    enrol(roster, unit, cti_kind_of_unit(roster->world, unit));
+    enrol(roster, unit, roster->world ? cti_kind_of_unit(roster->world, unit) : 0);
     return map_entry(roster->arena, &roster->names, &unit, sizeof unit)->pointer;
 }
 

@@ -65,7 +65,7 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position
         if (world->pack->lists[row->skills.first + i].item)
             cti_set_level(world, index, world->pack->lists[row->skills.first + i].item, 1);
     if (self) cti_start_lasting(world, self);
-    if (unit->modifiers && unit->flags & UNIT_ALIVE) cti_fill_pools(world, index);
+    if (unit->flags & UNIT_ALIVE) cti_fill_pools(world, index);
     const ct_value fields[] = {cti_unit_value(world, index)};
     cti_emit_role(world, CT_ROLE_SPAWNED, &model, fields);
     return index;

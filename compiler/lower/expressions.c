@@ -110,7 +110,7 @@ void lower_comparison(const Lowerer *lowerer, const Node *node, uint32_t left, u
 static void lower_arithmetic(const Lowerer *lowerer, const Node *node, uint32_t left, uint32_t right, uint32_t to) {
     const Type *left_type = node->left->type, *right_type = node->right->type;
     bool adds = node->op == OPERATOR_ADD, scales = node->op >= OPERATOR_MULTIPLY;
-    uint32_t op = OP_ADD + (uint32_t)(node->op - OPERATOR_ADD);
+    uint32_t time = left_type->kind == CT_TYPE_TIME ? left : right, op = OP_ADD + (uint32_t)(node->op - OPERATOR_ADD);
     if (node->type->kind == CT_TYPE_TAGS) op = adds ? OP_UNION : OP_WITHOUT;
     if (node->type->kind == CT_TYPE_TIME && !scales) op = adds ? OP_TIME_ADD : OP_TIME_SUBTRACT;
     if (scales && left_type->kind == CT_TYPE_TIME) left = operate(lowerer, OP_TO_NUM, left, 0);
@@ -119,7 +119,7 @@ static void lower_arithmetic(const Lowerer *lowerer, const Node *node, uint32_t 
         emit(lowerer, op, to + i, left + i % left_type->width, right + i % right_type->width, 0);
     if (!scales || node->type->kind != CT_TYPE_TIME) return;
     emit(lowerer, OP_FINITE, to, 0, 0, 0);
-    emit(lowerer, OP_TO_TIME, to, to, 0, 0);
+    emit(lowerer, OP_SCALED, to, to, time, 0);
 }
 
 static void lower_binary(const Lowerer *lowerer, const Node *node, uint32_t to) {

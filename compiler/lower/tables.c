@@ -19,6 +19,15 @@ uint32_t name_id(const Lowerer *lowerer, const Symbol *symbol) {
     return add_string(lowerer->builder, own ? format_text(lowerer->arena, "std.%s", symbol->name) : symbol->name);
 }
 
+static FieldRow field_row(const Lowerer *lowerer, const Field *field) {
+    FieldRow row = {.name = add_string(lowerer->builder, field->name)};
+    row.type = type_id(lowerer, field->type);
+    const Node *value = field->node ? field->node->value : NULL;
+    const ct_value *usual = value && value->type ? try_constant(lowerer, value) : NULL;
+    if (usual) row.usual = add_constants(lowerer->builder, usual, field->type->width);
+    return row;
+}
+
 uint32_t type_id(const Lowerer *lowerer, Type *type) {
     static const ct_kind KINDS[] = {[SYMBOL_UNIT] = CT_KIND_UNIT,      [SYMBOL_SKILL] = CT_KIND_SKILL,
                                     [SYMBOL_BUFF] = CT_KIND_BUFF,      [SYMBOL_ATTRIBUTE] = CT_KIND_ATTRIBUTE,
@@ -31,11 +40,10 @@ uint32_t type_id(const Lowerer *lowerer, Type *type) {
                    .limit = type->kind == CT_TYPE_REFERENCE ? KINDS[type->refers] : type->capacity};
     row.name = type->symbol ? name_id(lowerer, type->symbol) : add_string(lowerer->builder, type->name);
     if (type->element) row.element = type_id(lowerer, type->element);
-    for (uint32_t i = 0; i < type->fields.count; i++) type_id(lowerer, type->fields.items[i].type);
+    FieldRow *fields = NEW_ARRAY(lowerer->arena, FieldRow, type->fields.count);
+    for (uint32_t i = 0; i < type->fields.count; i++) fields[i] = field_row(lowerer, &type->fields.items[i]);
     uint32_t first = next_row(lowerer->builder, CT_TABLE_FIELDS);
-    for (uint32_t i = 0; i < type->fields.count; i++)
-        add_row(lowerer->builder, CT_TABLE_FIELDS,
-                &(FieldRow){add_string(lowerer->builder, type->fields.items[i].name), type->fields.items[i].type->id});
+    for (uint32_t i = 0; i < type->fields.count; i++) add_row(lowerer->builder, CT_TABLE_FIELDS, &fields[i]);
     row.fields = rows_since(lowerer->builder, CT_TABLE_FIELDS, first);
     return type->id = add_row(lowerer->builder, CT_TABLE_TYPES, &row);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT_VERSION_AT = 16, RULES_VERSION_AT = 20, SIZE_AT = 24 };
+enum { FORMAT_VERSION_AT = 16, RULES_VERSION_AT = 20, SIZE_AT = 24, SECTIONS_AT = 28 };
 
 typedef struct Fixture {
     Arena arena;
@@ -53,9 +53,11 @@ static void expect_refusal(Bytes bytes, ct_result expected, const char *about) {
     assert_contains(problem, about);
 }
 
+/* The last section, if that table is empty and so has none. */
 static char *section_of(Bytes pack, Table table) {
     char *section = pack.items + CT_HEADER_SIZE;
-    while (word_at(section) != table) section += CT_SECTION_HEADER_SIZE + word_at(section + 12);
+    for (uint32_t left = word_at(pack.items + SECTIONS_AT); left > 1 && word_at(section) != table; left--)
+        section += CT_SECTION_HEADER_SIZE + word_at(section + 12);
     return section;
 }
 

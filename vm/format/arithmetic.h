@@ -113,6 +113,8 @@ CT_DEFINE(time_subtract, time, cti_time_sum(b.time, -cti_clamp_time(c.time)))
 CT_DEFINE(time_mod, time, cti_time_remainder(b.time, c.time))
 CT_DEFINE(to_num, num, (double)b.time)
 CT_DEFINE(to_time, time, cti_nearest_flick(b.num))
+CT_DEFINE(scaled, time,
+          cti_nearest_flick(c.time >= CT_FOREVER || c.time <= -CT_FOREVER ? cti_product(b.num, 0x1p900) : b.num))
 CT_DEFINE(bits_or, bits, b.bits | c.bits)
 CT_DEFINE(bits_without, bits, b.bits & ~c.bits)
 #undef CT_DEFINE

@@ -43,7 +43,8 @@ enum {
 /* `fields` are a record's fields or an enum's members. `limit` is a list's capacity or a reference's ct_kind. */
 #define CT_TYPES_COLUMNS(N, R, S, L) \
     R(name, STRINGS) N(kind) N(width) N(depth) R(element, TYPES) N(limit) S(fields, FIELDS)
-#define CT_FIELDS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES)
+/* `usual` is its default, if that is a constant. */
+#define CT_FIELDS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) S(usual, CONSTANTS)
 #define CT_TAGS_COLUMNS(N, R, S, L) R(name, STRINGS)
 /* `relations` is the state's column of the table, with parents already resolved. */
 #define CT_STATES_COLUMNS(N, R, S, L) \

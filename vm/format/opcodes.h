@@ -86,7 +86,8 @@ enum {
     X(TO_NUM, 27, to_num, 1, "the flicks in b") \
     X(TO_TIME, 28, to_time, 1, "b flicks, rounded to the nearest") \
     X(UNION, 29, bits_or, 2, "the bits in b or in c") \
-    X(WITHOUT, 30, bits_without, 2, "the bits in b and not in c")
+    X(WITHOUT, 30, bits_without, 2, "the bits in b and not in c") \
+    X(SCALED, 31, scaled, 2, "b flicks, or forever if they are a multiple of time c and that is forever")
 
 /* X(NAME, number, a, b, c, k, effect, what it does) */
 #define CT_OPCODES(X) \
