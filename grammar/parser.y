@@ -45,7 +45,7 @@ void report_unexpected(Reader *reader, const char *found, const char *const *exp
 %token IF "`if`" IN "`in`" IS "`is`" LET "`let`" MODIFY "`modify`" NOT "`not`" ON "`on`" OR "`or`" PULSE "`pulse`"
 %token RETURN "`return`" TRUE "`true`" VAR "`var`" WAIT "`wait`" WEIGHT "`weight`" WHEN "`when`" WHILE "`while`"
 %token WITH "`with`"
-%token UNTIL "`until`" LIVE "`live`" /* plain names, except after `wait` and in `modify` */
+%token UNTIL "`until`" LIVE "`live`" HOLD "`hold`" WHENEVER "`whenever`" /* plain names, except where dsl.c finds */
 
 %type <Node *> block optional_block statement plain form head if otherwise clip edge payload handler
 %type <Node *> expression operand place call argument parent result initial condition annotation
@@ -112,6 +112,8 @@ plain
     | CHECK expression                { $$ = NODE(CHECK, @$, $2, NULL); }
     | ON handler condition block      { $$ = $2; $$->span = @$; $$->value = $3; $$->body = $4; }
     | EVERY expression options block  { $$ = NODE(EVERY, @$, $2, $4); $$->words = $3; }
+    | PULSE expression block          { $$ = NODE(PULSE, @$, $2, $3); }
+    | WHENEVER expression block       { $$ = NODE(WHENEVER, @$, $2, $3); }
     | MODIFY place assignment live expression { $$ = make_modify(reader, @$, $2, $3, NULL, $4, $5); }
     | MODIFY place NAME live expression       { $$ = make_modify(reader, @$, $2, 0, $3, $4, $5); }
     | WITH expressions optional_block { $$ = NODE(WITH, @$, NULL, $3); $$->items = $2; }
@@ -151,6 +153,7 @@ options
 form
     : head parameters parent result initial optional_block
                                       { $$ = $1; $$->items = $2; $$->left = $3; $$->right = $4; $$->value = $5; $$->body = $6; }
+    | head ON expression block        { $$ = $1; $$->kind = NODE_TRACK; $$->value = $3; $$->body = $4; }
     | head COMMA names                { $$ = $1; $$->kind = NODE_LIST; $$->items = $3; }
     | head COLON expressions initial  { $$ = $1; $$->kind = NODE_PROPERTY; $$->items = $3; $$->value = $4; }
     | NAME COLON expressions          { $$ = NODE(PROPERTY, @$, NULL, NULL); $$->words = ONLY($1); $$->items = $3; }
@@ -166,11 +169,12 @@ words
     | EVENT                           { $$ = ONLY($1); }
     | NAME EVENT                      { $$ = with_item(reader, ONLY($1), $2); }
     | words NAME                      { $$ = with_item(reader, $1, $2); }
+    | words STRING                    { $$ = with_item(reader, $1, $2); }
     ;
 
 names: NAME { $$ = ONLY($1); } | names COMMA NAME { $$ = with_item(reader, $1, $3); };
 parameters: %empty { $$ = NONE; } | OPEN_PAREN optional_arguments CLOSE_PAREN { $$ = $2; };
-parent: %empty { $$ = NULL; } | IS NAME { $$ = $2; };
+parent: %empty { $$ = NULL; } | IS NAME { $$ = $2; } | FOR NAME { $$ = $2; $$->word = "for"; };
 result: %empty { $$ = NULL; } | ARROW expression { $$ = $2; };
 
 /* ---- Clips ---- */
@@ -186,6 +190,9 @@ payload
     : block                           { $$ = NODE(CLIP, @$, NULL, $1); }
     | NAME optional_block             { $$ = NODE(CLIP, @$, make_do(reader, $1), $2); }
     | call optional_block             { $$ = NODE(CLIP, @$, make_do(reader, $1), $2); }
+    | HOLD block                      { $$ = make_hold(reader->arena, @$, $2); }
+    | HOLD call                       { $$ = make_hold(reader->arena, @$, make_do(reader, $2)); }
+    | HOLD UNTIL expression           { $$ = make_hold(reader->arena, @$, NODE(WAIT_UNTIL, @$, $3, NULL)); }
     ;
 
 /* ---- Expressions ---- */

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-static bool is_finite_vec(ct_vec v) { return cti_is_finite(v.x) && cti_is_finite(v.y) && cti_is_finite(v.z); }
-
 /* Finds a unit, and checks an id of a table. STRINGS stands for no id. */
 static ct_result find(const ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit) {
     if (!world || (table != CT_TABLE_STRINGS && !cti_is_id(world->pack, table, id))) return CT_ERROR_ARGUMENT;
@@ -32,7 +30,7 @@ ct_result ct_spawn(ct_world *world, ct_id kind, const ct_spawn_options *options,
     ct_result result = cti_begin_input(world);
     if (result != CT_OK) return result;
     if (!cti_is_id(world->pack, CT_TABLE_UNITS, kind) || !cti_read_options(&chosen, sizeof chosen, options) ||
-        !is_finite_vec(chosen.position))
+        !cti_is_finite_vec(chosen.position))
         return CT_ERROR_ARGUMENT;
     uint32_t unit = cti_spawn(world, kind, chosen.team, chosen.position, chosen.key);
     if (spawned) *spawned = cti_unit_value(world, unit).unit;
@@ -150,7 +148,7 @@ ct_result ct_set(ct_world *world, ct_unit handle, ct_id attribute, double value)
 ct_result ct_set_position(ct_world *world, ct_unit handle, ct_vec position) {
     uint32_t unit;
     ct_result result =
-        is_finite_vec(position) ? begin_on(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
+        cti_is_finite_vec(position) ? begin_on(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
     if (result == CT_OK) cti_details(world, unit)->position = position;
     return result;
 }

@@ -5,14 +5,14 @@
 
 typedef struct Batch {
     const Task *tasks[OUTLOOK_COUNT][LOOK_AHEAD];
-    uint32_t counts[OUTLOOK_COUNT];
+    const Task **ends[OUTLOOK_COUNT];
     /* Of those that will act: the unit that they act on, and the one that it may strike back at. */
     const Unit *victims[2 * LOOK_AHEAD], *attackers[2 * LOOK_AHEAD];
     uint32_t struck, acts; /* the first `struck` may be given a buff too */
 } Batch;
 
-#define EACH_TASK(task, outlook)                                                                          \
-    for (const Task *const *at = batch->tasks[outlook], *const *end = at + batch->counts[outlook], *task; \
+#define EACH_TASK(task, outlook)                                                                   \
+    for (const Task *const *at = batch->tasks[outlook], *const *end = batch->ends[outlook], *task; \
          at < end && (task = *at, true); at++)
 
 static void fetch_to_wake(const ct_world *world, uint32_t task) { cti_prefetch(&cti_task(world, task)->references); }
@@ -102,15 +102,16 @@ static void further_links(const ct_world *world, const Batch *batch) {
 
 void cti_look_ahead(const ct_world *world, const Timer *first, const Timer *end) {
     Batch batch;
-    memset(batch.counts, 0, sizeof batch.counts);
-    const Timer *last = end - first > 2 * LOOK_AHEAD ? first + 2 * LOOK_AHEAD : end;
+    for (int outlook = 0; outlook < OUTLOOK_COUNT; outlook++) batch.ends[outlook] = batch.tasks[outlook];
+    const Timer *last = end;
     if (end - first > LOOK_AHEAD) end = first + LOOK_AHEAD;
+    if (last - end > LOOK_AHEAD) last = end + LOOK_AHEAD;
     for (const Timer *timer = first; timer < end; timer++) {
         const Task *task = cti_task(world, timer->task);
         if (task->stamp != timer->stamp) continue;
         cti_prefetch(cti_live(world, task->live));
         cti_prefetch(cti_unit(world, task->unit));
-        batch.tasks[task->outlook][batch.counts[task->outlook]++] = task;
+        *batch.ends[task->outlook]++ = task;
     }
     first_links(world, &batch);
     second_links(world, &batch);

@@ -438,7 +438,6 @@ static inline void cti_release_unit(ct_world *world, uint32_t unit) {
 static inline void cti_retain_unit(ct_world *world, uint32_t unit) {
     if (unit) cti_unit(world, unit)->references++;
 }
-double cti_distance(ct_vec a, ct_vec b);
 
 /* Lists of Lives, newest first: those that come and go are then nearest the head. */
 void cti_link_live(ct_world *world, uint32_t *list, Live *live);

@@ -5,6 +5,7 @@
 #define CT_STATE_H
 
 #include "format/layout.h"
+#include "shape.h"
 
 /* Each pooled record starts so. The generation is odd while the record is in use. */
 typedef struct Pooled {

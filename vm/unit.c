@@ -1,11 +1,6 @@
 /* Units: spawning, dying and being removed. */
 #include "runtime.h"
 
-double cti_distance(ct_vec a, ct_vec b) {
-    double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
-    return sqrt(cti_product(x, x) + cti_product(y, y) + cti_product(z, z));
-}
-
 void cti_link_live(ct_world *world, uint32_t *list, Live *live) {
     live->next = *list;
     *list = cti_live_index(world, live);

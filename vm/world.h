@@ -24,10 +24,12 @@
 #endif
 
 /* The same for a function that other files call. The VM is fastest when compiled as one unit, which says so. */
-#if defined(CT_ONE_UNIT) && defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
-#define CT_WITHIN extern inline __attribute__((always_inline))
-#else
+#if !defined(CT_ONE_UNIT) || !defined(__GNUC__) || defined(__OPTIMIZE_SIZE__)
 #define CT_WITHIN
+#elif defined(__clang__)
+#define CT_WITHIN __attribute__((always_inline))
+#else
+#define CT_WITHIN extern inline __attribute__((always_inline))
 #endif
 
 enum {

@@ -281,13 +281,14 @@ static void check_parts(Program *program, Symbol *symbol) {
     if (!node->body) node->body = new_node(program->arena, NODE_BLOCK, node->name_span);
 }
 
+SymbolKind kind_of_word(const char *word) {
+    int index = index_of_word(DECLARATION_WORDS, word);
+    if (index < 0) return same_text(word, "setter") ? SYMBOL_SETTER : SYMBOL_PROPERTY;
+    return index <= SYMBOL_SCENARIO ? (SymbolKind)index : SYMBOL_BUFF;
+}
+
 static void declare(Program *program, Node *node) {
-    int word = index_of_word(DECLARATION_WORDS, node->word);
-    Symbol *symbol = add_symbol(program,
-                                word >= 0                         ? (SymbolKind)word
-                                : same_text(node->word, "setter") ? SYMBOL_SETTER
-                                                                  : SYMBOL_PROPERTY,
-                                node);
+    Symbol *symbol = add_symbol(program, kind_of_word(node->word), node);
     check_parts(program, symbol);
     if (symbol->kind == SYMBOL_ENUM)
         declare_members(program, symbol);

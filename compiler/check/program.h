@@ -10,7 +10,12 @@ enum { DEFAULT_FRAME_RATE = 30, MAX_LIST_CAPACITY = 1024, MAX_VALUE_CELLS = 4096
 typedef enum SymbolKind {
     SYMBOL_UNIT,
     SYMBOL_SKILL,
-    SYMBOL_BUFF,
+    SYMBOL_BUFF, /* runes and equipment too */
+    SYMBOL_PROJECTILE,
+    SYMBOL_FIELD,
+    SYMBOL_TALENT,
+    SYMBOL_TALENT_TREE,
+    SYMBOL_RIG,
     SYMBOL_ATTRIBUTE,
     SYMBOL_POOL,
     SYMBOL_STATE,
@@ -24,6 +29,7 @@ typedef enum SymbolKind {
     SYMBOL_ENUM,
     SYMBOL_LANE,
     SYMBOL_COOLDOWN_GROUP,
+    SYMBOL_MOTION,
     SYMBOL_TEST,
     SYMBOL_SCENARIO, /* those so far are in the order of DECLARATION_WORDS */
     SYMBOL_PROPERTY, /* the library's `caster` and `unit.position` */
@@ -153,6 +159,10 @@ typedef struct Program {
 void check_program(Program *program, Nodes files);
 
 Node *find_property(const Symbol *declaration, const char *name);
+
+/* The kind of symbol that a declaration's word makes, and whether that kind has a property of this name. */
+SymbolKind kind_of_word(const char *word);
+bool kind_has_property(SymbolKind kind, const char *name);
 
 /* Whether a statement of a buff or a unit belongs to its script rather than to setting it up. */
 bool starts_acting(const Node *statement);

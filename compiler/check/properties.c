@@ -159,11 +159,13 @@ static void check_known(Checker *checker, Node *property, const Property *rule) 
     }
 }
 
-static const Property *find_rule(const Symbol *declaration, const char *name) {
+static const Property *find_rule(SymbolKind kind, const char *name) {
     for (const Property *rule = PROPERTIES; rule < PROPERTIES + COUNT_OF(PROPERTIES); rule++)
-        if (rule->owner == declaration->kind && same_text(rule->name, name)) return rule;
+        if (rule->owner == kind && same_text(rule->name, name)) return rule;
     return NULL;
 }
+
+bool kind_has_property(SymbolKind kind, const char *name) { return find_rule(kind, name); }
 
 /* The kinds of symbol whose names are properties of a declaration too. */
 static unsigned settable_in(const Symbol *declaration) {
@@ -172,7 +174,7 @@ static unsigned settable_in(const Symbol *declaration) {
 
 bool has_property(const Checker *checker, const char *name) {
     const Symbol *declaration = checker->declaration;
-    return declaration && (find_rule(declaration, name) || find_symbol(checker, name, settable_in(declaration)));
+    return declaration && (find_rule(declaration->kind, name) || find_symbol(checker, name, settable_in(declaration)));
 }
 
 /* Catches `hp: 500` written for `max_hp: 500`, where the numbers are plain to see. */
@@ -194,8 +196,8 @@ static void warn_if_overfull(Checker *checker, const Symbol *unit, const Node *p
 static void check_property(Checker *checker, const Symbol *declaration, Node *property) {
     Suggestion suggestion = {.typed = property->name};
     const char *known = "";
-    if (find_rule(declaration, property->name)) {
-        check_known(checker, property, find_rule(declaration, property->name));
+    if (find_rule(declaration->kind, property->name)) {
+        check_known(checker, property, find_rule(declaration->kind, property->name));
         return;
     }
     const unsigned settable = settable_in(declaration);

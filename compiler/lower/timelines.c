@@ -36,6 +36,7 @@ static void lower_times(const Lowerer *timeline, Entry *entry) {
 /* Most entries only release or show something, and need no code. */
 static bool lower_plain_entry(const Lowerer *timeline, Entry *entry, const Node *call) {
     const Node *value = entry->clip->value;
+    if (!value) return false;
     if (!entry->clip->right && value->kind == NODE_WORD && value->op == WORD_RELEASE && !value->guard) {
         entry->row.kind = CT_ENTRY_RELEASE;
         return true;

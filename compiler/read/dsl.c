@@ -16,6 +16,10 @@ static bool starts_expression(int kind) {
     return (kind >= TOKEN_NAME && kind <= TOKEN_STRING) || kind == TOKEN_OPEN_PAREN || kind == TOKEN_MINUS;
 }
 
+static bool ends_statement(int kind) {
+    return kind == TOKEN_START_FILE || kind == TOKEN_BREAK || kind == TOKEN_SEMICOLON || kind == TOKEN_OPEN_BRACE;
+}
+
 static void find_soft_keywords(const Reader *reader) {
     bool in_modify = false;
     for (uint32_t i = 1; i + 1 < reader->tokens.count; i++) {
@@ -27,7 +31,14 @@ static void find_soft_keywords(const Reader *reader) {
             (before->kind >= TOKEN_ASSIGN && before->kind <= TOKEN_DIVIDE_ASSIGN) || is_word(before, "increase");
         if (in_modify && after_operator && is_word(token, "live") && starts_expression(token[1].kind))
             token->kind = TOKEN_LIVE;
-        if (before->kind == TOKEN_WAIT && is_word(token, "until")) token->kind = TOKEN_UNTIL;
+        if ((before->kind == TOKEN_WAIT || before->kind == TOKEN_HOLD) && is_word(token, "until"))
+            token->kind = TOKEN_UNTIL;
+        bool after_time = before->kind == TOKEN_TIME || before->kind == TOKEN_CLOSE_PAREN;
+        if (after_time && is_word(token, "hold") && (token[1].kind == TOKEN_NAME || token[1].kind == TOKEN_OPEN_BRACE))
+            token->kind = TOKEN_HOLD;
+        if (ends_statement(before->kind) && is_word(token, "whenever") &&
+            (starts_expression(token[1].kind) || token[1].kind == TOKEN_NOT || token[1].kind == TOKEN_TRUE))
+            token->kind = TOKEN_WHENEVER;
     }
 }
 
@@ -118,16 +129,14 @@ static const char *describe_expected(Arena *arena, const char *const *expected, 
     if (is_expected(expected, count, "`]`")) return "`]`";
     if (is_expected(expected, count, "a line break")) return "the end of the statement";
     if (is_expected(expected, count, "`+=`")) return "`+=`, `-=`, `increase`, `*=`, `/=` or `=`";
+    if (is_expected(expected, count, "`hold`"))
+        return is_expected(expected, count, "`..`") ? "a call, `..` or `{`" : "a call or `{`";
     return is_expected(expected, count, "`{`") ? "`{`" : "an operator or the end";
 }
 
 static const Token *start_of_statement(const Token *token) {
-    for (;; token--) {
-        int kind = token[-1].kind;
-        if (kind == TOKEN_START_FILE || kind == TOKEN_START_EXPRESSIONS || kind == TOKEN_BREAK ||
-            kind == TOKEN_SEMICOLON || kind == TOKEN_OPEN_BRACE)
-            return token;
-    }
+    while (token[-1].kind != TOKEN_START_EXPRESSIONS && !ends_statement(token[-1].kind)) token--;
+    return token;
 }
 
 /* What to write in place of a habit from another language, or NULL. */

@@ -134,7 +134,7 @@ static Node *make_declaration(Reader *reader, Node *form, Node *first) {
         return NULL;
     }
     bool is_script = same_text(kind->name, "test") || same_text(kind->name, "scenario");
-    if (form->words.count != 1 || (form->words.items[0]->kind == NODE_STRING && !is_script))
+    if (form->words.count != 1 || (form->words.items[0]->kind == NODE_STRING && !has_free_name(kind->name)))
         return complain(reader, form, kind->name, is_script ? "\"what it shows\" { ... }" : "name ...");
     form->word = kind->name;
     form->doc = first->doc;
@@ -155,6 +155,18 @@ Node *make_form(Reader *reader, Node *form) {
     const char *word = first->name;
     int binding = index_of_word(BINDING_WORDS, word), group = index_of_word(GROUP_WORDS, word);
     bool bare = form->kind == NODE_DECLARATION && !form->value && !form->left && !form->right;
+    if (form->kind == NODE_TRACK && !same_text(word, "track")) {
+        error_at(reader->diagnostics, form->span, "only a track is bound to a unit with `on`");
+        return NULL;
+    }
+    if (bare && !form->items.count && form->words.count == 2 && same_text(form->words.items[0]->name, "from") &&
+        form->words.items[1]->kind == NODE_STRING) {
+        form->kind = NODE_TABLE;
+        form->word = word;
+        take_word(form);
+        take_name(form);
+        return form;
+    }
     if (binding >= 0 && form->words.count) return make_binding(reader, form, binding);
     if (form->kind == NODE_PROPERTY) return make_property(reader, form, first);
     bool relates = bare && !form->body && !form->items.count && form->words.count == 2 && !same_text(word, "extern") &&
@@ -171,7 +183,7 @@ Node *make_form(Reader *reader, Node *form) {
     bool is_track = same_text(word, "track");
     if (!is_track && (group < 0 || (group == GROUP_TIMELINE && form->words.count)))
         return make_declaration(reader, form, first);
-    if (!bare || !form->body || form->items.count || (is_track && !form->words.count))
+    if ((!bare && form->kind != NODE_TRACK) || !form->body || form->items.count || (is_track && !form->words.count))
         return complain(reader, form, word, is_track ? "name { ... }" : "{ ... }");
     form->kind = is_track ? NODE_TRACK : NODE_GROUP;
     form->op = is_track ? 0 : group;

@@ -4,11 +4,17 @@ const char *const BINDING_WORDS[] = {"let", "var", "keep", "param", "const", NUL
 const char *const STATEMENT_WORDS[] = {"commit", "release", "fail", "refuse", "break", "continue", NULL};
 const char *const GROUP_WORDS[] = {"sequence", "selector", "random",  "parallel",  "race",
                                    "branch",   "timeline", "passive", "relations", NULL};
-const char *const DECLARATION_WORDS[] = {"unit",  "skill",          "buff",     "attribute", "pool", "state",  "tag",
-                                         "event", "clip",           "timeline", "action",    "fn",   "record", "enum",
-                                         "lane",  "cooldown_group", "test",     "scenario",  NULL};
+const char *const DECLARATION_WORDS[] = {"unit",    "skill",     "buff",           "projectile", "field", "talent",
+                                         "talents", "rig",       "attribute",      "pool",       "state", "tag",
+                                         "event",   "clip",      "timeline",       "action",     "fn",    "record",
+                                         "enum",    "lane",      "cooldown_group", "motion",     "test",  "scenario",
+                                         "rune",    "equipment", "node",           NULL};
 const char *const OPERATOR_TEXTS[] = {"=",  "+", "-",  "*",  "/",   "==", "!=",  "~=", "<",
                                       "<=", ">", ">=", "in", "and", "or", "not", "..", "increase"};
+
+bool has_free_name(const char *word) {
+    return index_of_word((const char *const[]){"test", "scenario", "motion", "node", NULL}, word) >= 0;
+}
 
 enum { PARTS = 6 };
 
@@ -33,6 +39,13 @@ Node *new_named(Arena *arena, NodeKind kind, const char *name, Span span) {
     Node *node = new_node(arena, kind, span);
     node->name = name;
     return node;
+}
+
+Node *make_hold(Arena *arena, Span span, Node *awaited) {
+    Node *clip = new_node(arena, NODE_CLIP, span), *hold = clip->value = new_node(arena, NODE_HOLD, span);
+    hold->body = awaited->kind == NODE_BLOCK ? awaited : new_node(arena, NODE_BLOCK, span);
+    if (hold->body != awaited) APPEND(arena, hold->body->items, awaited);
+    return clip;
 }
 
 Node *find_word(const Node *node, const char *name) {

@@ -36,7 +36,8 @@ typedef enum NodeKind {
 
     /* Statements */
     NODE_BLOCK,       /* items */
-    NODE_DECLARATION, /* word, name, words, items: parameters, left: parent, right: result type, value, body */
+    NODE_DECLARATION, /* word, name, words, items: parameters, left: after `is` or `for`, right: result type, value,
+                         body */
     NODE_PROPERTY,    /* name, items: values, left: the pool of a `cost` */
     NODE_USE,         /* name */
     NODE_RELATION,    /* left, word, items */
@@ -55,10 +56,14 @@ typedef enum NodeKind {
     NODE_CHECK,       /* value */
     NODE_ON,          /* name, items: the variable, words: options, value: condition, body */
     NODE_EVERY,       /* value, words: options, body */
+    NODE_PULSE,       /* value, body */
+    NODE_WHENEVER,    /* value, body */
+    NODE_HOLD,        /* body: what the timeline around waits for */
+    NODE_TABLE,       /* word: what comes from it, name: the file, body (optional) */
     NODE_MODIFY,      /* left, op, value, words: `live` */
     NODE_WITH,        /* items, body (optional) */
     NODE_GROUP,       /* op: a Group, words, body */
-    NODE_TRACK,       /* name, words, body */
+    NODE_TRACK,       /* name, words, value: the unit that it is bound to (optional), body */
     NODE_CLIP,        /* left: start, right: end (optional), value: a statement, body */
 } NodeKind;
 
@@ -103,6 +108,9 @@ typedef enum Group {
 extern const char *const BINDING_WORDS[], *const STATEMENT_WORDS[], *const GROUP_WORDS[], *const DECLARATION_WORDS[];
 extern const char *const OPERATOR_TEXTS[];
 
+/* Whether this kind of declaration is named by any text, and takes no place among the names of the build. */
+bool has_free_name(const char *word);
+
 typedef struct Node Node;
 typedef ARRAY(Node *) Nodes;
 
@@ -138,6 +146,9 @@ Node *child_at(const Node *node, uint32_t index); /* NULL for a part that it lac
 
 Node *new_node(Arena *arena, NodeKind kind, Span span);
 Node *new_named(Arena *arena, NodeKind kind, const char *name, Span span);
+
+/* The clip `hold ...`, with no time yet. `awaited` is a block or one statement. */
+Node *make_hold(Arena *arena, Span span, Node *awaited);
 
 /* The entry of `words` with this name, or NULL. An option's value is its `left`. */
 Node *find_word(const Node *node, const char *name);

@@ -49,6 +49,12 @@ static void take_name(const Shape *shape, Node *node, const char *attribute) {
     if (name) node->name_span = name->span;
 }
 
+static void take_free_name(const Shape *shape, Node *node, const char *attribute) {
+    const Node *text = required_text(shape, attribute);
+    node->name = text ? text->name : "";
+    if (text) node->name_span = text->span;
+}
+
 static int choice_of(const Shape *shape, const char *name, const char *const *choices) {
     const Node *text = text_of(shape, name);
     int choice = text ? index_of_word(choices, text->name) : 0;
@@ -136,14 +142,14 @@ static Node *read_body(const Shape *shape, Node *owner) {
 static void read_declaration(const Shape *shape, Node *node) {
     node->word = shape->element->name;
     node->doc = shape->element->doc;
-    if (same_text(node->word, "test") || same_text(node->word, "scenario")) {
-        const Node *title = required_text(shape, "name");
-        node->name = title ? title->name : "";
+    if (has_free_name(node->word)) {
+        take_free_name(shape, node, "name");
     } else {
         take_name(shape, node, "name");
     }
     take_flag(shape, node, "extern");
-    node->left = name_in(shape, text_of(shape, "is"));
+    node->left = name_in(shape, text_of(shape, take(shape, "for") ? "for" : "is"));
+    if (node->left && take(shape, "for")) node->left->word = "for";
     node->right = parsed(shape, text_of(shape, "returns"));
     node->value = text_of(shape, "value");
     const Node *members = same_text(node->word, "enum") ? required_text(shape, "members") : NULL;
@@ -187,6 +193,11 @@ static void read_clip(const Shape *shape, Node *node) {
     node->left = required_text(shape, instant ? "time" : "from");
     node->right = instant ? NULL : required_text(shape, "to");
     node->body = read_body(shape, node);
+    if (instant && is_true(shape, "hold")) {
+        node->value = make_hold(shape->arena, node->span, node->body)->value;
+        node->body = NULL;
+        return;
+    }
     Node *only = node->body->items.count == 1 ? node->body->items.items[0] : NULL;
     if (!only || (only->kind != NODE_DO && only->kind != NODE_WORD) || (only->guard && take(shape, "when"))) return;
     node->value = only;
@@ -208,17 +219,18 @@ static NodeKind kind_of(const Element *element, int *op) {
     static const struct {
         const char *name;
         NodeKind kind;
-    } STATEMENTS[] = {{"use", NODE_USE},       {"relation", NODE_RELATION},
-                      {"cost", NODE_PROPERTY}, {"set", NODE_ASSIGN},
-                      {"if", NODE_IF},         {"while", NODE_WHILE},
-                      {"for", NODE_FOR},       {"return", NODE_RETURN},
-                      {"wait", NODE_WAIT},     {"expect", NODE_EXPECT},
-                      {"check", NODE_CHECK},   {"on", NODE_ON},
-                      {"every", NODE_EVERY},   {"modify", NODE_MODIFY},
-                      {"with", NODE_WITH},     {"track", NODE_TRACK},
-                      {"clip", NODE_CLIP},     {"at", NODE_CLIP}};
+    } STATEMENTS[] = {
+        {"use", NODE_USE},     {"relation", NODE_RELATION}, {"cost", NODE_PROPERTY}, {"set", NODE_ASSIGN},
+        {"if", NODE_IF},       {"while", NODE_WHILE},       {"for", NODE_FOR},       {"return", NODE_RETURN},
+        {"wait", NODE_WAIT},   {"expect", NODE_EXPECT},     {"check", NODE_CHECK},   {"on", NODE_ON},
+        {"every", NODE_EVERY}, {"modify", NODE_MODIFY},     {"with", NODE_WITH},     {"track", NODE_TRACK},
+        {"clip", NODE_CLIP},   {"at", NODE_CLIP},           {"pulse", NODE_PULSE},   {"whenever", NODE_WHENEVER},
+        {"table", NODE_TABLE}};
     const char *name = element->name;
-    if (!element->parent->parent && index_of_word(DECLARATION_WORDS, name) >= 0) return NODE_DECLARATION;
+    bool nests = same_text(name, "talent") ? same_text(element->parent->name, "talents")
+                                           : same_text(name, "node") && (same_text(element->parent->name, "rig") ||
+                                                                         same_text(element->parent->name, name));
+    if ((!element->parent->parent || nests) && index_of_word(DECLARATION_WORDS, name) >= 0) return NODE_DECLARATION;
     for (size_t i = 0; i < COUNT_OF(STATEMENTS); i++)
         if (same_text(STATEMENTS[i].name, name)) return STATEMENTS[i].kind;
     const char *const *lists[] = {BINDING_WORDS, STATEMENT_WORDS, GROUP_WORDS};
@@ -288,9 +300,17 @@ static bool read_parts(const Shape *shape, Node *node) {
         node->value = required_text(shape, "period");
         take_option(shape, node, "first");
         return true;
+    case NODE_TABLE:
+        take_name(shape, node, "of");
+        node->word = node->name;
+        take_free_name(shape, node, "from");
+        return shape->element->children.count;
+    case NODE_PULSE: node->value = required_text(shape, "time"); return true;
+    case NODE_WHENEVER: node->value = parsed(shape, required_text(shape, "that")); return true;
     case NODE_WITH: node->items = list_in(shape, "hold"); return shape->element->children.count;
     case NODE_TRACK:
-        take_name(shape, node, "name");
+        take_free_name(shape, node, "name");
+        node->value = text_of(shape, "on");
         take_flag(shape, node, "persist");
         return true;
     case NODE_GROUP:
@@ -308,7 +328,9 @@ static Node *read_statement(Diagnostics *diagnostics, Element *element) {
     if (read_parts(&shape, node)) node->body = read_body(&shape, node);
     if (node->kind != NODE_ON && node->kind != NODE_DECLARATION && !node->guard) node->guard = text_of(&shape, "when");
     if (node->kind != NODE_DECLARATION) node->weight = text_of(&shape, "weight");
-    if (node->kind == NODE_GROUP && node->op == GROUP_TIMELINE) take_rest(&shape, NODE_PROPERTY, &node->body->items);
+    if (node->kind == NODE_TABLE && !node->body) node->body = new_node(shape.arena, NODE_BLOCK, element->span);
+    if (node->kind == NODE_TABLE || (node->kind == NODE_GROUP && node->op == GROUP_TIMELINE))
+        take_rest(&shape, NODE_PROPERTY, &node->body->items);
     if (node->kind == NODE_DO && !element->parent->parent) {
         error_at(diagnostics, element->span, "<%s> is not a declaration", element->name);
         hint_choices(diagnostics, element->name, DECLARATION_WORDS);
