@@ -2,7 +2,8 @@
  * so it cannot pass through, and a miss is only ever reported with such a plane as proof. */
 #include "convex.h"
 
-enum { MOST_CONTACT_STEPS = 128 };
+/* Most searches take under 16 steps, and two rims that graze up to 200. One that runs out counts as a touch. */
+enum { MOST_CONTACT_STEPS = 384 };
 
 static ct_vec reversed(ct_vec v) { return (ct_vec){-v.x, -v.y, -v.z}; }
 
@@ -98,17 +99,18 @@ static ct_vec face_normal(ct_vec a, ct_vec b, ct_vec c) {
     return cti_direction(cti_cross(line, square_to(line, cti_minus(c, a))), none);
 }
 
-static bool is_origin_inside_edge(ct_vec from, ct_vec to, ct_vec normal) {
-    return cti_dot(cti_cross(cti_minus(to, from), normal), from) > 0;
+static bool is_origin_inside_edge(ct_vec from, ct_vec to, ct_vec normal, double slack) {
+    ct_vec edge = cti_minus(to, from);
+    return cti_dot(cti_cross(edge, normal), from) > -cti_product(slack, cti_dot(edge, edge));
 }
 
-/* Near the end, distances differ by less than their rounding. Leaving out the edge that lacks a new corner `a`, which
- * cannot be the nearest, keeps the search from going back to it. */
+/* Near the end, a step gains less than the rounding of its distances. So that the search cannot go round in circles,
+ * the edge that lacks a new corner `a` is never chosen, and a tie between it and the face goes to the face. */
 static SimplexPoint nearest_on_face(const ct_vec *corners, int a, int b, int c, bool is_a_new) {
     ct_vec normal = face_normal(corners[a], corners[b], corners[c]);
-    bool inside_ab = is_origin_inside_edge(corners[a], corners[b], normal);
-    bool inside_bc = is_origin_inside_edge(corners[b], corners[c], normal);
-    bool inside_ca = is_origin_inside_edge(corners[c], corners[a], normal);
+    bool inside_ab = is_origin_inside_edge(corners[a], corners[b], normal, 0);
+    bool inside_bc = is_origin_inside_edge(corners[b], corners[c], normal, 1e-14);
+    bool inside_ca = is_origin_inside_edge(corners[c], corners[a], normal, 0);
     if (inside_ab && inside_bc && inside_ca)
         return (SimplexPoint){cti_times(normal, cti_dot(normal, corners[a])), 1U << a | 1U << b | 1U << c};
     SimplexPoint nearest = inside_ab == inside_ca
