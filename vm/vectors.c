@@ -19,7 +19,8 @@ Rotation cti_compose(Rotation outer, Rotation inner) {
 
 Rotation cti_normal_rotation(Rotation rotation) {
     double length = sqrt(overlap(rotation, rotation));
-    if (!(length > 0) || !cti_is_finite(length)) return NO_ROTATION;
+    /* Any shorter, and its square has lost digits. */
+    if (!(length > 0x1p-500) || !cti_is_finite(length)) return NO_ROTATION;
     return (Rotation){rotation.x / length, rotation.y / length, rotation.z / length, rotation.w / length};
 }
 
