@@ -93,22 +93,30 @@ PACK = @mkdir -p $(@D) && $(CANTRIP) build $(filter-out $(CANTRIP),$^) -o $(base
 $(BUILD)/packs/roster.h: $(wildcard graphs/*.skill graphs/*.xml) $(CANTRIP)
 	$(PACK)
 
-$(BUILD)/packs/melee.h: tests/bench/melee.skill $(CANTRIP)
-	$(PACK)
-
 $(BUILD)/examples/game_loop: vm/examples/game_loop.c $(BUILD)/packs/roster.h $(LIBRARY)
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+
+# A workload is tests/bench/NAME.skill and its host, NAME.c. `idle` is `melee` with most units at rest.
+WORKLOADS := $(basename $(notdir $(wildcard tests/bench/*.skill)))
+BENCH_HEADERS := $(wildcard tests/bench/*.h)
+
+$(BUILD)/packs/%.h: tests/bench/%.skill $(CANTRIP)
+	$(PACK)
 
 # A benchmark carries its pack, so that it runs from any folder.
 $(BUILD)/packs/%.bytes: $(BUILD)/packs/%.h
 	od -An -v -tu1 $(basename $@).ctb | sed 's/\([0-9][0-9]*\)/\1,/g' > $@
 
-$(BUILD)/bench/melee $(BUILD)/bench/idle: tests/bench/melee.c $(BUILD)/packs/melee.bytes $(LIBRARY)
+$(BUILD)/bench/%: tests/bench/%.c $(BUILD)/packs/%.bytes $(BENCH_HEADERS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=$(if $(filter idle,$(@F)),100,1) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=1 $(LDFLAGS) $< $(LIBRARY) -lm -o $@
 
-benchmarks: $(BUILD)/bench/melee $(BUILD)/bench/idle
+$(BUILD)/bench/idle: tests/bench/melee.c $(BUILD)/packs/melee.bytes $(BENCH_HEADERS) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=100 $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+
+benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle)
 
 bench:
 	@scripts/dependencies.sh install build bench
@@ -143,7 +151,7 @@ C_FILES = $(shell find compiler tests tools vm -name '*.[ch]')
 format:
 	clang-format -i $(C_FILES)
 
-lint: $(BUILD)/packs/roster.h $(BUILD)/packs/melee.bytes
+lint: $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x .ci/run $(shell find scripts stdlib tests -name '*.sh')
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
