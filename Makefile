@@ -1,7 +1,8 @@
-# make              build/cantrip and build/libcantrip.a. Installs nothing
+# make              build/cantrip, build/libcantrip.a and, if Assimp is there, build/cantrip-bake. Installs nothing
 # make demo         play a duel                        } these install what is missing,
 # make test         run the tests                      } and say so
 # make bench        time the benchmarks beside Lua     }
+# make bake         build/cantrip-bake, with Assimp    }
 # make benchmarks   only build them
 # make conformance  check against the reference material in SHARED
 # make lint         clang-format, clang-tidy and shellcheck; `make format` fixes the first
@@ -30,14 +31,15 @@ COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJE
 TOOL_OBJECTS := $(call objects,tools/*.c)
 CANTRIP := $(BUILD)/cantrip
 LIBRARY := $(BUILD)/libcantrip.a
+HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
 AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo test test-programs benchmarks bench conformance lint format clean can-build
+.PHONY: all demo bake test test-programs benchmarks bench conformance lint format clean can-build
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
 
-all: $(CANTRIP) $(LIBRARY)
+all: $(CANTRIP) $(LIBRARY) $(if $(HAS_ASSIMP),$(BUILD)/cantrip-bake)
 
 # ---- The VM needs only a C compiler ----
 
@@ -84,6 +86,20 @@ demo:
 	@scripts/dependencies.sh install build
 	@$(AGAIN) -s all
 	$(CANTRIP) run graphs --only duel
+
+# ---- `cantrip bake` is a program of its own, so that nothing else needs Assimp ----
+
+ASSIMP_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags assimp 2>/dev/null))
+BAKE_OBJECTS := $(call objects,tools/bake/*.c tools/arguments.c tools/bake.c tools/system.c)
+
+$(BUILD)/objects/tools/bake/%.o: TOOL_FLAGS += $(ASSIMP_FLAGS)
+
+$(BUILD)/cantrip-bake: $(BAKE_OBJECTS) $(COMPILER_OBJECTS) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell pkg-config --libs assimp) $(TOOL_LIBS) -o $@
+
+bake:
+	@scripts/dependencies.sh install build bake
+	@$(AGAIN) -s all
 
 # ---- Programs that embed the VM as a game would: through cantrip.h and a generated header ----
 
@@ -147,6 +163,7 @@ conformance: all benchmarks
 # ---- Upkeep ----
 
 C_FILES = $(shell find compiler tests tools vm -name '*.[ch]')
+TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%),$(filter %.c,$(C_FILES)))
 
 format:
 	clang-format -i $(C_FILES)
@@ -154,7 +171,7 @@ format:
 lint: $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x .ci/run $(shell find scripts stdlib tests -name '*.sh')
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
+	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(ASSIMP_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
 
 clean:
 	rm -rf $(BUILD)

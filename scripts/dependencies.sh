@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bench and ci.
+# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, bench and ci.
 # `check` names what is missing and fails. `install` gets it from the system's package manager, and says so.
 set -eu
 mode=$1
@@ -18,6 +18,7 @@ build jansson      libjansson-dev   jansson-devel    jansson    libjansson-devel
 test  cmocka       libcmocka-dev    libcmocka-devel  cmocka     libcmocka-devel  cmocka-dev    cmocka
 test  c++          g++              gcc-c++          gcc        gcc-c++          g++           -
 test  bash         bash             bash             bash       bash             bash          bash
+bake  assimp       libassimp-dev    assimp-devel     assimp     assimp-devel     assimp-dev    assimp
 bench luajit       luajit           luajit           luajit     luajit           luajit        luajit
 bench lua5.4       lua5.4           -                -          lua54            lua5.4        lua@5.4
 ci    gcc          gcc              gcc              gcc        gcc              gcc           gcc
@@ -42,7 +43,7 @@ is_present() {
     compiler) has "${cc%% *}" ;;
     bison) "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
     sanitizers) links_with_sanitizers ;;
-    libxml-2.0 | libutf8proc | jansson | cmocka) pkg-config --exists "$1" 2>/dev/null ;;
+    libxml-2.0 | libutf8proc | jansson | cmocka | assimp) pkg-config --exists "$1" 2>/dev/null ;;
     *) has "$1" ;;
     esac
 }

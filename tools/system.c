@@ -1,4 +1,4 @@
-#include "tool.h"
+#include "command.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -95,4 +95,49 @@ const char *write_files(Arena *arena, const Output *outputs, size_t count) {
 bool wants_colour(FILE *stream) {
     const char *refusal = getenv("NO_COLOR");
     return isatty(fileno(stream)) && !(refusal && *refusal) && !same_text(getenv("TERM"), "dumb");
+}
+
+/* Where the shell would have found a program, with links followed. */
+static const char *find_program(Arena *arena, const char *name) {
+    if (strchr(name, '/')) return real_path(arena, name);
+    for (const char *rest = getenv("PATH"); rest;) {
+        int length = (int)strcspn(rest, ":");
+        const char *path = format_text(arena, "%.*s%s%s", length, rest, length ? "/" : "", name);
+        if (kind_of_file(path) == FILE_PLAIN && access(path, X_OK) == 0) return real_path(arena, path);
+        rest = rest[length] ? rest + length + 1 : NULL;
+    }
+    return NULL;
+}
+
+void become_program(Arena *arena, const char *self, const char *name, char **arguments) {
+    const char *place = find_program(arena, self), *path = NULL;
+    if (place) path = format_text(arena, "%.*s/%s", (int)(strrchr(place, '/') - place), place, name);
+    if (!path || kind_of_file(path) != FILE_PLAIN) path = find_program(arena, name);
+    errno = ENOENT;
+    if (path) execv(path, arguments);
+}
+
+static const char *crash_message;
+static size_t crash_message_size;
+
+static void report_crash(int number) {
+    (void)number;
+    ssize_t written = write(STDERR_FILENO, crash_message, crash_message_size);
+    (void)written;
+    _exit(STATUS_FAULT);
+}
+
+void explain_crashes(const char *message) {
+    static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
+    static struct sigaction before[COUNT_OF(SIGNALS)];
+    static char spare[1 << 17]; /* for when it is the stack that ran out */
+    static stack_t stack_before;
+    crash_message = message;
+    crash_message_size = message ? strlen(message) : 0;
+    struct sigaction action = {.sa_handler = report_crash, .sa_flags = SA_ONSTACK};
+    sigemptyset(&action.sa_mask);
+    stack_t stack = {.ss_sp = spare, .ss_size = sizeof spare};
+    sigaltstack(message ? &stack : &stack_before, message ? &stack_before : NULL);
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++)
+        sigaction(SIGNALS[i], message ? &action : &before[i], message ? &before[i] : NULL);
 }

@@ -2,45 +2,16 @@
 #ifndef CANTRIP_TOOL_H
 #define CANTRIP_TOOL_H
 
-#include "compiler/compiler.h"
+#include "command.h"
 #include "vm/debug.h"
 
 #include <jansson.h>
-
-typedef enum Status { STATUS_OK = 0, STATUS_FAULT = 1, STATUS_WRONG_CALL = 2 } Status;
-
-typedef enum Option {
-    OPTION_OUTPUT,
-    OPTION_HEADER,
-    OPTION_DEPFILE,
-    OPTION_STRIP,
-    OPTION_FORMAT,
-    OPTION_ONLY,
-    OPTION_SEED,
-    OPTION_SLICE,
-    OPTION_LIMIT,
-    OPTION_COUNT
-} Option;
-
-typedef ARRAY(const char *) Paths;
-
-typedef struct Call {
-    Arena *arena;
-    const char *command;
-    Paths paths;
-    const char *options[OPTION_COUNT]; /* NULL if not given */
-    bool wants_json;
-} Call;
 
 Status run_build(const Call *call);
 Status run_check(const Call *call);
 Status run_dump(const Call *call);
 Status run_tests(const Call *call);
 Status run_fights(const Call *call);
-
-/* Each prints one line to standard error and returns its status. */
-Status complain(const char *format, ...) PRINTF_LIKE(1, 2);
-Status wrong_call(const Call *call, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* ---- project.c ---- */
 
@@ -107,28 +78,5 @@ json_t *event_json(Roster *roster, const ct_event *event, const char *file);
 /* ---- header.c ---- */
 
 Bytes write_header(Arena *arena, const ct_pack *pack, const char *path);
-
-/* ---- system.c: all that goes beyond standard C ---- */
-
-typedef enum FileKind { FILE_MISSING, FILE_PLAIN, FILE_FOLDER, FILE_SPECIAL } FileKind;
-
-FileKind kind_of_file(const char *path);
-
-/* With links followed; NULL if it does not exist. */
-const char *real_path(Arena *arena, const char *path);
-
-/* These set errno when they return false. */
-bool list_folder(Arena *arena, const char *path, Paths *names);
-bool read_file(Arena *arena, const char *path, size_t most, Bytes *bytes);
-
-typedef struct Output {
-    const char *path;
-    Bytes bytes;
-} Output;
-
-/* Writes all the files beside their places, and only then moves them in. Returns the path that failed, or NULL. */
-const char *write_files(Arena *arena, const Output *outputs, size_t count);
-
-bool wants_colour(FILE *stream);
 
 #endif
