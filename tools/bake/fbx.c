@@ -90,6 +90,20 @@ static bool read_node(Model *model, const struct aiNode *source, uint32_t parent
     return true;
 }
 
+/* Where a node has a pre- or post-rotation but no pivot, as a joint does, Assimp 5 puts its whole pose in one track,
+ * though the helpers are still there. That track has the post-rotation itself, where FBX means its inverse. */
+static void overrule_helpers(Parts parts) {
+    Keys rotations = parts.items[parts.count - 1].curves[ROTATION].keys;
+    for (Part *helper = parts.items; helper < parts.items + parts.count - 1; helper++) {
+        if (!helper->track) continue;
+        for (uint32_t i = 0; i < rotations.count && strstr(helper->track, HELPER_MARK "PostRotation"); i++) {
+            Pose pose = {{[ROTATION] = rotations.items[i].value}};
+            rotations.items[i].value = compose(compose(pose, helper->rest), helper->rest).of[ROTATION];
+        }
+        helper->rest = IDENTITY;
+    }
+}
+
 static void read_animation(Model *model, const struct aiAnimation *source) {
     Animation *animation = add_animation(model, name_of(model->arena, &source->mName));
     double rate = source->mTicksPerSecond;
@@ -107,6 +121,7 @@ static void read_animation(Model *model, const struct aiAnimation *source) {
             Part *part = &animated_parts(model, animation, n)->items[i];
             for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
                 part->curves[channel].keys = import_keys(model->arena, track, channel, rate);
+            if (i == own.count - 1) overrule_helpers(animation->parts[n]);
         }
     }
 }
