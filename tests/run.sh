@@ -39,6 +39,26 @@ stops_allocating() {
     [ "$short" = "$long" ]
 }
 
+bake_says_what_to_install() {
+    local status=0 alone=$work/alone
+    mkdir "$alone" && cp "$build/cantrip" "$alone" || return
+    PATH=$alone cantrip bake graphs/models/swordsman.gltf -o "$alone/out.skill" 2>"$alone/err" || status=$?
+    cat "$alone/err"
+    [ $status = 1 ] && grep -q 'make bake.*Assimp' "$alone/err" && [ ! -e "$alone/out.skill" ] &&
+        PATH=$alone cantrip bake --help >"$alone/help" && grep -q '^Usage: cantrip bake MODEL' "$alone/help"
+}
+
+bake_refuses_wrong_calls() {
+    local model=graphs/models/swordsman.gltf out="-o $work/out.skill" call status
+    for call in "$model" "$out" "$model $model $out" "missing.fbx $out" "Makefile $out" "$model -o $work/out.gltf" \
+        "$model $out --scale 0" "$model $out --scale 2x" "$model $out --motions-only" "$model $out --strip"; do
+        status=0
+        # shellcheck disable=SC2086 # a list of words
+        cantrip bake $call || status=$?
+        [ $status = 2 ] || { echo "cantrip bake $call: exit status $status" && return 1; }
+    done
+}
+
 for source in tests/suites/*_test.c; do
     suite "$build/tests/$(basename "$source" .c)"
 done
@@ -46,6 +66,13 @@ suite tests/cases.sh
 suite cantrip test graphs
 suite tests/docs.sh
 suite tests/command.sh
+verdict "bake says what to install" bake_says_what_to_install
+verdict "bake refuses wrong calls" bake_refuses_wrong_calls
+if pkg-config --exists assimp; then
+    suite tests/bake.sh
+else
+    echo "The tests of cantrip-bake were left out: they need Assimp, which \`make bake\` installs."
+fi
 verdict "the game loop plays a fight" game_loop_plays_to_the_end
 verdict "vm/cantrip.h compiles as C++" cxx -fsyntax-only vm/cantrip.h
 for workload in $(workloads); do
