@@ -1,7 +1,8 @@
-# make              build/cantrip and build/libcantrip.a. Installs nothing
+# make              build/cantrip, build/libcantrip.a and, if Assimp is there, build/cantrip-bake. Installs nothing
 # make demo         play a duel                        } these install what is missing,
 # make test         run the tests                      } and say so
 # make bench        time the benchmarks beside Lua     }
+# make bake         build/cantrip-bake, with Assimp    }
 # make benchmarks   only build them
 # make conformance  check against the reference material in SHARED
 # make lint         clang-format, clang-tidy and shellcheck; `make format` fixes the first
@@ -30,14 +31,15 @@ COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJE
 TOOL_OBJECTS := $(call objects,tools/*.c)
 CANTRIP := $(BUILD)/cantrip
 LIBRARY := $(BUILD)/libcantrip.a
+HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
 AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo test test-programs benchmarks bench conformance lint format clean can-build
+.PHONY: all demo bake test test-programs benchmarks bench conformance lint format clean can-build
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
 
-all: $(CANTRIP) $(LIBRARY)
+all: $(CANTRIP) $(LIBRARY) $(if $(HAS_ASSIMP),$(BUILD)/cantrip-bake)
 
 # ---- The VM needs only a C compiler ----
 
@@ -85,6 +87,20 @@ demo:
 	@$(AGAIN) -s all
 	$(CANTRIP) run graphs --only duel
 
+# ---- `cantrip bake` is a program of its own, so that nothing else needs Assimp ----
+
+ASSIMP_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags assimp 2>/dev/null))
+BAKE_OBJECTS := $(call objects,tools/bake/*.c tools/arguments.c tools/bake.c tools/system.c)
+
+$(BUILD)/objects/tools/bake/%.o: TOOL_FLAGS += $(ASSIMP_FLAGS)
+
+$(BUILD)/cantrip-bake: $(BAKE_OBJECTS) $(COMPILER_OBJECTS) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell pkg-config --libs assimp) $(TOOL_LIBS) -o $@
+
+bake:
+	@scripts/dependencies.sh install build bake
+	@$(AGAIN) -s all
+
 # ---- Programs that embed the VM as a game would: through cantrip.h and a generated header ----
 
 HOST_FLAGS = -Ivm -I$(BUILD)/packs
@@ -93,22 +109,30 @@ PACK = @mkdir -p $(@D) && $(CANTRIP) build $(filter-out $(CANTRIP),$^) -o $(base
 $(BUILD)/packs/roster.h: $(wildcard graphs/*.skill graphs/*.xml) $(CANTRIP)
 	$(PACK)
 
-$(BUILD)/packs/melee.h: tests/bench/melee.skill $(CANTRIP)
-	$(PACK)
-
 $(BUILD)/examples/game_loop: vm/examples/game_loop.c $(BUILD)/packs/roster.h $(LIBRARY)
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+
+# A workload is tests/bench/NAME.skill and its host, NAME.c. `idle` is `melee` with most units at rest.
+WORKLOADS := $(basename $(notdir $(wildcard tests/bench/*.skill)))
+BENCH_HEADERS := $(wildcard tests/bench/*.h)
+
+$(BUILD)/packs/%.h: tests/bench/%.skill $(CANTRIP)
+	$(PACK)
 
 # A benchmark carries its pack, so that it runs from any folder.
 $(BUILD)/packs/%.bytes: $(BUILD)/packs/%.h
 	od -An -v -tu1 $(basename $@).ctb | sed 's/\([0-9][0-9]*\)/\1,/g' > $@
 
-$(BUILD)/bench/melee $(BUILD)/bench/idle: tests/bench/melee.c $(BUILD)/packs/melee.bytes $(LIBRARY)
+$(BUILD)/bench/%: tests/bench/%.c $(BUILD)/packs/%.bytes $(BENCH_HEADERS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=$(if $(filter idle,$(@F)),100,1) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=1 $(LDFLAGS) $< $(LIBRARY) -lm -o $@
 
-benchmarks: $(BUILD)/bench/melee $(BUILD)/bench/idle
+$(BUILD)/bench/idle: tests/bench/melee.c $(BUILD)/packs/melee.bytes $(BENCH_HEADERS) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=100 $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+
+benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle)
 
 bench:
 	@scripts/dependencies.sh install build bench
@@ -139,14 +163,15 @@ conformance: all benchmarks
 # ---- Upkeep ----
 
 C_FILES = $(shell find compiler tests tools vm -name '*.[ch]')
+TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%),$(filter %.c,$(C_FILES)))
 
 format:
 	clang-format -i $(C_FILES)
 
-lint: $(BUILD)/packs/roster.h $(BUILD)/packs/melee.bytes
+lint: $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x .ci/run $(shell find scripts stdlib tests -name '*.sh')
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
+	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(ASSIMP_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
 
 clean:
 	rm -rf $(BUILD)
