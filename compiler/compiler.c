@@ -3,6 +3,7 @@
 #include "compiler.h"
 
 #include "lower/lower.h"
+#include "tables/tables.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -22,10 +23,12 @@ static Nodes read_files(Diagnostics *diagnostics, const SourceFile *files, size_
     Arena *arena = diagnostics->arena;
     SourceFile *ordered = NEW_ARRAY(arena, SourceFile, LIBRARY_FILE_COUNT + count);
     memcpy(ordered, LIBRARY_FILES, LIBRARY_FILE_COUNT * sizeof *ordered);
-    if (count) memcpy(ordered + LIBRARY_FILE_COUNT, files, count * sizeof *ordered);
-    qsort(ordered + LIBRARY_FILE_COUNT, count, sizeof *ordered, compare_files);
+    size_t total = LIBRARY_FILE_COUNT;
+    for (size_t i = 0; i < count; i++)
+        if (files[i].name) ordered[total++] = files[i];
+    qsort(ordered + LIBRARY_FILE_COUNT, total - LIBRARY_FILE_COUNT, sizeof *ordered, compare_files);
     Nodes trees = {0};
-    for (uint32_t i = 0; i < LIBRARY_FILE_COUNT + count; i++) {
+    for (uint32_t i = 0; i < total; i++) {
         Source *source = NEW(arena, Source);
         *source = (Source){
             .path = ordered[i].path, .name = ordered[i].name, .order = i, .is_library = i < LIBRARY_FILE_COUNT};
@@ -41,8 +44,11 @@ Compilation compile(Arena *arena, const SourceFile *files, size_t count, Compile
         .arena = arena, .diagnostics = &result.diagnostics, .starts_in_script = options.starts_in_script};
     Builder builder = {.arena = arena, .strips = options.strips};
     Nodes trees = read_files(&result.diagnostics, files, count);
+    TableUses tables = {0};
+    if (!result.diagnostics.errors) tables = expand_tables(&result.diagnostics, trees, files, count, options.loader);
     if (!result.diagnostics.errors) check_program(&program, trees);
     if (!result.diagnostics.errors) lower_program(&program, &builder, !options.skips_optimiser);
+    if (!result.diagnostics.errors) move_positions_out_of_tables(&builder, tables);
     if (!result.diagnostics.errors) result.pack = write_pack(&builder);
     sort_diagnostics(&result.diagnostics);
     return result;

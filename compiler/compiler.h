@@ -6,12 +6,27 @@
 
 typedef struct SourceFile {
     const char *path; /* for messages. One that ends in .xml is read as XML */
-    const char *name; /* for the pack, and for the order in which files are taken */
+    const char *name; /* for the pack, and for the order in which files are taken. NULL for a table, which is read only
+                         where a source names it */
     const char *bytes;
     size_t size;
 } SourceFile;
 
+/* The answer to a request for a table's file. */
+typedef struct LoadedTable {
+    const char *bytes; /* NULL if it cannot be read. They must last as long as the compilation */
+    size_t size;
+    const char *problem;
+    const char *similar; /* the name of a file beside it that may be what was meant */
+} LoadedTable;
+
+typedef struct TableLoader {
+    LoadedTable (*load)(void *context, const char *path);
+    void *context;
+} TableLoader;
+
 typedef struct CompileOptions {
+    TableLoader loader; /* asked once for each table that is not among the files. Optional */
     bool strips, skips_optimiser;
     bool starts_in_script; /* the world starts blank, and one more script, the last, gives its variables their values */
 } CompileOptions;

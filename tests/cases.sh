@@ -6,6 +6,7 @@
 #
 #   error: COLUMN: TEXT     this line has that error, from the compiler or from a test that fails or faults
 #   warning: COLUMN: TEXT   this line has that warning
+#   error: NAME.csv:LINE:COLUMN: TEXT   a table has that error, or that warning; these come after the file's own
 #   hint: TEXT              the diagnostic before it has that hint
 #   left: TEXT, right: TEXT the sides of the failed `expect` before it
 #   prints: TEXT            the next line of `cantrip run`; together they are all of it, apart from spacing
@@ -30,7 +31,7 @@ expectations() {
                 text = match(rest, opening) ? substr(rest, 1, RSTART - 1) : rest
                 sub(/ *(-->)? *$/, "", text)
                 if (text !~ "^(" words "): ") continue
-                if (text ~ /^(error|warning)/) text = line ": " text
+                if (text ~ /^(error|warning): [0-9]+: /) text = line ": " text
                 sub(/^prints: /, "", text)
                 print text
             }
@@ -39,7 +40,8 @@ expectations() {
 
 # Puts what `cantrip test` printed into the same form.
 diagnostics() {
-    sed -nE -e 's/^[^ ]*:([0-9]+):([0-9]+): (error|warning): /\1: \3: \2: /p' \
+    sed -nE -e 's/^[^ ]*\/([^ /]*\.csv:[0-9]+:[0-9]+): (error|warning): /\2: \1: /p' \
+        -e 's/^[^ ]*:([0-9]+):([0-9]+): (error|warning): /\1: \3: \2: /p' \
         -e 's/^error: /1: error: 0: /p' -e 's/^ *(= )?(hint|left|right): /\2: /p' "$1"
 }
 
@@ -54,7 +56,7 @@ problems() {
     expectations "$1" 'error|warning|hint|left|right' >"$scratch/expected"
     diagnostics "$scratch/output" | diff "$scratch/expected" -
     wanted=0
-    grep -q '^[0-9]*: error: ' "$scratch/expected" && wanted=1
+    grep -qE '^([0-9]*: )?error: ' "$scratch/expected" && wanted=1
     [ "$status" -eq "$wanted" ] || echo "exit status $status, not $wanted"
     [ "$status" -le 1 ] || cat "$scratch/output"
     grep -q '^[0-9]* passed, ' "$scratch/output" || return # it did not compile, so there is no fight

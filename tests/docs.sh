@@ -8,6 +8,7 @@
 #   skill append=NAME         is added to NAME, and the whole is held to the same
 #   skill broken=NAME         is kept as NAME, and must not pass
 #   skill part=NAME           is kept as NAME, which a later command must test with the files that it needs
+#   csv file=NAME             is kept as NAME, which a `from` on the page must name
 #   c file=NAME               is kept as NAME, which a later command must compile
 #   console                   lines that start with `$ ` are run, and the rest is what they must print
 #   sh                        make and export commands, which are not run; the targets must exist
@@ -77,6 +78,7 @@ play_block() {
     skill:broken | xml:broken) verdict "$where should not pass" is_broken "$name" ;;
     skill:part) verdict "$where is never tested" grep -q "^\\$ cantrip test .*$name" "$root/$1" ;;
     skill:* | xml:*) verdict "$where" is_sound "$name" ;;
+    csv:file) verdict "$where is never read" grep -qE "from[ =]\"$name\"" "$root/$1" ;;
     c:file) verdict "$where is never compiled and run" grep -q "^\\$ cc .*$name.* && \\./" "$root/$1" ;;
     console:) shows "$where" transcript "$work/block" ;;
     opcodes:) shows "$where" opcode_table ;;

@@ -53,7 +53,7 @@ static Status check_outputs(const Call *call, const Project *project) {
         const char *path = call->options[option];
         if (!path || kind_of_file(path) == FILE_SPECIAL) continue;
         const char *place = place_of(arena, path);
-        bool is_source = has_extension(path, ".skill") || has_extension(path, ".xml");
+        bool is_source = has_extension(path, ".skill") || has_extension(path, ".xml") || has_extension(path, ".csv");
         for (uint32_t i = 0; i < project->files.count && !is_source; i++)
             is_source = same_text(place, real_path(arena, project->files.items[i].path));
         if (is_source) return wrong_call(call, "%s is a source's name, so the build will not write there", path);
@@ -81,19 +81,27 @@ Status run_build(const Call *call) {
     Status status = read_project(call, &project);
     if (status == STATUS_OK) status = check_outputs(call, &project);
     if (status == STATUS_OK) status = load_project(call, &project, ONLY_SOURCES);
+    if (status == STATUS_OK) status = check_outputs(call, &project); /* only now are its tables known */
     if (status == STATUS_OK) status = write_outputs(call, &project);
     ct_pack_destroy(project.pack);
     return status;
 }
 
-static json_t *diagnostic_json(const Diagnostic *diagnostic) {
+static json_t *cell_json(Arena *arena, CellPlace cell) {
+    return json_pack("{s:i, s:s, s:o}", "row", (int)cell.row, "column", column_letters(arena, cell.column), "heading",
+                     cell.heading ? text_json(cell.heading) : json_null());
+}
+
+static json_t *diagnostic_json(Arena *arena, const Diagnostic *diagnostic) {
     Span span = diagnostic->span;
     Position start = position_of(span.source, span.start), end = position_of(span.source, span.end);
-    return json_pack("{s:s, s:o, s:i, s:i, s:i, s:i, s:o, s:o}", "severity", diagnostic->is_error ? "error" : "warning",
-                     "file", text_json(span.source->path), "line", (int)start.line, "column", (int)start.column,
-                     "end_line", (int)end.line, "end_column", (int)end.column, "message",
-                     text_json(diagnostic->message), "hint",
-                     diagnostic->hint ? text_json(diagnostic->hint) : json_null());
+    json_t *json = json_pack("{s:s, s:o, s:i, s:i, s:i, s:i, s:o, s:o}", "severity",
+                             diagnostic->is_error ? "error" : "warning", "file", text_json(span.source->path), "line",
+                             (int)start.line, "column", (int)start.column, "end_line", (int)end.line, "end_column",
+                             (int)end.column, "message", text_json(full_message(arena, diagnostic)), "hint",
+                             diagnostic->hint ? text_json(diagnostic->hint) : json_null());
+    if (diagnostic->cell.row) json_object_set_new(json, "cell", cell_json(arena, diagnostic->cell));
+    return json;
 }
 
 Status run_check(const Call *call) {
@@ -106,7 +114,7 @@ Status run_check(const Call *call) {
     const Diagnostics *diagnostics = &project.compilation.diagnostics;
     json_t *list = json_array();
     for (uint32_t i = 0; i < diagnostics->list.count; i++)
-        json_array_append_new(list, diagnostic_json(&diagnostics->list.items[i]));
+        json_array_append_new(list, diagnostic_json(call->arena, &diagnostics->list.items[i]));
     print_json(json_pack("{s:i, s:i, s:o}", "errors", (int)diagnostics->errors, "warnings", (int)diagnostics->warnings,
                          "diagnostics", list));
     return status;

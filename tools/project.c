@@ -12,6 +12,8 @@ typedef struct Search {
     Map seen; /* real paths, so that a file named twice is read once, and links cannot lead in a circle */
 } Search;
 
+static bool is_table_name(const char *path) { return has_extension(path, ".csv") || has_extension(path, ".tsv"); }
+
 static Status add_path(Search *search, const char *path, bool was_named);
 
 static Status add_folder(Search *search, const char *path) {
@@ -33,6 +35,7 @@ static Status add_path(Search *search, const char *path, bool was_named) {
     FileKind kind = kind_of_file(path);
     bool is_source = has_extension(path, ".skill") || has_extension(path, ".xml");
     if (kind == FILE_MISSING && was_named) return wrong_call(search->call, "cannot read %s: %s", path, strerror(errno));
+    if (kind != FILE_FOLDER && is_table_name(path)) return STATUS_OK; /* it is read where a source names it */
     if (!was_named && kind != FILE_FOLDER && (!is_source || kind == FILE_SPECIAL)) return STATUS_OK;
     const char *real = real_path(arena, path);
     if (!real) real = path;
@@ -68,6 +71,33 @@ Status read_project(const Call *call, Project *project) {
     return STATUS_OK;
 }
 
+static const char *similar_file(Arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    Paths names = {0};
+    list_folder(arena, slash ? copy_text(arena, path, (size_t)(name - path)) : ".", &names);
+    Suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < names.count; i++) {
+        if (same_text(names.items[i], format_text(arena, "%s.csv", name))) return names.items[i];
+        if (is_table_name(names.items[i])) offer_name(&suggestion, names.items[i]);
+    }
+    return suggestion.best;
+}
+
+/* A table joins the project's files, so that the depfile lists it and a second compilation sees the same bytes. */
+static LoadedTable load_table(void *context, const char *path) {
+    const Search *search = context;
+    Arena *arena = search->call->arena;
+    FileKind kind = kind_of_file(path);
+    Bytes bytes;
+    if (kind == FILE_FOLDER || kind == FILE_SPECIAL) return (LoadedTable){.problem = "it is not a plain file"};
+    if (!read_file(arena, path, MAX_SOURCE_SIZE, &bytes)) {
+        const char *problem = format_text(arena, "%s", strerror(errno));
+        return (LoadedTable){.problem = problem, .similar = kind == FILE_MISSING ? similar_file(arena, path) : NULL};
+    }
+    APPEND(arena, search->project->files, (SourceFile){path, NULL, bytes.items, bytes.count});
+    return (LoadedTable){.bytes = bytes.items, .size = bytes.count};
+}
+
 static bool is_pack(const SourceFile *file) {
     return has_extension(file->path, ".ctb") ||
            (file->size >= CT_MAGIC_SIZE && memcmp(file->bytes, CT_PACK_MAGIC, CT_MAGIC_SIZE) == 0);
@@ -98,8 +128,9 @@ Status load_project(const Call *call, Project *project, PackUse use) {
             return wrong_call(call, "name one pack, and nothing else");
         return load(project, file->path, file->bytes, file->size);
     }
-    project->compilation = compile(call->arena, project->files.items, project->files.count,
-                                   (CompileOptions){.strips = call->options[OPTION_STRIP] != NULL});
+    Search search = {call, project, {0}};
+    CompileOptions options = {.loader = {load_table, &search}, .strips = call->options[OPTION_STRIP] != NULL};
+    project->compilation = compile(call->arena, project->files.items, project->files.count, options);
     if (!call->wants_json || use != ONLY_SOURCES) print_diagnostics(&project->compilation.diagnostics);
     if (project->compilation.diagnostics.errors) return STATUS_FAULT;
     return load(project, "what was compiled, which is a bug in Cantrip", project->compilation.pack.items,

@@ -69,10 +69,13 @@ static void fill_rule(Matrix *matrix, Checker *checker, uint32_t number) {
                      *arriving = rule->op == CT_CLEAR ? subject : object;
         const Node *other = rule_at(matrix, present->index, arriving->index);
         if (other && other->op != rule->op) {
-            error_at(checker->diagnostics, name->span, "there are two rules for `%s` arriving on a unit with `%s`",
-                     arriving->name, present->name);
-            hint(checker->diagnostics, "the other says `%s`, at %s", other->word,
-                 span_place(checker->arena, other->span));
+            /* A cell of a table is blamed, whichever of the two came first. */
+            bool blames_other = other->span.source->grid && !rule->span.source->grid;
+            const Node *second = blames_other ? rule : other;
+            error_at(checker->diagnostics, blames_other ? other->span : name->span,
+                     "there are two rules for `%s` arriving on a unit with `%s`", arriving->name, present->name);
+            hint(checker->diagnostics, "the other says `%s`, at %s", second->word,
+                 span_place(checker->arena, second->span));
         }
         matrix->rules[present->index * matrix->size + arriving->index] = number + 1;
     }

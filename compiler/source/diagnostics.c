@@ -15,7 +15,8 @@ static void PRINTF_LIKE(4, 0)
     if (map_entry(arena, &diagnostics->seen, key, strlen(key))->number++) return;
     diagnostics->dropped_last = false;
     ++*(is_error ? &diagnostics->errors : &diagnostics->warnings);
-    APPEND(arena, diagnostics->list, (Diagnostic){is_error, span, message, NULL});
+    APPEND(arena, diagnostics->list,
+           (Diagnostic){is_error, span, message, NULL, cell_at(span.source->grid, span.start)});
 }
 
 void error_at(Diagnostics *diagnostics, Span span, const char *format, ...) {
@@ -44,9 +45,19 @@ bool lacks_hint(const Diagnostics *diagnostics) {
     return !diagnostics->dropped_last && !diagnostics->list.items[diagnostics->list.count - 1].hint;
 }
 
+void blame_column(Diagnostics *diagnostics, uint32_t column) {
+    if (diagnostics->dropped_last) return;
+    Diagnostic *last = &diagnostics->list.items[diagnostics->list.count - 1];
+    last->cell = cell_in(last->span.source->grid, last->cell.row, column);
+}
+
+const char *full_message(Arena *arena, const Diagnostic *diagnostic) {
+    return with_cell(arena, diagnostic->message, diagnostic->cell);
+}
+
 static int compare_diagnostics(const void *left, const void *right) {
     const Diagnostic *a = left, *b = right;
-    if (a->span.source != b->span.source) return a->span.source->order < b->span.source->order ? -1 : 1;
+    if (a->span.source->order != b->span.source->order) return a->span.source->order < b->span.source->order ? -1 : 1;
     if (a->span.start != b->span.start) return a->span.start < b->span.start ? -1 : 1;
     return strcmp(a->message, b->message);
 }
@@ -108,7 +119,10 @@ void print_diagnostic(FILE *out, const Diagnostic *diagnostic, bool colour) {
     Position position = position_of(diagnostic->span.source, diagnostic->span.start);
     fprintf(out, "%s:%u:%u: %s%s:%s ", diagnostic->span.source->path, position.line, position.column, paint,
             diagnostic->is_error ? "error" : "warning", plain);
-    print_visibly(out, diagnostic->message, strlen(diagnostic->message));
+    Arena scratch = {0};
+    const char *message = full_message(&scratch, diagnostic);
+    print_visibly(out, message, strlen(message));
+    arena_free(&scratch);
     fputc('\n', out);
     print_excerpt(out, diagnostic->span, position.line, paint, plain);
     if (!diagnostic->hint) return;

@@ -119,5 +119,6 @@ const char *span_text(Arena *arena, Span span) {
 }
 
 const char *span_place(Arena *arena, Span span) {
-    return format_text(arena, "%s:%u", span.source->path, position_of(span.source, span.start).line);
+    const char *line = format_text(arena, "%s:%u", span.source->path, position_of(span.source, span.start).line);
+    return with_cell(arena, line, cell_at(span.source->grid, span.start));
 }

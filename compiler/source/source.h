@@ -3,6 +3,7 @@
 #define CANTRIP_SOURCE_H
 
 #include "arena.h"
+#include "grid.h"
 
 #include <stdio.h>
 
@@ -14,6 +15,7 @@ typedef struct Source {
     const char *text; /* UTF-8 with \n line ends, and no NUL but the last */
     uint32_t size, order;
     ARRAY(uint32_t) line_starts;
+    const Grid *grid; /* if it is a table */
     bool is_library;
 } Source;
 
@@ -31,6 +33,7 @@ typedef struct Diagnostic {
     bool is_error;
     Span span;
     const char *message, *hint;
+    CellPlace cell; /* if the span lies in a table */
 } Diagnostic;
 
 typedef struct Diagnostics {
@@ -45,10 +48,15 @@ typedef struct Diagnostics {
 bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, size_t size);
 
 Position position_of(const Source *source, uint32_t offset);
-static inline Span join_spans(Span first, Span last) { return (Span){first.source, first.start, last.end}; }
+
+/* A value from a table stands among nodes of another file, and no span can cover both. */
+static inline Span join_spans(Span first, Span last) {
+    return first.source == last.source ? (Span){first.source, first.start, last.end} : first;
+}
+
 const char *span_text(Arena *arena, Span span);
 
-/* "file:line", for a message that names a second place. */
+/* "file:line", and in a table the cell, for a message that names a second place. */
 const char *span_place(Arena *arena, Span span);
 
 void error_at(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -57,6 +65,12 @@ void warning_at(Diagnostics *diagnostics, Span span, const char *format, ...) PR
 /* Says what to type, under the diagnostic just given. */
 void hint(Diagnostics *diagnostics, const char *format, ...) PRINTF_LIKE(2, 3);
 bool lacks_hint(const Diagnostics *diagnostics); /* whether the one just reported could still use one */
+
+/* Moves the diagnostic just given to a column that its row is too short to have. */
+void blame_column(Diagnostics *diagnostics, uint32_t column);
+
+/* Its message, and in a table the cell. */
+const char *full_message(Arena *arena, const Diagnostic *diagnostic);
 
 void sort_diagnostics(Diagnostics *diagnostics);
 void print_diagnostic(FILE *out, const Diagnostic *diagnostic, bool colour);
