@@ -40,7 +40,7 @@ expectations() {
 
 # Puts what `cantrip test` printed into the same form.
 diagnostics() {
-    sed -nE -e 's/^[^ ]*\/([^ /]*\.csv:[0-9]+:[0-9]+): (error|warning): /\2: \1: /p' \
+    sed -nE -e 's/^[^ ]*\/([^ /]*\.csv:[0-9]+:[0-9]+): (error|warning): /\2: \1: /p' -e t \
         -e 's/^[^ ]*:([0-9]+):([0-9]+): (error|warning): /\1: \3: \2: /p' \
         -e 's/^error: /1: error: 0: /p' -e 's/^ *(= )?(hint|left|right): /\2: /p' "$1"
 }

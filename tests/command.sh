@@ -159,6 +159,68 @@ test_the_depfile_drives_make() {
     done
 }
 
+add_table() {
+    mkdir -p src/data
+    echo 'buffs from "../data/curses.csv" { every 1s { damage(owner, power * level) } }' >src/foes/curses.skill
+    printf '%s\n' 'name,duration (s),power' '灼烧,1.5,8' '中毒,,1200' >src/data/curses.csv
+}
+
+test_a_table_gives_one_pack_however_it_is_saved() {
+    add_table
+    cantrip build src -o plain.ctb
+    cp src/data/curses.csv plain.csv
+    saved() { cat >src/data/curses.csv && cantrip build src -o again.ctb && cmp plain.ctb again.ctb; }
+    iconv -f UTF-8 -t GBK plain.csv | saved
+    tr , '\t' <plain.csv | iconv -f UTF-8 -t UTF-16 | saved
+    tr '\n' '\r' <plain.csv | saved
+    printf '\357\273\277Curses, act 1\r\n\r\n;Name;Duration（s）;power\r\n;灼烧;1,5;08\r\n;;;\r\n;中毒;;1.200' | saved
+    printf '%s\n' 'sep=|' '"name" | "duration (s)" | "power"' '"灼烧" | "1.50" | "８"' '"中毒" | - | "1,200"' | saved
+    cp -R src elsewhere
+    (cd elsewhere/foes && cantrip build .. -o ../../moved.ctb)
+    cmp plain.ctb moved.ctb
+    sed 's/1200/1201/' plain.csv >src/data/curses.csv
+    cantrip build src -o changed.ctb
+    differ plain.ctb changed.ctb
+}
+
+test_a_table_is_an_input_only_where_a_source_names_it() {
+    add_table
+    echo 'not, a "table' >src/data/spare.csv
+    exits 0 build src src/data/spare.csv -o game.ctb --depfile game.d
+    has game.d 'data/curses.csv:'
+    lacks game.d spare.csv
+    exits 2 check src/data/curses.csv
+    echo 'units from "more.txt"' >src/more.skill
+    printf 'name\nelk\n' >src/more.txt
+    exits 2 build src -o src/more.txt
+    has src/more.txt elk
+}
+
+test_an_error_in_a_table_names_its_cell_in_json() {
+    add_table
+    echo 'hex,long,1' >>src/data/curses.csv
+    exits 1 check src --format json
+    has out "(row 4, column B \`duration (s)\`)"
+    tr -d ' ' <out >squeezed
+    has squeezed '"cell":{"row":4,"column":"B","heading":"duration(s)"}'
+}
+
+test_a_fault_in_a_cell_is_placed_where_the_table_is_named() {
+    printf '%s\n' 'name,range,target' 'poke,1 / (level - 1),enemy' >src/pokes.csv
+    printf '%s\n' 'skills from "pokes.csv"' 'unit poker { skills: poke }' \
+        'test "poke" { cast(spawn(poker), poke, spawn(imp, team: 1)) }' >src/pokes.skill
+    exits 1 test src
+    cat out err >both
+    has both 'src/pokes.skill:1:13: '
+}
+
+test_a_table_may_have_ten_thousand_rows() {
+    awk 'BEGIN { print "name,max_hp"; for (i = 1; i <= 10000; i++) print "u" i "," i }' >src/horde.csv
+    printf '%s\n' 'units from "horde.csv"' 'test "horde" { expect spawn(u9999).hp == 9999 }' >src/horde.skill
+    exits 0 test src --only horde
+    has out '1 passed'
+}
+
 test_the_header_has_ids_and_structs_for_c_and_cxx() {
     echo 'event awkward(class: num, int: num, 伤害: num)' >src/awkward.skill
     cantrip build src -o game.ctb --header game.h

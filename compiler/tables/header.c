@@ -1,4 +1,4 @@
-/* Finds the shape of a table: its delimiter, its header under any title, and the rows and columns that count. */
+/* Finds the delimiter of a table, its header under any title, and the rows and columns that count. */
 #include "sheet.h"
 
 #include <string.h>
@@ -32,7 +32,8 @@ static Guess guess_header(const Sheet *sheet, uint32_t start, const char *delimi
     Sheet trial = {.expander = &expander, .arena = &scratch, .source = sheet->source, .delimiter = delimiter};
     split_csv(&scratch, sheet->source, start, delimiter, MOST_TITLE_ROWS + 1, &trial.grid);
     Guess best = {.delimiter = delimiter};
-    for (uint32_t i = 0; i < trial.grid.rows.count; i++) {
+    /* Two expected headings settle it, so that a second table further down cannot pass the first off as its title. */
+    for (uint32_t i = 0; i < trial.grid.rows.count && best.expected < 2; i++) {
         Guess guess = judge_row(&trial, i, vocabulary);
         if (guess.expected > best.expected || (!best.expected && best.filled < 2 && guess.filled > best.filled))
             best = guess;
@@ -131,48 +132,6 @@ static void find_rows(Sheet *sheet, const Row *header) {
     }
 }
 
-static void check_headings(const Sheet *sheet) {
-    Diagnostics *diagnostics = sheet->diagnostics;
-    Map seen = {0};
-    for (uint32_t i = sheet->key + 1; i < sheet->columns.count && diagnostics->errors < MAX_ERRORS; i++) {
-        const SheetColumn *column = &sheet->columns.items[i];
-        const char *text = sheet->grid.headings.items[i];
-        if (column->is_ignored || !*text) continue;
-        if (!column->name) {
-            error_at(diagnostics, column->heading, "`%s` is not a heading", text);
-            hint(diagnostics, "the header gives each column a name, or starts it with `#` to have it ignored");
-            return;
-        }
-        if (column->unit && !*column->unit) {
-            error_at(diagnostics, column->heading, "the unit of `%s` is not known", text);
-            hint(diagnostics, "the units are `(s)`, `(ms)`, `(f)` and `(%%)`; a distance is a plain number");
-        }
-        const char *key = format_text(sheet->arena, "%s %s", column->name, column->pool ? column->pool : "");
-        MapEntry *entry = map_entry(sheet->arena, &seen, key, strlen(key));
-        if (entry->number) {
-            error_at(diagnostics, column->heading, "there are two columns for `%s`", text);
-            hint(diagnostics, "the other is column %s", column_letters(sheet->arena, entry->number));
-        }
-        entry->number = i;
-    }
-}
-
-static void check_cells(Sheet *sheet, const Row *row) {
-    for (uint32_t i = sheet->key + 1; i < row->count; i++) {
-        Span cell = cell_span(sheet, row, i);
-        const SheetColumn *column = i < sheet->columns.count ? &sheet->columns.items[i] : NULL;
-        if (is_blank(cell) || (column && column->is_ignored)) continue;
-        if (column && column->name) {
-            note_decimal_mark(sheet, cell);
-            continue;
-        }
-        error_at(sheet->diagnostics, cell, "`%s` is in a column with no heading", shown_text(sheet->arena, cell));
-        hint(sheet->diagnostics, "put quotes around a cell that has %s in it, or head this column `notes`",
-             describe_delimiter(sheet, sheet->delimiter));
-        return;
-    }
-}
-
 Sheet *read_sheet(Expander *expander, const Node *table, Vocabulary vocabulary) {
     Source *source = open_table(expander, table);
     if (!source) return NULL;
@@ -196,9 +155,8 @@ Sheet *read_sheet(Expander *expander, const Node *table, Vocabulary vocabulary) 
         hint(sheet->diagnostics, "add a row that names the columns, parted by commas, semicolons or tabs");
         return NULL;
     }
-    check_headings(sheet);
+    check_header(sheet, vocabulary);
     if (sheet->diagnostics->errors > errors) return NULL;
-    for (uint32_t i = 0; i < sheet->rows.count && sheet->diagnostics->errors < MAX_ERRORS; i++)
-        check_cells(sheet, &sheet->rows.items[i]);
+    check_rows(sheet);
     return sheet->diagnostics->errors > errors || sheet->key >= sheet->columns.count ? NULL : sheet;
 }

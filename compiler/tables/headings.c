@@ -21,7 +21,7 @@ bool is_key_heading(Arena *arena, Span cell) {
 }
 
 static bool is_note(Arena *arena, const char *text) {
-    static const char *const NOTES[] = {"note", "notes", "comment", "comments", "备注", NULL};
+    static const char *const NOTES[] = {"note", "notes", "comment", "comments", "remark", "remarks", "备注", NULL};
     return *text == '#' || *text == '_' || index_of_word(NOTES, lower_case(arena, text)) >= 0;
 }
 

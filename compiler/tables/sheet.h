@@ -4,7 +4,7 @@
 
 #include "tables.h"
 
-enum { MAX_TABLE_CELLS = 4000000, MAX_TABLE_NODES = 4000000 };
+enum { MAX_TABLE_CELLS = 4000000, MAX_TABLE_COLUMNS = 1024, MAX_TABLE_NODES = 4000000 };
 
 typedef struct Expander {
     Arena *arena;
@@ -74,6 +74,13 @@ Split split_csv(Arena *arena, const Source *source, uint32_t start, const char *
 /* NULL after an error. */
 Sheet *read_sheet(Expander *expander, const Node *table, Vocabulary vocabulary);
 
+/* ---- shape.c ---- */
+
+void check_header(const Sheet *sheet, Vocabulary vocabulary);
+
+/* It also notes the decimal marks of the cells. */
+void check_rows(Sheet *sheet);
+
 /* ---- headings.c ---- */
 
 /* Reports nothing. `name` is NULL if the text is no heading, and `unit` is "" if its unit is unknown. */
@@ -99,8 +106,8 @@ uint32_t padding_at(const char *text);
 CellText new_cell_text(Arena *arena, size_t room);
 void add_to_cell_text(CellText *text, char byte, uint32_t offset);
 
-/* As it was typed, with its quotes undoubled. */
-const char *literal_text(Arena *arena, Span cell);
+/* As it was typed, apart from what cannot be seen: how accents are composed, and no-break spaces. */
+const char *string_text(Arena *arena, Span cell);
 
 /* With ASCII for full-width forms, and one space for any run of padding. */
 CellText plain_text(Arena *arena, Span cell);

@@ -144,6 +144,17 @@ static Role role_of_left(const Node *node, Role role) {
     }
 }
 
+/* `when false` draws a warning, but a cell that switches a statement off for its row is no slip. */
+static Node *copy_guard(Copier *copier, const Node *guard, Role role) {
+    Node *made = copy(copier, guard, role);
+    if (!made || made->kind != NODE_BOOL || made->op || !made->span.source->grid) return made;
+    Node *negation = new_node(copier->arena, NODE_UNARY, made->span);
+    negation->op = OPERATOR_NOT;
+    negation->left = made;
+    made->op = true;
+    return negation;
+}
+
 static Node *copy(Copier *copier, const Node *node, Role role) {
     if (!node) return NULL;
     Node *made = NULL;
@@ -156,7 +167,7 @@ static Node *copy(Copier *copier, const Node *node, Role role) {
     uint32_t mark = copier->declared.count;
     Role inner = role == ROLE_FIXED ? role : ROLE_VALUE;
     bool is_let = node->kind == NODE_LET;
-    made->guard = copy(copier, node->guard, inner);
+    made->guard = copy_guard(copier, node->guard, inner);
     made->weight = copy(copier, node->weight, inner);
     made->items = copy_items(copier, node, role);
     made->words = (Nodes){0};

@@ -1,6 +1,7 @@
 /* The text of a cell, cleaned of what spreadsheets and input methods add. */
 #include "sheet.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -41,10 +42,23 @@ static bool is_doubled_quote(Span cell, uint32_t at) {
     return at + 1 < cell.end && cell.source->text[at] == '"' && cell.source->text[at + 1] == '"';
 }
 
-const char *literal_text(Arena *arena, Span cell) {
+static const char *literal_text(Arena *arena, Span cell) {
     char *text = arena_allocate(arena, cell.end - cell.start + 1), *out = text;
     for (uint32_t at = cell.start; at < cell.end; at += is_doubled_quote(cell, at) ? 2 : 1)
         *out++ = cell.source->text[at];
+    return text;
+}
+
+const char *string_text(Arena *arena, Span cell) {
+    char *composed = (char *)utf8proc_NFC((const utf8proc_uint8_t *)literal_text(arena, cell));
+    if (!composed) out_of_memory();
+    char *text = arena_allocate(arena, strlen(composed) + 1), *out = text;
+    for (const char *at = composed; *at; at++) {
+        bool is_no_break_space = at[0] == '\xc2' && at[1] == '\xa0';
+        *out++ = (char)(is_no_break_space ? ' ' : *at);
+        at += is_no_break_space;
+    }
+    free(composed);
     return text;
 }
 

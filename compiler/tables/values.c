@@ -100,6 +100,11 @@ Nodes read_values(const Sheet *sheet, const SheetColumn *column, Span cell) {
         hint(sheet->diagnostics, "save the table with the result of the formula");
         return (Nodes){0};
     }
+    if (same_text(lower_case(sheet->arena, text.text), "n/a")) {
+        error_at(sheet->diagnostics, cell, "`%s` is not a value", text.text);
+        hint(sheet->diagnostics, "leave the cell empty");
+        return (Nodes){0};
+    }
     NumberReading reading = respell_number(sheet, cell, &text);
     if (reading == NUMBER_IN_DOUBT) return (Nodes){0};
     if (reading == NOT_A_NUMBER) {
@@ -126,7 +131,7 @@ Node *read_string_cell(const Sheet *sheet, const SheetColumn *column, Span cell)
     if (text[cell.start] == '{' && text[cell.end - 1] == '}')
         return read_value(sheet, column, (Span){cell.source, cell.start + 1, cell.end - 1});
     bool fits = spend_nodes(sheet->expander, (cell.end - cell.start) / sizeof(Node), cell);
-    return new_named(sheet->arena, NODE_STRING, fits ? literal_text(sheet->arena, cell) : "", cell);
+    return new_named(sheet->arena, NODE_STRING, fits ? string_text(sheet->arena, cell) : "", cell);
 }
 
 Node *make_column_property(const Sheet *sheet, const SheetColumn *column, Span span, Nodes values) {
