@@ -13,21 +13,22 @@ typedef struct Header {
     Bytes text;
 } Header;
 
-static const char *const KIND_WORDS[] = {"string", "unit",  "skill", "buff",  "attribute", "state",
-                                         "tag",    "event", "clip",  "track", "action",    "query"};
+static const char *const KIND_WORDS[] = {"string",     "unit",  "skill",  "buff",   "attribute", "state",
+                                         "tag",        "event", "clip",   "track",  "action",    "query",
+                                         "projectile", "field", "talent", "talents"};
 
 /* Of C and C++, and the macros and types that a field's name would most likely meet. */
 static const char *const RESERVED[] = {
-    "alignas",  "alignof",   "and",       "asm",      "auto",     "bitand",   "bitor",   "bool",      "break",
-    "case",     "catch",     "char",      "class",    "compl",    "concept",  "const",   "constexpr", "continue",
-    "decltype", "default",   "delete",    "do",       "double",   "else",     "enum",    "explicit",  "export",
-    "extern",   "false",     "float",     "for",      "friend",   "goto",     "if",      "inline",    "int",
-    "long",     "mutable",   "namespace", "new",      "noexcept", "not",      "nullptr", "operator",  "or",
-    "private",  "protected", "public",    "register", "requires", "restrict", "return",  "short",     "signed",
-    "sizeof",   "static",    "struct",    "switch",   "template", "this",     "throw",   "true",      "try",
-    "typedef",  "typeid",    "typename",  "typeof",   "union",    "unsigned", "using",   "virtual",   "void",
-    "volatile", "while",     "xor",       "NULL",     "errno",    "linux",    "unix",    "near",      "far",
-    "int64_t",  "uint64_t",  "ct_time",   "ct_unit",  "ct_vec",   NULL};
+    "alignas",  "alignof",   "and",       "asm",      "auto",     "bitand",    "bitor",   "bool",      "break",
+    "case",     "catch",     "char",      "class",    "compl",    "concept",   "const",   "constexpr", "continue",
+    "decltype", "default",   "delete",    "do",       "double",   "else",      "enum",    "explicit",  "export",
+    "extern",   "false",     "float",     "for",      "friend",   "goto",      "if",      "inline",    "int",
+    "long",     "mutable",   "namespace", "new",      "noexcept", "not",       "nullptr", "operator",  "or",
+    "private",  "protected", "public",    "register", "requires", "restrict",  "return",  "short",     "signed",
+    "sizeof",   "static",    "struct",    "switch",   "template", "this",      "throw",   "true",      "try",
+    "typedef",  "typeid",    "typename",  "typeof",   "union",    "unsigned",  "using",   "virtual",   "void",
+    "volatile", "while",     "xor",       "NULL",     "errno",    "linux",     "unix",    "near",      "far",
+    "int64_t",  "uint64_t",  "ct_time",   "ct_unit",  "ct_vec",   "ct_effect", NULL};
 
 static void PRINTF_LIKE(2, 3) print(Header *header, const char *format, ...) {
     va_list arguments;
@@ -59,7 +60,7 @@ static const char *prefix_of(Arena *arena, const char *path) {
 }
 
 static void print_ids(Header *header) {
-    for (ct_kind kind = CT_KIND_UNIT; kind <= CT_KIND_QUERY; kind++) {
+    for (ct_kind kind = CT_KIND_UNIT; kind <= CT_KIND_TALENT_TREE; kind++) {
         if (!ct_count(header->pack, kind)) continue;
         print(header, "\nenum {\n");
         for (ct_id id = 1; id <= ct_count(header->pack, kind); id++)
@@ -74,7 +75,7 @@ static const char *declaration(Header *header, uint32_t id, const char *name) {
     static const char *const PLAIN[CT_TYPE_LIST] = {[CT_TYPE_NUM] = "double",
                                                     [CT_TYPE_TIME] = "ct_time",
                                                     [CT_TYPE_UNIT] = "ct_unit",
-                                                    [CT_TYPE_LIVE] = "uint64_t",
+                                                    [CT_TYPE_LIVE] = "ct_effect",
                                                     [CT_TYPE_VEC] = "ct_vec"};
     if (type->kind == CT_TYPE_LIST)
         return format_text(header->arena, "struct { double count; %s; } %s",
@@ -117,7 +118,8 @@ Bytes write_header(Arena *arena, const ct_pack *pack, const char *path) {
                    "enum, a string or an id is an int64_t here; ct_name gives a string's text. */\n");
     print(&header, "#ifndef %s\n#define %s\n\n#include \"cantrip.h\"\n", guard, guard);
     print_ids(&header);
-    const ct_kind with_arguments[] = {CT_KIND_BUFF, CT_KIND_EVENT, CT_KIND_CLIP, CT_KIND_ACTION, CT_KIND_QUERY};
+    const ct_kind with_arguments[] = {CT_KIND_BUFF,  CT_KIND_EVENT,      CT_KIND_CLIP, CT_KIND_ACTION,
+                                      CT_KIND_QUERY, CT_KIND_PROJECTILE, CT_KIND_FIELD};
     for (size_t i = 0; i < COUNT_OF(with_arguments); i++) {
         ct_kind kind = with_arguments[i];
         for (ct_id id = 1; id <= ct_count(pack, kind); id++) /* each of these tables has the type after the name */

@@ -1,5 +1,5 @@
 /* Moves time on, one instant after another, and frames the game's inputs between instants. */
-#include "runtime.h"
+#include "space.h"
 
 CT_WITHIN void cti_fire_timer(ct_world *world, Task *task) {
     if (task->kind == TASK_CODE) {
@@ -8,9 +8,10 @@ CT_WITHIN void cti_fire_timer(ct_world *world, Task *task) {
         return;
     }
     switch (task->kind) {
-    case TASK_BUFF:
+    case TASK_TIMED_ROOT:
     case TASK_STACK: cti_buff_timer_fired(world, task); break;
     case TASK_PULSE: cti_fire_pulse(world, task); break;
+    case TASK_FLIGHT: cti_fly(world, cti_effect_box(world, cti_live(world, task->live))); break;
     case TASK_COOLDOWN: cti_cooldown_fired(world, task); break;
     default: cti_drop_unit_timer(world, task); break;
     }
@@ -43,15 +44,61 @@ static void count_instant(ct_world *world) {
     timers->instants++;
 }
 
+/* Hits may make things due, and those may open more boxes. */
+static void run_hits(ct_world *world, Phase last) {
+    enum { MOST_ROUNDS = 4096 };
+    for (int round = 0; cti_test_hits(world); round++) {
+        fire_due(world, last);
+        if (round < MOST_ROUNDS || !world->state->due.first) continue;
+        cti_fault(world, "hits keep setting each other off without time passing");
+        world->scratch.nesting += MAX_NESTING; /* so that no script runs to set off another */
+        for (uint32_t box = world->state->due.first; box; box = cti_box(world, box)->due.next)
+            cti_close(world, cti_root(world, cti_live_of_box(world, cti_box(world, box))), CT_REASON_FAULTED);
+        cti_test_hits(world);
+        cti_settle(world, true);
+        world->scratch.nesting -= MAX_NESTING;
+    }
+}
+
+static void move_all(ct_world *world) {
+    cti_move_units(world);
+    for (uint32_t box = world->state->tested.first; box; box = cti_box(world, box)->tested.next)
+        cti_test_soon(world, cti_box(world, box));
+    cti_fly_all(world);
+    cti_run_steps(world, &world->state->movers);
+}
+
 static void run_instant(ct_world *world) {
     WorldState *state = world->state;
     bool on_step = state->now % world->step == 0;
-    if (on_step) cti_run_steps(world, &state->movers);
+    if (on_step) move_all(world);
     if (cti_is_due(world)) count_instant(world);
     fire_due(world, PHASE_BUFFER);
     if (on_step && world->outbox.wants_updates) cti_report_updates(world);
     if (on_step) cti_run_steps(world, &state->updaters);
+    fire_due(world, PHASE_BUFFER);
+    run_hits(world, PHASE_BUFFER);
     fire_due(world, PHASE_SCRIPT);
+}
+
+/* Makes the tests that inputs, a test's statements and callbacks have left for this instant. */
+static bool finish_instant(ct_world *world) {
+    bool faulted = false;
+    while (world->state->due.first || world->state->lingering.first) {
+        world->scratch.faulted = false;
+        run_hits(world, PHASE_BUFFER);
+        fire_due(world, PHASE_SCRIPT);
+        faulted |= world->scratch.faulted;
+        cti_run_callbacks(world);
+    }
+    return faulted;
+}
+
+/* Steps on which nothing is continuous are passed over, so an idle world costs nothing. */
+static bool needs_steps(const ct_world *world) {
+    const WorldState *state = world->state;
+    return state->movers.first || state->updaters.first || state->moving.first || state->tested.first ||
+           (world->outbox.wants_updates && world->outbox.open_clips.first);
 }
 
 ct_result cti_begin_input(ct_world *world) {
@@ -81,16 +128,15 @@ ct_result ct_advance(ct_world *world, ct_time span) {
     if (!world || span < 0 || span >= CT_FOREVER - world->state->now) return CT_ERROR_ARGUMENT;
     if (world->outbox.in_query || world->outbox.calling_back) return CT_ERROR_BUSY;
     WorldState *state = world->state;
-    bool faulted = false;
+    bool faulted = finish_instant(world);
     for (ct_time end = state->now + span; state->now < end;) {
-        /* Steps on which nothing is continuous are passed over, so an idle world costs nothing. */
-        bool steps = state->movers.first || state->updaters.first ||
-                     (world->outbox.wants_updates && world->outbox.open_clips.first);
-        state->now = cti_next_timer(world, steps && cti_next_step(world) < end ? cti_next_step(world) : end);
+        state->now =
+            cti_next_timer(world, needs_steps(world) && cti_next_step(world) < end ? cti_next_step(world) : end);
         world->scratch.faulted = false;
         run_instant(world);
         faulted |= world->scratch.faulted;
         cti_run_callbacks(world);
+        if (state->now < end && world->outbox.polls.waiting < world->outbox.limit) faulted |= finish_instant(world);
         if (state->now < end && world->outbox.polls.waiting >= world->outbox.limit) return CT_MORE;
     }
     return outcome_of_call(world, CT_OK, faulted);

@@ -1,6 +1,6 @@
 /* Attributes, their modifiers, and pools. A value is computed afresh from the modifiers present whenever one of its
  * inputs changes, so reading costs a load and removing a modifier leaves no trace. */
-#include "runtime.h"
+#include "space.h"
 
 #include <float.h>
 
@@ -39,14 +39,26 @@ static uint32_t source_of(const ct_world *world, const Hold *hold) {
     return live->kind == LIVE_BUFF ? live->root : hold->task;
 }
 
-static double compute(ct_world *world, uint32_t unit, uint32_t attribute) {
-    double value = cti_base(world, unit, attribute), increase = 1;
+/* What modifiers apply to: an attribute, or with none, a skill's number of some name. */
+typedef struct Modified {
+    uint32_t unit, attribute, name, skill;
+} Modified;
+
+static bool tunes(const ct_pack *pack, const ModifierRow *row, const Modified *what) {
+    bool fits = !row->skills.count;
+    for (uint32_t i = 0; i < row->skills.count; i++) fits |= pack->lists[row->skills.first + i].item == what->skill;
+    return fits && row->tuning == what->name;
+}
+
+CT_INLINE double modify(const ct_world *world, const Modified *what, double value) {
+    double increase = 1;
     const Hold *set = NULL;
     bool multiplies = false;
     for (int pass = 0; pass == 0 || (pass == 1 && multiplies); pass++) {
-        for (const Hold *hold = cti_hold(world, cti_unit(world, unit)->modifiers); hold->kind;
+        for (const Hold *hold = cti_hold(world, cti_unit(world, what->unit)->modifiers); hold->kind;
              hold = cti_hold(world, hold->next)) {
-            if (hold->key != attribute || cti_is_dormant(world, cti_task(world, hold->task))) continue;
+            if (hold->key != what->attribute || cti_live(world, hold->live)->flags & BUFF_DORMANT) continue;
+            if (!what->attribute && !tunes(world->pack, &world->pack->modifiers[hold->what], what)) continue;
             if (world->scratch.ignored && source_of(world, hold) == world->scratch.ignored) continue;
             if (hold->variety == CT_MODIFY_MULTIPLY) multiplies = true;
             if (pass == 1 && hold->variety == CT_MODIFY_MULTIPLY) value = cti_product(value, hold->amount);
@@ -56,7 +68,15 @@ static double compute(ct_world *world, uint32_t unit, uint32_t attribute) {
         }
         if (pass == 0) value = cti_product(value, increase);
     }
-    if (set) value = set->amount;
+    return set ? set->amount : value;
+}
+
+double cti_tune(const ct_world *world, const Live *cast, uint32_t name, double value) {
+    return modify(world, &(Modified){cast->owner, 0, name, cast->skill}, value);
+}
+
+static double compute(ct_world *world, uint32_t unit, uint32_t attribute) {
+    double value = modify(world, &(Modified){unit, attribute, 0, 0}, cti_base(world, unit, attribute));
     if (!cti_is_finite(value)) {
         cti_fault(world, "an attribute's modifiers make it too large to hold");
         value = value > 0 ? DBL_MAX : value < 0 ? -DBL_MAX : 0;
@@ -75,6 +95,7 @@ static void store(ct_world *world, uint32_t unit, uint32_t attribute) {
         cti_add_chore(world, unit, CHORE_CLAMP);
         return;
     }
+    if (cti_unit(world, unit)->flags & UNIT_MOVING) cti_count_way(world, unit);
     double value = *cti_value(world, unit, attribute) = compute(world, unit, attribute);
     if (attribute == world->pack->whole.clock && value != cti_details(world, unit)->clock_rate)
         cti_set_clock_rate(world, unit, value);
@@ -88,6 +109,7 @@ static void update_dependents(ct_world *world, uint32_t unit, uint32_t attribute
 }
 
 void cti_recompute(ct_world *world, uint32_t unit, uint32_t attribute) {
+    if (!attribute) return;
     store(world, unit, attribute);
     update_dependents(world, unit, attribute);
 }

@@ -59,24 +59,17 @@ CT_INLINE Live *find_instance(const ct_world *world, const Application *applicat
     return NULL;
 }
 
-static Extras *edit_extras(const ct_world *world, Live *buff) {
-    Extras *extras = &world->extras[cti_live_index(world, buff)];
-    *extras = cti_extras(world, buff);
-    buff->flags |= BUFF_HAS_EXTRAS;
-    return extras;
-}
-
 static void grant(ct_world *world, const Application *application, Live *buff, uint32_t stacks) {
     Hold *hold = cti_new_hold(world, application->holder, HOLD_GRANT, stacks);
     if (!hold) return;
     hold->buff = cti_live_value(world, buff).bits;
-    edit_extras(world, buff)->grants++;
+    cti_edit_extras(world, buff)->grants++;
 }
 
 void cti_take_back_grant(ct_world *world, const Hold *hold) {
     Live *buff = cti_live(world, cti_resolve(world, POOL_LIVES, hold->buff));
     if (!buff->kind || buff->flags & LIVE_ENDED) return;
-    if (--edit_extras(world, buff)->grants == 0 && buff->flags & BUFF_ONLY_HELD) {
+    if (--cti_edit_extras(world, buff)->grants == 0 && buff->flags & BUFF_ONLY_HELD) {
         cti_close(world, cti_root(world, buff), CT_REASON_REMOVED);
     } else if (hold->what && buff->stacks > 1) {
         buff->stacks = buff->stacks > hold->what ? buff->stacks - hold->what : 1;
@@ -94,7 +87,7 @@ CT_INLINE void absorb(ct_world *world, Live *buff, const Application *applicatio
     buff->stacks += added;
     ct_value strength = {0};
     if (row->strength) evaluate(world, row->strength, buff, arguments_of(world, buff), &strength);
-    if (row->strength) edit_extras(world, buff)->strength = strength.num;
+    if (row->strength) cti_edit_extras(world, buff)->strength = strength.num;
     if (application->holder) {
         if (is_new) buff->flags |= BUFF_ONLY_HELD;
         grant(world, application, buff, added);
@@ -116,8 +109,8 @@ CT_INLINE void credit(const ct_world *world, Live *buff, const Application *appl
     buff->level = application->level ? application->level : 1;
     buff->skill = cause->skill;
     buff->cast = cti_cast_behind(world, cause);
-    if (buff->root && (application->pierced || buff->flags & BUFF_HAS_EXTRAS))
-        edit_extras(world, buff)->pierced = application->pierced;
+    if (buff->root && (application->pierced || buff->flags & LIVE_HAS_EXTRAS))
+        cti_edit_extras(world, buff)->pierced = application->pierced;
 }
 
 CT_INLINE void reapply(ct_world *world, Live *buff, const Application *application) {
@@ -151,10 +144,8 @@ static void add(ct_world *world, Live *buff, const Application *application, con
     if (needs_review(world, buff)) cti_review_buffs(world, buff->owner);
     if (!(buff->flags & BUFF_DORMANT)) buff->flags &= (uint16_t)~BUFF_NEVER_ACTED;
     if (arrival->traits & STATE_BLOCKS) cti_enforce_blocks(world, buff->owner);
-    world->scratch.handlers++;
-    cti_start(world, root);
-    world->scratch.handlers--;
-    if (application->holder && !cti_extras(world, buff).grants)
+    cti_start_quietly(world, root);
+    if (application->holder && !cti_extras(world, buff)->grants)
         cti_close(world, root, CT_REASON_REMOVED); /* its holder closed meanwhile */
 }
 
@@ -233,6 +224,8 @@ CT_WITHIN ct_result cti_apply(ct_world *world, Application *application) {
     const Unit *unit = cti_unit(world, application->unit);
     if (!(unit->flags & UNIT_ALIVE) || (application->holder && application->holder->state == TASK_CLOSED))
         return CT_REFUSED;
+    if (!application->source && world->pack->buffs[application->buff].flags & CT_BUFF_IS_GEAR)
+        application->source = application->unit;
     if (application->holder) application->duration = CT_FOREVER;
     if (application->duration == OWN_DURATION) application->duration = plan->duration;
     if (application->duration == OWN_DURATION && !work_out_duration(world, application)) return CT_ERROR_SCRIPT;
@@ -241,7 +234,9 @@ CT_WITHIN ct_result cti_apply(ct_world *world, Application *application) {
                        states.count,      plan->traits};
     uint32_t arriving = world->pack->roles[CT_ROLE_BUFF_ARRIVING];
     /* An instance keeps both units, so they need keeping here only if a script may run before there is one. */
-    bool is_asked = cti_may_be_handled(world, arriving, unit), keeps = is_asked || plan->makes_way;
+    bool is_asked = cti_may_be_handled(world, arriving, unit) &&
+                    !(world->pack->buffs[application->buff].flags & CT_BUFF_IS_HIDDEN),
+         keeps = is_asked || plan->makes_way;
     if (keeps) cti_retain_unit(world, application->unit), cti_retain_unit(world, application->source);
     bool lands = may_land(world, application, &arrival) &&
                  (!is_asked || (is_welcome(world, application, arriving) && may_land(world, application, &arrival)));

@@ -55,6 +55,11 @@ typedef struct ct_action {
     uint64_t bits;
 } ct_action;
 
+/* A cast, buff, projectile or field, as events name it. */
+typedef struct ct_effect {
+    uint64_t bits;
+} ct_effect;
+
 /* y is up and z is forward. */
 typedef struct ct_vec {
     double x, y, z;
@@ -75,7 +80,7 @@ typedef enum ct_result {
     CT_MORE = 1,            /* ct_advance stopped early: poll the events, then advance the rest */
     CT_REFUSED = 2,         /* the call was sound, but the rules of the fight said no */
     CT_ERROR_ARGUMENT = -1, /* a null pointer, an unknown id, a wrong size or a number that is not finite */
-    CT_ERROR_STALE = -2,    /* the handle's unit or action is gone */
+    CT_ERROR_STALE = -2,    /* what the handle named is gone */
     CT_ERROR_FULL = -3,     /* a pool of the world is full: see ct_world_options */
     CT_ERROR_MEMORY = -4,   /* the allocator returned NULL */
     CT_ERROR_PACK = -5,     /* the bytes are not a sound pack */
@@ -116,7 +121,7 @@ typedef enum ct_kind {
     CT_KIND_STRING = 0,
     CT_KIND_UNIT = 1,
     CT_KIND_SKILL = 2,
-    CT_KIND_BUFF = 3,
+    CT_KIND_BUFF = 3,      /* runes and equipment too */
     CT_KIND_ATTRIBUTE = 4, /* pools such as `hp` too */
     CT_KIND_STATE = 5,
     CT_KIND_TAG = 6, /* in a tag set, tag N is bit (N - 1) % 64 of cell (N - 1) / 64 */
@@ -124,7 +129,11 @@ typedef enum ct_kind {
     CT_KIND_CLIP = 8,
     CT_KIND_TRACK = 9,
     CT_KIND_ACTION = 10, /* an `extern action` */
-    CT_KIND_QUERY = 11   /* an `extern fn` */
+    CT_KIND_QUERY = 11,  /* an `extern fn` */
+    CT_KIND_PROJECTILE = 12,
+    CT_KIND_FIELD = 13,
+    CT_KIND_TALENT = 14,
+    CT_KIND_TALENT_TREE = 15
 } ct_kind;
 
 /* The id of a name, or 0. It searches, so do it once and keep the id. */
@@ -146,10 +155,11 @@ typedef struct ct_world_options {
     uint64_t seed;
     ct_time step;          /* how often movement, updates and live expressions run. Default: the pack's frame */
     uint32_t max_units;    /* Default: 256 */
-    uint32_t max_skills;   /* skills known, summed over units. Default: 16 a unit */
-    uint32_t max_effects;  /* casts, buffs and passives at once. Default: 16 a unit */
+    uint32_t max_skills;   /* skills known and talents taken, summed over units. Default: 16 a unit */
+    uint32_t max_effects;  /* casts, buffs, passives, projectiles and fields at once. Default: 16 a unit */
     uint32_t max_tasks;    /* running nodes, open clips, pulses and cooldowns, and one an effect. Default: 48 a unit */
-    uint32_t max_holds;    /* modifiers, held states and handlers. Default: 48 a unit */
+    uint32_t max_holds;    /* modifiers, held states, handlers and remembered hits. Default: 48 a unit */
+    uint32_t max_boxes;    /* hitboxes, hurtboxes, projectiles and fields at once. Default: 16 a unit */
     uint32_t max_cells;    /* the tasks' variables, in cells. Default: 128 a unit, and 65,536 more */
     uint32_t fuel;         /* loop rounds and calls that a task may make without waiting. Default: 1,000,000 */
     uint32_t outbox_limit; /* ct_advance stops early once this many events wait for ct_poll. Default: 65,536 */
@@ -176,6 +186,7 @@ typedef struct ct_spawn_options {
     /* The game's own lasting number for the unit, such as its network id. It seeds the unit's random stream and the
      * ids of its events, so give each unit its own. Default: the order of spawning. */
     uint64_t key;
+    ct_vec facing; /* Default: forward */
 } ct_spawn_options;
 
 ct_result ct_spawn(ct_world *world, ct_id unit_kind, const ct_spawn_options *options, ct_unit *unit);
@@ -186,6 +197,13 @@ ct_result ct_despawn(ct_world *world, ct_unit unit);
 
 /* Teaches the unit a skill at a level from 1, or changes the level. Level 0 forgets the skill. */
 ct_result ct_set_skill(ct_world *world, ct_unit unit, ct_id skill, uint32_t level);
+
+/* A unit's pool of skills can be larger than its loadout. This adds to the pool: the skill can be cast, and its passive
+ * acts, only while it is in a slot. */
+ct_result ct_learn(ct_world *world, ct_unit unit, ct_id skill, uint32_t level);
+
+/* Puts a skill that the unit knows in one of its slots, from 1. Skill 0 empties the slot. */
+ct_result ct_slot_skill(ct_world *world, ct_unit unit, uint32_t slot, ct_id skill);
 
 typedef enum ct_cast_answer {
     CT_CAST_STARTED = 0,
@@ -200,9 +218,14 @@ typedef enum ct_cast_answer {
     CT_CAST_FAULTED = 9 /* a pool was full, or one of the skill's properties faulted */
 } ct_cast_answer;
 
+typedef enum ct_aim { CT_AIM_NONE = 0, CT_AIM_POINT = 1, CT_AIM_DIRECTION = 2 } ct_aim;
+
+/* A skill that takes a point or a direction can be given any of the three. With none, its own rule finds one. */
 typedef struct ct_cast_options {
     size_t size;
-    ct_unit target; /* Default: the skill's own rule finds one */
+    ct_unit target;
+    ct_aim aim; /* what `at` is */
+    ct_vec at;
 } ct_cast_options;
 
 /* Presses a skill's button. CT_OK means started or queued, CT_REFUSED that it was neither. `answer` may be NULL. */
@@ -224,7 +247,8 @@ typedef struct ct_apply_options {
     uint32_t level;   /* Default: 1 */
 } ct_apply_options;
 
-/* CT_REFUSED means that the unit is dead, or that a state or a handler kept the buff off. */
+/* Applies a buff, or puts on a rune or equipment. CT_REFUSED means that the unit is dead, or that a state or a handler
+ * kept the buff off. */
 ct_result ct_apply(ct_world *world, ct_unit unit, ct_id buff, const ct_apply_options *options);
 
 /* Removes every instance of a buff from the unit. */
@@ -237,7 +261,44 @@ ct_result ct_emit(ct_world *world, ct_id event, void *data, size_t size);
 /* Sets an attribute's base, to which modifiers then apply, or what a pool holds. */
 ct_result ct_set(ct_world *world, ct_unit unit, ct_id attribute, double value);
 
+/* For a game that moves its units itself. Their open hitboxes sweep along the way, unless they teleport. */
 ct_result ct_set_position(ct_world *world, ct_unit unit, ct_vec position);
+ct_result ct_teleport(ct_world *world, ct_unit unit, ct_vec position);
+ct_result ct_set_facing(ct_world *world, ct_unit unit, ct_vec direction);
+
+/* Has the world move the unit on each step, this far a second. */
+ct_result ct_set_velocity(ct_world *world, ct_unit unit, ct_vec velocity);
+
+/* Says where the player is pointing, for skills that can be steered. Zero is nowhere. */
+ct_result ct_steer(ct_world *world, ct_unit unit, ct_vec direction);
+
+typedef enum ct_talent_answer {
+    CT_TALENT_OK = 0,
+    CT_TALENT_UNKNOWN = 1, /* it is in none of the unit's trees */
+    CT_TALENT_DEAD = 2,
+    CT_TALENT_AT_MAXIMUM = 3,
+    CT_TALENT_ONLY_GIVEN = 4, /* a unit starts with it or never has it */
+    CT_TALENT_EXCLUDED = 5,   /* by `other` */
+    CT_TALENT_TIER_LOCKED = 6,
+    CT_TALENT_NEEDS_TALENT = 7, /* `other`, or if any of several would do, the first of them */
+    CT_TALENT_NOT_LINKED = 8,
+    CT_TALENT_NO_POINTS = 9,
+    CT_TALENT_NOT_TAKEN = 10,
+    CT_TALENT_STILL_NEEDED = 11, /* `other` could not stay without it */
+    CT_TALENT_FAULTED = 12
+} ct_talent_answer;
+
+typedef struct ct_talent_verdict {
+    ct_talent_answer answer;
+    ct_id other;
+} ct_talent_verdict;
+
+/* Each changes a talent by one rank. With CT_REFUSED, `why` says why not. It may be NULL. */
+ct_result ct_take_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why);
+ct_result ct_refund_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why);
+
+/* Refunds all of a tree. Tree 0 means all the unit's trees. */
+ct_result ct_reset_talents(ct_world *world, ct_unit unit, ct_id tree);
 
 /* Ends an `extern action` that a CT_EVENT_ACTION_START began. The script that waits for it goes on at once. */
 ct_result ct_finish_action(ct_world *world, ct_action action, bool success);
@@ -248,6 +309,26 @@ ct_result ct_finish_action(ct_world *world, ct_action action, bool success);
 ct_result ct_get(const ct_world *world, ct_unit unit, ct_id attribute, double *value);
 
 ct_result ct_get_position(const ct_world *world, ct_unit unit, ct_vec *position);
+ct_result ct_get_facing(const ct_world *world, ct_unit unit, ct_vec *direction);
+
+/* Where a node of the unit's rig is now. Its name is a string: see ct_find. */
+ct_result ct_get_socket(const ct_world *world, ct_unit unit, ct_id name, ct_vec *position);
+
+/* Where a projectile or a field is, and which way it faces, for drawing it. `direction` may be NULL. */
+ct_result ct_get_place(const ct_world *world, ct_effect effect, ct_vec *position, ct_vec *direction);
+
+/* The skill in a slot, or 0. */
+ct_result ct_get_slot(const ct_world *world, ct_unit unit, uint32_t slot, ct_id *skill);
+
+/* All that a talent's button shows. */
+typedef struct ct_talent_status {
+    uint32_t rank, max_rank;
+    ct_id tree;
+    uint32_t spent_in_tree;
+    ct_talent_verdict take, refund;
+} ct_talent_status;
+
+ct_result ct_get_talent(const ct_world *world, ct_unit unit, ct_id talent, ct_talent_status *status);
 
 /* The time until the skill's next charge is back, or 0. */
 ct_result ct_get_cooldown(const ct_world *world, ct_unit unit, ct_id skill, ct_time *left);
@@ -298,7 +379,8 @@ typedef struct ct_event {
     /* Shared by a clip's enter, updates and exit, and by an action's start and cancel. It comes from the unit's key,
      * the cast or buff, and the place in the source, so other units' doings do not change it. */
     uint64_t id;
-    ct_unit unit; /* whom it is about: a notice's first field, or else the unit whose cast or buff is running */
+    ct_unit
+        unit; /* whom it is about: a notice's first field, the unit that plays a clip, or else the running script's */
 
     /* The cause: the cast or buff whose script did this. All zeros for the game's own inputs. */
     ct_unit source;
@@ -316,6 +398,8 @@ typedef struct ct_event {
     const char *text; /* faults and logs. This and `file` are never NULL, and live as long as the pack */
     const char *file; /* "" if the pack was stripped */
     uint32_t line, column;
+
+    ct_effect effect; /* the projectile or field whose script did this, if one did: see ct_get_place */
 } ct_event;
 
 /* Only what the game listens to is recorded, and listening never changes the fight. There are two ways, which mix.
@@ -346,7 +430,9 @@ const ct_event *ct_poll(ct_world *world);
 /* ---- Questions from scripts ---- */
 
 /* Answers an `extern fn`: fill `result`, which starts as zeros. It runs in the middle of a script, so it may read the
- * world but not give inputs. For a fight to repeat, its answers must. A script faults on a query with no answerer. */
+ * world but not give inputs. For a fight to repeat, its answers must. A script faults on a query with no answerer.
+ * This is also how walls stop moves and hits: handlers of `moving` and `hit_arriving` ask, as docs/embedding.md shows.
+ */
 typedef void ct_query(const ct_world *world, const void *arguments, void *result, void *user);
 
 ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, void *user);

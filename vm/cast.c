@@ -1,7 +1,6 @@
 /* The life of a cast: its checks, the queue, commit, letting go, and what stops it. */
-#include "runtime.h"
+#include "space.h"
 
-#include <float.h>
 #include <string.h>
 
 static const SkillRow *skill_of(const ct_world *world, const Live *cast) { return &world->pack->skills[cast->skill]; }
@@ -21,52 +20,6 @@ static void announce_cast(ct_world *world, Role role, Live *cast, ct_reason reas
 
 /* ---- Checks ---- */
 
-static bool is_fair_target(const ct_world *world, const Live *cast, uint32_t target) {
-    if (!cti_is_alive(world, target)) return false;
-    if (skill_of(world, cast)->target == CT_TARGET_ANY) return true;
-    bool allied = cti_details(world, target)->team == cti_details(world, cast->owner)->team;
-    switch (skill_of(world, cast)->target) {
-    case CT_TARGET_ENEMY: return !allied;
-    case CT_TARGET_ALLY: return allied;
-    default: return target == cast->owner;
-    }
-}
-
-static double distance_to(const ct_world *world, const Live *cast, uint32_t target) {
-    return cti_distance(cti_details(world, cast->owner)->position, cti_details(world, target)->position);
-}
-
-/* The nearest fair target in range, the oldest of equals, and the caster only if there is no other. */
-static uint32_t nearest_target(const ct_world *world, const Live *cast, double range) {
-    uint32_t found = 0;
-    for (uint32_t unit = 1;
-         skill_of(world, cast)->target != CT_TARGET_SELF && unit < world->state->pools[POOL_UNITS].high; unit++) {
-        if (!(cti_unit(world, unit)->generation & 1) || unit == cast->owner || !is_fair_target(world, cast, unit))
-            continue;
-        double distance = distance_to(world, cast, unit);
-        if (distance < range ||
-            (distance == range && (!found || cti_details(world, unit)->age < cti_details(world, found)->age))) {
-            found = unit;
-            range = distance;
-        }
-    }
-    return found || skill_of(world, cast)->target == CT_TARGET_ANY ? found : cast->owner;
-}
-
-static ct_cast_answer check_target(ct_world *world, Live *cast) {
-    const SkillRow *skill = skill_of(world, cast);
-    ct_value range = {.num = DBL_MAX}, aimed = {.bits = cast->target};
-    if (skill->target == CT_TARGET_NONE) return CT_CAST_STARTED;
-    if (skill->target == CT_TARGET_SELF) aimed = cti_unit_value(world, cast->owner);
-    if (!cti_skill_property(world, cast, skill->range, &range)) return CT_CAST_FAULTED;
-    if (!aimed.bits && !skill->aim) aimed = cti_unit_value(world, nearest_target(world, cast, range.num));
-    if (!aimed.bits && !cti_skill_property(world, cast, skill->aim, &aimed)) return CT_CAST_FAULTED;
-    uint32_t target = cti_resolve(world, POOL_UNITS, aimed.bits);
-    if (!is_fair_target(world, cast, target)) return CT_CAST_NO_TARGET;
-    cast->target = aimed.bits;
-    return !skill->range || distance_to(world, cast, target) <= range.num ? CT_CAST_STARTED : CT_CAST_OUT_OF_RANGE;
-}
-
 /* Pushes the amount of each cost, for the caller to pop. */
 static ct_cast_answer check_costs(ct_world *world, Live *cast) {
     RowSpan costs = skill_of(world, cast)->costs;
@@ -81,25 +34,26 @@ static ct_cast_answer check_costs(ct_world *world, Live *cast) {
     return CT_CAST_STARTED;
 }
 
-static ct_cast_answer check_means(ct_world *world, Live *cast) {
+static ct_cast_answer check_means(ct_world *world, Live *cast, Aim *aim) {
     ct_value *top = world->scratch.top;
     ct_cast_answer answer = check_costs(world, cast);
     world->scratch.top = top;
-    return answer == CT_CAST_STARTED ? check_target(world, cast) : answer;
+    return answer == CT_CAST_STARTED ? cti_check_aim(world, cast, aim) : answer;
 }
 
-ct_cast_answer cti_check_cast(ct_world *world, Live *cast) {
+ct_cast_answer cti_check_cast(ct_world *world, Live *cast, Aim *aim) {
     if (!cast->level) return CT_CAST_UNKNOWN_SKILL;
     if (!cti_is_alive(world, cast->owner)) return CT_CAST_DEAD;
     if (cti_blocks(world, cast->owner, declared_tags(world, skill_of(world, cast)), true)) return CT_CAST_BLOCKED;
-    return cti_charges_left(world, cast) ? check_means(world, cast) : CT_CAST_ON_COOLDOWN;
+    return cti_charges_left(world, cast) ? check_means(world, cast, aim) : CT_CAST_ON_COOLDOWN;
 }
 
 bool cti_commit(ct_world *world, Live *cast) {
     if (cast->kind != LIVE_CAST || cast->flags & CAST_PAID_THIS_ROUND) return true;
     if (cast->flags & LIVE_ENDED) return false;
     ct_value *amounts = world->scratch.top;
-    bool paid = check_target(world, cast) == CT_CAST_STARTED && check_costs(world, cast) == CT_CAST_STARTED &&
+    Aim aim = cti_aim_of(world, cast);
+    bool paid = cti_check_aim(world, cast, &aim) == CT_CAST_STARTED && check_costs(world, cast) == CT_CAST_STARTED &&
                 cti_spend_charge(world, cast);
     RowSpan costs = skill_of(world, cast)->costs;
     for (uint32_t i = 0; paid && i < costs.count; i++)
@@ -135,7 +89,12 @@ static Task *queued_in_lane(const ct_world *world, uint32_t unit, uint32_t lane)
     return queued;
 }
 
-static ct_cast_answer begin_cast(ct_world *world, const Live *model) {
+uint32_t cti_queued_skill(const ct_world *world, uint32_t unit) {
+    const Task *queued = queued_in_lane(world, unit, 0);
+    return queued ? queued->code : 0;
+}
+
+static ct_cast_answer begin_cast(ct_world *world, const Live *model, Aim aim) {
     const SkillRow *skill = skill_of(world, model);
     Live *cast = cti_new_live(world, model, skill->body, cti_skill_frame(world, model));
     if (!cast) return CT_CAST_FAULTED;
@@ -144,12 +103,13 @@ static ct_cast_answer begin_cast(ct_world *world, const Live *model) {
     root->flags |= TASK_ON_UNIT_CLOCK;
     memcpy(cti_slots(world, root), declared_tags(world, skill), skill->tags.count * sizeof(ct_value));
     cti_link_live(world, &cti_unit(world, cast->owner)->casts, cast);
+    cti_take_aim(world, cast, aim);
     announce_cast(world, CT_ROLE_CAST_STARTED, cast, CT_REASON_FINISHED);
     cti_start(world, root);
     return CT_CAST_STARTED;
 }
 
-static ct_cast_answer enqueue(ct_world *world, Live *cast, uint64_t target) {
+static ct_cast_answer enqueue(ct_world *world, Live *cast, Aim aim) {
     const SkillRow *skill = skill_of(world, cast);
     ct_value buffer = {.time = CT_FOREVER};
     if (!cti_skill_property(world, cast, skill->buffer, &buffer)) return CT_CAST_FAULTED;
@@ -157,7 +117,12 @@ static ct_cast_answer enqueue(ct_world *world, Live *cast, uint64_t target) {
     if (earlier) cti_drop_unit_timer(world, earlier);
     Task *queued = cti_new_unit_timer(world, cast->owner, TASK_QUEUED, cast->skill);
     if (!queued) return CT_CAST_FAULTED;
-    queued->target = target;
+    queued->slots = cti_take_cells(world, AIM_CELLS);
+    if (!queued->slots) {
+        cti_drop_unit_timer(world, queued);
+        return CT_CAST_FAULTED;
+    }
+    memcpy(cti_slots(world, queued), &aim, sizeof aim);
     queued->flags |= TASK_ON_UNIT_CLOCK;
     queued->phase = PHASE_BUFFER;
     cti_schedule(world, queued, cti_time_sum(cti_task_time(world, queued), buffer.time));
@@ -175,30 +140,51 @@ static void announce_refusal(ct_world *world, Live *cast, ct_cast_answer answer)
     cti_emit_role(world, CT_ROLE_CAST_REFUSED, cast, fields);
 }
 
-ct_cast_answer cti_cast(ct_world *world, uint32_t unit, uint32_t skill, uint64_t target) {
-    if (!unit) return CT_CAST_DEAD;
-    Live cast = cti_imagine_cast(world, unit, skill, target);
+/* Lets handlers end the cast that is in the way, or refuse the new one. */
+static bool may_wait(ct_world *world, uint32_t unit, uint32_t skill) {
+    ct_value fields[] = {cti_unit_value(world, unit), {.bits = skill}, {0}};
+    if (world->pack->roles[CT_ROLE_CAST_WAITING]) cti_ask(world, world->pack->roles[CT_ROLE_CAST_WAITING], fields);
+    return !fields[2].bits;
+}
+
+static ct_cast_answer try_cast(ct_world *world, uint32_t unit, uint32_t skill, Aim given, bool has_asked) {
+    Live cast = cti_imagine_cast(world, unit, skill, given.target);
     const SkillRow *row = skill_of(world, &cast);
-    ct_cast_answer answer = cti_check_cast(world, &cast);
-    bool waits = can_wait_out(row, answer);
-    if (waits) answer = check_means(world, &cast);
+    Aim aim = given;
+    ct_cast_answer answer = cti_check_cast(world, &cast, &aim);
+    bool waits = can_wait_out(row, answer), is_busy = is_lane_busy(world, unit, row->lane);
+    if (waits) answer = check_means(world, &cast, &aim);
+    if (answer == CT_CAST_STARTED && is_busy && !waits && !has_asked) {
+        if (may_wait(world, unit, skill)) return try_cast(world, unit, skill, given, true);
+        answer = CT_CAST_BLOCKED;
+    }
     if (answer != CT_CAST_STARTED) {
         announce_refusal(world, &cast, answer);
         return answer;
     }
-    if (waits || is_lane_busy(world, unit, row->lane)) return enqueue(world, &cast, target);
+    if (waits || is_busy) return enqueue(world, &cast, given);
     world->scratch.casts++;
-    answer = begin_cast(world, &cast);
+    answer = begin_cast(world, &cast, aim);
     world->scratch.casts--;
+    return answer;
+}
+
+ct_cast_answer cti_cast(ct_world *world, uint32_t unit, uint32_t skill, Aim aim) {
+    if (!unit) return CT_CAST_DEAD;
+    cti_retain_unit(world, unit);
+    ct_cast_answer answer = try_cast(world, unit, skill, aim, false);
+    cti_release_unit(world, unit);
     return answer;
 }
 
 void cti_start_queued(ct_world *world, uint32_t unit, bool drop) {
     for (Task *queued = next_queued(world, cti_unit(world, unit)->timers), *next; queued; queued = next) {
         next = next_queued(world, queued->siblings.next);
-        Live cast = cti_imagine_cast(world, unit, queued->code, queued->target);
+        Aim aim;
+        memcpy(&aim, cti_slots(world, queued), sizeof aim);
+        Live cast = cti_imagine_cast(world, unit, queued->code, aim.target);
         if (is_lane_busy(world, unit, skill_of(world, &cast)->lane)) continue;
-        ct_cast_answer answer = drop ? CT_CAST_FAULTED : cti_check_cast(world, &cast);
+        ct_cast_answer answer = drop ? CT_CAST_FAULTED : cti_check_cast(world, &cast, &aim);
         if (can_wait_out(skill_of(world, &cast), answer)) continue;
         if (drop) cti_fault(world, "casts keep queueing each other without time passing");
         if (queued->flags & TASK_LET_GO) cast.flags |= CAST_LET_GO;
@@ -208,7 +194,7 @@ void cti_start_queued(ct_world *world, uint32_t unit, bool drop) {
             continue;
         }
         if (next) cti_add_chore(world, unit, CHORE_NEXT_CAST); /* the list may not survive what starts */
-        begin_cast(world, &cast);
+        begin_cast(world, &cast, aim);
         return;
     }
 }

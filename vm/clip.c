@@ -4,7 +4,7 @@
 #define OPEN_CLIPS(world) &(world)->outbox.open_clips, (world)->outbox.clip_links, sizeof(Links)
 
 typedef struct ClipReport {
-    uint32_t cue;
+    uint32_t cue, actor;
     uint64_t id;
     const Live *cause;
     const ct_value *arguments;
@@ -16,6 +16,7 @@ static void record_clip(ct_world *world, int type, const ClipReport *clip, doubl
     const CuePlan *cue = &world->pack->cue_plans[clip->cue];
     ct_event *event = cti_draft(world, listener, type, cue->clip, clip->cause, clip->arguments, cue->cells);
     event->id = clip->id;
+    if (clip->actor) event->unit = cti_unit_value(world, clip->actor).unit;
     event->track = cue->track;
     event->reason = reason;
     event->progress = progress;
@@ -28,7 +29,8 @@ CT_INLINE void report(ct_world *world, int type, const ClipReport *clip, double 
 }
 
 CT_INLINE void report_task(ct_world *world, int type, const Task *clip, double progress, ct_reason reason) {
-    ClipReport about = {clip->code, clip->age, cti_live(world, clip->live), cti_slots(world, clip), clip->due};
+    ClipReport about = {clip->code, clip->count, clip->age, cti_live(world, clip->live), cti_slots(world, clip),
+                        clip->due};
     report(world, type, &about, progress, reason);
 }
 
@@ -36,8 +38,29 @@ static uint64_t next_id(Live *cause, uint32_t site) {
     return cti_mix(cause->key + site, ~(uint64_t)cause->clips_begun++);
 }
 
-static bool may_open(const ct_world *world, const Task *frame, uint32_t cue) {
-    return !(frame->flags & TASK_LOST_BODY && world->pack->cue_plans[cue].flags & CT_CLIP_OF_BODY);
+/* A clip that another unit plays takes nothing from the caster's body. */
+static bool may_open(const ct_world *world, const Task *frame, uint32_t cue, uint32_t actor) {
+    return actor || !(frame->flags & TASK_LOST_BODY && world->pack->cue_plans[cue].flags & CT_CLIP_OF_BODY);
+}
+
+Task *cti_clip_around(const ct_world *world, const Task *frame) {
+    while (frame->kind && frame->kind != TASK_CLIP) frame = cti_task(world, frame->parent);
+    return cti_task(world, cti_task_index(world, frame));
+}
+
+uint32_t cti_actor(const ct_world *world, const Task *frame) {
+    uint32_t bound = cti_clip_around(world, frame)->count;
+    return bound ? bound : frame->unit;
+}
+
+/* The unit that plays a new clip, or 0 for the script's own. */
+static uint32_t other_actor(const ct_world *world, const Task *frame, uint32_t bound) {
+    uint32_t actor = bound ? bound : cti_actor(world, frame);
+    return actor == frame->unit ? 0 : actor;
+}
+
+static uint64_t shown_id(const ct_world *world, const Task *timeline, const Edge *edge) {
+    return cti_mix(cti_live(world, timeline->live)->key - edge->entry, timeline->pc);
 }
 
 CT_INLINE Task *new_shown_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t cells,
@@ -53,17 +76,24 @@ CT_INLINE Task *new_shown_task(ct_world *world, TaskKind kind, uint32_t code, Bi
 bool cti_open_clip(ct_world *world, Task *frame, uint32_t cue, const ct_value *arguments, ClipSpan span,
                    uint64_t *handle) {
     const CuePlan *plan = &world->pack->cue_plans[cue];
+    uint32_t actor = other_actor(world, frame, span.actor);
     *handle = 0;
-    if (!may_open(world, frame, cue)) return true;
+    if (!may_open(world, frame, cue, actor)) return true;
     Task *clip = new_shown_task(world, TASK_CLIP, cue, (Birth){frame, NULL, !span.entry && !span.length}, plan->cells,
                                 arguments);
     if (!clip) return false;
     clip->pc = span.entry;
-    clip->origin = span.entry ? cti_time_sum(frame->origin, span.start) : cti_task_time(world, clip);
+    clip->count = actor;
+    cti_retain_unit(world, actor);
+    if (span.entry) clip->flags |= frame->flags & TASK_STEERED;
+    clip->origin = clip->flags & TASK_STEERED ? span.start
+                   : span.entry               ? cti_time_sum(frame->origin, span.start)
+                                              : cti_task_time(world, clip);
     clip->due = span.length;
     *handle = cti_handle(world, POOL_TASKS, cti_task_index(world, clip));
     cti_track_updates(world, clip, true);
-    report_task(world, CT_EVENT_CLIP_ENTER, clip, 0, CT_REASON_FINISHED);
+    report_task(world, CT_EVENT_CLIP_ENTER, clip,
+                clip->flags & TASK_STEERED && clip->due ? cti_clip_progress(world, clip) : 0, CT_REASON_FINISHED);
     if (!plan->body) return true;
     Task *body = cti_new_frame(world, plan->body, (Birth){clip, NULL, false}, arguments);
     if (body)
@@ -73,33 +103,49 @@ bool cti_open_clip(ct_world *world, Task *frame, uint32_t cue, const ct_value *a
     return body;
 }
 
-CT_APART static bool play_scripted_cue(ct_world *world, Task *frame, uint32_t cue, const ct_value *arguments) {
+CT_APART static bool play_scripted_cue(ct_world *world, Task *frame, uint32_t cue, const ct_value *arguments,
+                                       uint32_t actor) {
     uint64_t handle;
-    if (!cti_open_clip(world, frame, cue, arguments, (ClipSpan){0}, &handle)) return false;
+    if (!cti_open_clip(world, frame, cue, arguments, (ClipSpan){.actor = actor}, &handle)) return false;
     uint32_t clip = cti_resolve(world, POOL_TASKS, handle);
     if (clip) cti_close(world, cti_task(world, clip), CT_REASON_FINISHED);
     return true;
 }
 
-CT_WITHIN void cti_show_cue(ct_world *world, Live *context, uint32_t cue, const ct_value *arguments) {
-    ClipReport about = {cue, next_id(context, cue), context, arguments, 0};
+CT_WITHIN void cti_show_cue(ct_world *world, Live *context, uint32_t cue, const ct_value *arguments, uint32_t actor) {
+    ClipReport about = {cue, actor, next_id(context, cue), context, arguments, 0};
     report(world, CT_EVENT_CLIP_ENTER, &about, 0, CT_REASON_FINISHED);
     report(world, CT_EVENT_CLIP_UPDATE, &about, 1, CT_REASON_FINISHED);
     report(world, CT_EVENT_CLIP_EXIT, &about, 1, CT_REASON_FINISHED);
 }
 
-bool cti_play_cue(ct_world *world, Task *frame, Live *context, uint32_t cue, const ct_value *arguments) {
-    if (world->pack->cue_plans[cue].body) return play_scripted_cue(world, frame, cue, arguments);
-    if (may_open(world, frame, cue)) cti_show_cue(world, context, cue, arguments);
+bool cti_play_cue(ct_world *world, Task *frame, Live *context, uint32_t cue, const ct_value *arguments,
+                  uint32_t actor) {
+    if (world->pack->cue_plans[cue].body) return play_scripted_cue(world, frame, cue, arguments, actor);
+    actor = other_actor(world, frame, actor);
+    if (may_open(world, frame, cue, actor)) cti_show_cue(world, context, cue, arguments, actor);
     return true;
+}
+
+void cti_adopt_shown(ct_world *world, Task *timeline, const Edge *exit) {
+    Task *clip = new_shown_task(world, TASK_CLIP, exit->cue, (Birth){timeline, NULL, false},
+                                world->pack->cue_plans[exit->cue].cells, exit->arguments);
+    if (!clip) {
+        cti_report_shown(world, CT_EVENT_CLIP_EXIT, timeline, exit, 0, CT_REASON_FAULTED);
+        return;
+    }
+    clip->age = shown_id(world, timeline, exit);
+    clip->pc = exit->entry;
+    clip->origin = cti_time_sum(timeline->origin, exit->time - exit->length);
+    clip->due = exit->length;
+    cti_track_updates(world, clip, true);
 }
 
 CT_WITHIN void cti_report_shown(ct_world *world, int type, const Task *timeline, const Edge *edge, double progress,
                                 ct_reason reason) {
     if (!cti_listener(&world->outbox, type, edge->cue)) return;
     const Live *cause = cti_live(world, timeline->live);
-    ClipReport about = {edge->cue, cti_mix(cause->key - edge->entry, timeline->pc), cause, edge->arguments,
-                        edge->length};
+    ClipReport about = {edge->cue, 0, shown_id(world, timeline, edge), cause, edge->arguments, edge->length};
     record_clip(world, type, &about, progress, reason);
 }
 
@@ -111,22 +157,34 @@ double cti_shown_progress(const ct_world *world, const Task *timeline, const Edg
     return progress_of(cti_task_time(world, timeline) - timeline->origin - (exit->time - exit->length), exit->length);
 }
 
+ct_time cti_clip_time(const ct_world *world, const Task *clip) {
+    ct_time now =
+        clip->flags & TASK_STEERED ? cti_playhead(world, cti_task(world, clip->outer)) : cti_task_time(world, clip);
+    return now < clip->origin ? 0 : now - clip->origin < clip->due ? now - clip->origin : clip->due;
+}
+
 double cti_clip_progress(const ct_world *world, const Task *clip) {
-    return progress_of(cti_task_time(world, clip) - clip->origin, clip->due);
+    return progress_of(cti_clip_time(world, clip), clip->due);
+}
+
+double cti_final_progress(const ct_world *world, const Task *clip) {
+    return !(clip->flags & TASK_STEERED && clip->due && cti_plays_backwards(world, cti_task(world, clip->outer)));
 }
 
 void cti_clip_reaches_end(ct_world *world, Task *clip) {
     if (clip->flags & TASK_DECIDED) return; /* one of its own hooks is ending it */
     clip->flags |= TASK_DECIDED;
-    report_task(world, CT_EVENT_CLIP_UPDATE, clip, 1, CT_REASON_FINISHED);
+    ct_value progress = {.num = cti_final_progress(world, clip)};
+    report_task(world, CT_EVENT_CLIP_UPDATE, clip, progress.num, CT_REASON_FINISHED);
     if (!clip->child) return;
-    cti_run_hooks(world, clip, CT_HOOK_MOVE, (ct_value){.num = 1});
-    cti_run_hooks(world, clip, CT_HOOK_UPDATE, (ct_value){.num = 1});
+    cti_run_hooks(world, clip, CT_HOOK_MOVE, progress);
+    cti_run_hooks(world, clip, CT_HOOK_UPDATE, progress);
 }
 
 void cti_clip_closed(ct_world *world, Task *clip, ct_reason reason) {
     cti_track_updates(world, clip, false);
-    report_task(world, CT_EVENT_CLIP_EXIT, clip, reason == CT_REASON_FINISHED ? 1 : cti_clip_progress(world, clip),
+    report_task(world, CT_EVENT_CLIP_EXIT, clip,
+                reason == CT_REASON_FINISHED ? cti_final_progress(world, clip) : cti_clip_progress(world, clip),
                 reason);
 }
 

@@ -23,6 +23,8 @@ uint64_t cti_digest(const ct_world *world) {
         hash = cti_mix(hash, cti_checksum(world->records[pool], state->pools[pool].high * cti_record_size(pool)));
     uint32_t units = state->pools[POOL_UNITS].high;
     hash = cti_mix(hash, cti_checksum(world->values, units * world->row * sizeof(double)));
+    for (uint32_t live = 1; live < state->pools[POOL_LIVES].high; live++)
+        hash = cti_mix(hash, cti_checksum(cti_extras(world, cti_live(world, live)), sizeof(Extras)));
     return cti_mix(hash, cti_checksum(world->details, units * sizeof(Details)));
 }
 

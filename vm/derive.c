@@ -49,6 +49,7 @@ static void derive_score(ct_pack *pack, Score *score, uint32_t *used) {
     for (uint32_t id = entries.first; id < entries.first + entries.count; id++) {
         const EntryRow *entry = &pack->entries[id];
         if (entry->flags & CT_ENTRY_PERSISTS) score->persists = true;
+        if (entry->flags & CT_ENTRY_COMMITS) score->commits = true;
         if (entry->flags & CT_ENTRY_COMPUTED)
             computed = true;
         else
@@ -84,7 +85,7 @@ static void derive_relations(ct_pack *pack) {
 }
 
 static BuffPlan plan_buff(const ct_pack *pack, const BuffRow *buff) {
-    BuffPlan plan = {.cells = cti_width(pack, buff->type), .pulses = pack->pulsing[buff->body]};
+    BuffPlan plan = {.cells = cti_width(pack, buff->type)};
     for (uint32_t i = 0; i < buff->states.count; i++)
         plan.traits |= pack->state_traits[pack->lists[buff->states.first + i].item];
     plan.needs_review = buff->strength || plan.traits & STATE_IN_SUPPRESSION;
@@ -153,9 +154,35 @@ static Shortcut derive_shortcut(const ct_pack *pack, const Instruction *in) {
     return (Shortcut){is_constant, pack->constants[is_constant ? in->k : 0]};
 }
 
+static void keep_greatest(double *greatest, ct_vec v, bool of_lengths) {
+    double size = of_lengths ? cti_length(v) : fabs(v.x) > fabs(v.y) ? fabs(v.x) : fabs(v.y);
+    if (!of_lengths && fabs(v.z) > size) size = fabs(v.z);
+    if (size > *greatest) *greatest = size;
+}
+
+/* A node is no farther out than its longest offset, scaled as much as its ancestors ever are, from its parent. */
+static void derive_reaches(ct_pack *pack) {
+    uint32_t count = pack->counts[CT_TABLE_NODES];
+    double *reaches = pack->node_reaches, *scales = reaches + count;
+    for (const ChannelRow *channel = pack->channels + 1; channel < pack->channels + pack->counts[CT_TABLE_CHANNELS];
+         channel++)
+        for (uint32_t at = 1; channel->part != CT_PART_ROTATION && at < channel->keys.count; at += 4)
+            keep_greatest((channel->part == CT_PART_SCALE ? scales : reaches) + channel->node,
+                          cti_read_vec(pack->constants + channel->keys.first + at), channel->part != CT_PART_SCALE);
+    scales[0] = 1;
+    for (uint32_t node = 1; node < count; node++) {
+        const NodeRow *row = &pack->nodes[node];
+        keep_greatest(&reaches[node], cti_read_vec(pack->constants + row->rest.first + CT_PART_POSITION), true);
+        keep_greatest(&scales[node], cti_read_vec(pack->constants + row->rest.first + CT_PART_SCALE), false);
+        reaches[node] = reaches[row->parent] + cti_product(reaches[node], scales[row->parent]);
+        scales[node] *= scales[row->parent];
+    }
+}
+
 static void lay_out_derived(ct_pack *pack, Carver *carver) {
     pack->steps = cti_carve(carver, pack->counts[CT_TABLE_CODE], sizeof *pack->steps);
     uint64_t states = pack->counts[CT_TABLE_STATES];
+    pack->node_reaches = cti_carve(carver, pack->counts[CT_TABLE_NODES], 2 * sizeof *pack->node_reaches);
     pack->enters = cti_carve(carver, pack->counts[CT_TABLE_ENTRIES], sizeof *pack->enters);
     pack->scores = cti_carve(carver, pack->counts[CT_TABLE_FUNCTIONS], sizeof *pack->scores);
     pack->relation_table = cti_carve(carver, states * states, 1);
@@ -183,7 +210,7 @@ bool cti_derive(ct_pack *pack) {
         pack->shortcuts[id] = derive_shortcut(pack, pack->code + pack->functions[id].code.first);
     }
     derive_relations(pack);
-
+    derive_reaches(pack);
     for (uint32_t id = 1; id < pack->counts[CT_TABLE_BUFFS]; id++)
         pack->buff_plans[id] = plan_buff(pack, &pack->buffs[id]);
     for (uint32_t id = 1; id < pack->counts[CT_TABLE_CUES]; id++) pack->cue_plans[id] = plan_cue(pack, pack->cues[id]);

@@ -1,15 +1,21 @@
 /* Buffs in time: durations, the timers of single stacks, and pulses. */
 #include "runtime.h"
 
+/* Projectiles and fields last as a buff with no options does. */
+static const BuffRow *options_of(const ct_world *world, const Live *live) {
+    return &world->pack->buffs[live->kind == LIVE_BUFF ? live->definition : 0];
+}
+
 static bool has_stack_timers(const ct_world *world, const Live *buff) {
-    return world->pack->buffs[buff->definition].flags & CT_BUFF_STACK_TIMERS;
+    return options_of(world, buff)->flags & CT_BUFF_STACK_TIMERS;
 }
 
 CT_INLINE void set_end(ct_world *world, Task *timer, ct_time end) {
     timer->origin = cti_task_time(world, timer);
     timer->outlook = WILL_EXPIRE;
-    timer->phase =
-        world->pack->buff_plans[cti_live(world, timer->live)->definition].pulses ? PHASE_LAST_PULSE : PHASE_EXPIRY;
+    timer->phase = world->pack->pulsing[timer->kind == TASK_STACK ? cti_task(world, timer->parent)->code : timer->code]
+                       ? PHASE_LAST_PULSE
+                       : PHASE_EXPIRY;
     cti_schedule(world, timer, end > timer->origin ? end : timer->origin);
 }
 
@@ -44,7 +50,7 @@ CT_APART static void add_stack_timers(ct_world *world, Live *buff, uint32_t coun
 
 CT_WITHIN void cti_time_buff(ct_world *world, Live *buff, ct_time duration, uint32_t asked, uint32_t added,
                              bool is_new) {
-    const BuffRow *row = &world->pack->buffs[buff->definition];
+    const BuffRow *row = options_of(world, buff);
     Task *root = cti_root(world, buff);
     ct_time now = cti_task_time(world, root), end = cti_time_sum(now, duration);
     if (has_stack_timers(world, buff)) {
@@ -164,7 +170,7 @@ static Task *due_pulse(const ct_world *world, Task *root) {
 
 static void expire(ct_world *world, Live *buff, Task *timer) {
     Task *root = cti_root(world, buff);
-    bool drops_one = world->pack->buffs[buff->definition].flags & CT_BUFF_DROP_ONE && buff->stacks > 1 && timer == root;
+    bool drops_one = options_of(world, buff)->flags & CT_BUFF_DROP_ONE && buff->stacks > 1 && timer == root;
     ct_time length = timer->due - timer->origin;
     if (timer != root) cti_close(world, timer, CT_REASON_EXPIRED);
     if (drops_one || (timer != root && stack_timer(world, buff, true))) {
@@ -172,11 +178,11 @@ static void expire(ct_world *world, Live *buff, Task *timer) {
         if (drops_one)
             set_end(world, root, cti_time_sum(cti_task_time(world, root), cti_own_duration(world, buff, length)));
         cti_stacks_changed(world, buff);
-    } else if (cti_extras(world, buff).grants) {
+    } else if (cti_extras(world, buff)->grants) {
         buff->flags |= BUFF_ONLY_HELD;
         cti_unschedule(world, root);
-        if (buff->stacks <= cti_extras(world, buff).grants) return;
-        buff->stacks = cti_extras(world, buff).grants;
+        if (buff->stacks <= cti_extras(world, buff)->grants) return;
+        buff->stacks = cti_extras(world, buff)->grants;
         cti_stacks_changed(world, buff);
     } else {
         cti_close(world, root, CT_REASON_EXPIRED);

@@ -96,9 +96,7 @@ static void list_handlers(ct_world *world, uint32_t event, uint32_t subject, uin
         else
             wide = cti_hold(world, wide)->next;
         if (cti_hold(world, hold)->age > age) continue;
-        ct_value *cell = cti_push(world, 1);
-        if (!cell) return;
-        cell->bits = cti_handle(world, POOL_HOLDS, hold);
+        if (!cti_push_handle(world, POOL_HOLDS, hold)) return;
     }
 }
 
@@ -208,9 +206,10 @@ static bool do_chore(ct_world *world, Chore chore, bool give_up) {
     world->scratch.chore_count--;
     uint32_t unit = queue->units[queue->first];
     queue->first = --queue->count ? (queue->first + 1) % world->capacities[POOL_UNITS] : 0;
+    /* Pools are clamped in order, so one that follows another needs no second round. */
+    if (chore == CHORE_CLAMP) cti_clamp_pools(world, unit);
     cti_unit(world, unit)->flags &= ~((uint32_t)UNIT_FIRST_CHORE << chore);
     if (chore == CHORE_BURY) cti_bury(world, unit);
-    if (chore == CHORE_CLAMP) cti_clamp_pools(world, unit);
     if (chore == CHORE_NEXT_CAST) cti_start_queued(world, unit, give_up);
     cti_release_unit(world, unit);
     return true;

@@ -1,5 +1,5 @@
 /* What scopes hold, how it is undone, and the hooks that run on exit and on each step. */
-#include "runtime.h"
+#include "space.h"
 
 Hold *cti_new_hold(ct_world *world, Task *task, HoldKind kind, uint32_t what) {
     uint32_t index = task->state == TASK_CLOSED ? 0 : cti_take(world, POOL_HOLDS);
@@ -40,11 +40,17 @@ bool cti_add_hook(ct_world *world, Task *task, Hook hook, uint32_t routine) {
     if (!hold) return false;
     hold->variety = (uint16_t)hook;
     if (hook == CT_HOOK_REAPPLY) cti_live(world, task->live)->flags |= LIVE_HEARS_REAPPLY;
+    if (hook >= CT_HOOK_HIT) cti_add_box_hook(world, hold);
     if (hook == CT_HOOK_UPDATE || hook == CT_HOOK_MOVE) cti_run_on_steps(world, hold);
     return true;
 }
 
-static void undo(ct_world *world, Hold *hold) {
+static void end_held_effect(ct_world *world, const Hold *hold) {
+    const Live *effect = cti_live(world, cti_resolve(world, POOL_LIVES, hold->buff));
+    if (effect->kind) cti_close(world, cti_root(world, effect), CT_REASON_REMOVED);
+}
+
+static void undo(ct_world *world, Hold *hold, ct_reason reason) {
     Live *live = cti_live(world, cti_task(world, hold->task)->live);
     if (hold->flags & HOLD_STEPS)
         cti_chain_remove(step_chain(world, hold), STEP_LINKS(world), cti_hold_index(world, hold));
@@ -56,6 +62,12 @@ static void undo(ct_world *world, Hold *hold) {
     case HOLD_SHIELD:
         if (--live->shields == 0) live->flags |= CAST_SHIELD_FELL;
         break;
+    case HOLD_BOX: cti_box_closed(world, cti_box(world, hold->what), reason); break;
+    case HOLD_REINS: cti_drop_reins(world, hold); break;
+    case HOLD_POSE: cti_drop_pose(world, hold); break;
+    case HOLD_PAUSE: cti_let_timeline_go_on(world, hold, reason); break;
+    case HOLD_EFFECT: end_held_effect(world, hold); break;
+    case HOLD_LOAN: cti_take_back_loan(world, hold); break;
     default: break;
     }
 }
@@ -70,7 +82,9 @@ void cti_undo_holds(ct_world *world, Task *task, ct_reason reason) {
             continue;
         }
         *link = hold->older;
-        undo(world, hold);
+        if (hold->kind == HOLD_HOOK && hold->variety >= CT_HOOK_HIT && cti_box_hook_lingers(world, hold, reason))
+            continue;
+        undo(world, hold, reason);
         cti_give_back(world, POOL_HOLDS, index);
     }
     while (task->hold) {
@@ -87,18 +101,13 @@ static bool can_run(const ct_world *world, uint32_t hold) {
     return hold && task->state != TASK_CLOSED && !cti_is_dormant(world, task);
 }
 
-static bool list_hold(ct_world *world, uint32_t hold) {
-    ct_value *cell = cti_push(world, 1);
-    if (cell) cell->bits = cti_handle(world, POOL_HOLDS, hold);
-    return cell;
-}
-
 /* Lists newest first, children before their parent. */
 static void list_hooks(ct_world *world, const Task *task, Hook hook) {
     for (uint32_t child = task->child; child; child = cti_task(world, child)->siblings.next)
         if (cti_task(world, child)->kind != TASK_CLIP) list_hooks(world, cti_task(world, child), hook);
     for (uint32_t hold = task->hold; hold; hold = cti_hold(world, hold)->older)
-        if (cti_hold(world, hold)->kind == HOLD_HOOK && cti_hold(world, hold)->variety == hook) list_hold(world, hold);
+        if (cti_hold(world, hold)->kind == HOLD_HOOK && cti_hold(world, hold)->variety == hook)
+            cti_push_handle(world, POOL_HOLDS, hold);
 }
 
 void cti_run_hooks(ct_world *world, Task *top, Hook hook, ct_value argument) {
@@ -112,11 +121,15 @@ void cti_run_hooks(ct_world *world, Task *top, Hook hook, ct_value argument) {
     world->scratch.top = first;
 }
 
-/* The progress of the nearest clip or buff around a task. */
-static double progress_around(const ct_world *world, const Task *task) {
+double cti_progress_around(const ct_world *world, const Task *task) {
     for (; task->kind; task = cti_task(world, task->parent)) {
+        const Live *live = cti_live(world, task->live);
+        const Flight *flight = &cti_effect_box(world, live)->flight;
         if (task->kind == TASK_CLIP) return cti_clip_progress(world, task);
-        if (task->kind == TASK_BUFF) return cti_buff_progress(world, cti_live(world, task->live));
+        if (task->kind != TASK_TIMED_ROOT) continue;
+        return live->kind != LIVE_PROJECTILE ? cti_buff_progress(world, live)
+               : flight->length > 0          ? flight->flown / flight->length
+                                             : 1;
     }
     return 0;
 }
@@ -127,14 +140,17 @@ static void run_step(ct_world *world, Hold *hold) {
         cti_take_amount(world, hold);
         return;
     }
-    double progress = progress_around(world, task);
+    double progress = cti_progress_around(world, task);
+    const Task *clip = cti_clip_around(world, task);
     /* Movement comes before the instant's edges. The last update is left to the clip's end, so that there is one. */
-    if (progress < 1) cti_call_handler(world, hold->what, task, (ct_value){.num = progress});
+    if (!clip->kind || progress != cti_final_progress(world, clip))
+        cti_call_handler(world, hold->what, task, (ct_value){.num = progress});
 }
 
 void cti_run_steps(ct_world *world, const Chain *chain) {
     ct_value *first = world->scratch.top;
-    for (uint32_t hold = chain->first; hold && list_hold(world, hold);) hold = cti_hold(world, hold)->steps.next;
+    for (uint32_t hold = chain->first; hold && cti_push_handle(world, POOL_HOLDS, hold);)
+        hold = cti_hold(world, hold)->steps.next;
     for (const ct_value *handle = first, *end = world->scratch.top; handle < end; handle++) {
         uint32_t index = cti_resolve(world, POOL_HOLDS, handle->bits);
         if (!can_run(world, index)) continue;

@@ -1,17 +1,10 @@
-/* The game's inputs and reads: each checks its arguments, then does what a script would. */
-#include "runtime.h"
+/* The game's inputs: each checks its arguments, then does what a script would. */
+#include "space.h"
 
 #include <string.h>
 
-/* Finds a unit, and checks an id of a table. STRINGS stands for no id. */
-static ct_result find(const ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit) {
-    if (!world || (table != CT_TABLE_STRINGS && !cti_is_id(world->pack, table, id))) return CT_ERROR_ARGUMENT;
-    *unit = cti_resolve(world, POOL_UNITS, handle.bits);
-    return *unit ? CT_OK : CT_ERROR_STALE;
-}
-
 static ct_result begin_on(ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit) {
-    ct_result result = find(world, handle, table, id, unit);
+    ct_result result = cti_find_unit(world, handle, table, id, unit);
     return result == CT_OK ? cti_begin_input(world) : result;
 }
 
@@ -30,9 +23,9 @@ ct_result ct_spawn(ct_world *world, ct_id kind, const ct_spawn_options *options,
     ct_result result = cti_begin_input(world);
     if (result != CT_OK) return result;
     if (!cti_is_id(world->pack, CT_TABLE_UNITS, kind) || !cti_read_options(&chosen, sizeof chosen, options) ||
-        !cti_is_finite_vec(chosen.position))
+        !cti_is_finite_vec(chosen.position) || !cti_is_finite_vec(chosen.facing))
         return CT_ERROR_ARGUMENT;
-    uint32_t unit = cti_spawn(world, kind, chosen.team, chosen.position, chosen.key);
+    uint32_t unit = cti_spawn(world, kind, &chosen);
     if (spawned) *spawned = cti_unit_value(world, unit).unit;
     cti_release_unit(world, unit);
     return cti_end_input(world, unit ? CT_OK : CT_ERROR_FULL);
@@ -49,7 +42,19 @@ ct_result ct_despawn(ct_world *world, ct_unit handle) {
 ct_result ct_set_skill(ct_world *world, ct_unit handle, ct_id skill, uint32_t level) {
     uint32_t unit;
     ct_result result = begin_on(world, handle, CT_TABLE_SKILLS, skill, &unit);
-    return result == CT_OK ? cti_end_input(world, cti_set_level(world, unit, skill, level)) : result;
+    return result == CT_OK ? cti_end_input(world, cti_set_level(world, unit, skill, level, false)) : result;
+}
+
+ct_result ct_learn(ct_world *world, ct_unit handle, ct_id skill, uint32_t level) {
+    uint32_t unit;
+    ct_result result = begin_on(world, handle, CT_TABLE_SKILLS, skill, &unit);
+    return result == CT_OK ? cti_end_input(world, cti_set_level(world, unit, skill, level, true)) : result;
+}
+
+ct_result ct_slot_skill(ct_world *world, ct_unit handle, uint32_t slot, ct_id skill) {
+    uint32_t unit;
+    ct_result result = begin_on(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
+    return result == CT_OK ? cti_end_input(world, cti_slot_skill(world, unit, slot, skill)) : result;
 }
 
 ct_result ct_cast(ct_world *world, ct_unit handle, ct_id skill, const ct_cast_options *options,
@@ -61,9 +66,12 @@ ct_result ct_cast(ct_world *world, ct_unit handle, ct_id skill, const ct_cast_op
     *answer = CT_CAST_FAULTED;
     ct_result result = begin_on(world, handle, CT_TABLE_SKILLS, skill, &unit);
     if (result != CT_OK) return result;
-    if (!cti_read_options(&chosen, sizeof chosen, options)) return CT_ERROR_ARGUMENT;
+    if (!cti_read_options(&chosen, sizeof chosen, options) || (unsigned)chosen.aim > CT_AIM_DIRECTION ||
+        !cti_is_finite_vec(chosen.at))
+        return CT_ERROR_ARGUMENT;
     if (chosen.target.bits && !cti_resolve(world, POOL_UNITS, chosen.target.bits)) return CT_ERROR_STALE;
-    *answer = cti_cast(world, unit, skill, chosen.target.bits);
+    *answer =
+        cti_cast(world, unit, skill, (Aim){chosen.target.bits, chosen.aim, chosen.aim ? chosen.at : (ct_vec){0, 0, 0}});
     if (*answer == CT_CAST_FAULTED)
         return cti_end_input(world, world->scratch.ran_out ? CT_ERROR_FULL : CT_ERROR_SCRIPT);
     return cti_end_input(world, *answer <= CT_CAST_QUEUED ? CT_OK : CT_REFUSED);
@@ -145,12 +153,76 @@ ct_result ct_set(ct_world *world, ct_unit handle, ct_id attribute, double value)
     return cti_end_input(world, CT_OK);
 }
 
+/* None of these runs a script. Each leaves `unit` 0 unless all is well. */
+static ct_result begin_moving(ct_world *world, ct_unit handle, ct_vec v, uint32_t *unit) {
+    ct_result result = cti_is_finite_vec(v) ? begin_on(world, handle, CT_TABLE_STRINGS, 0, unit) : CT_ERROR_ARGUMENT;
+    if (result != CT_OK) *unit = 0;
+    return result;
+}
+
 ct_result ct_set_position(ct_world *world, ct_unit handle, ct_vec position) {
     uint32_t unit;
-    ct_result result =
-        cti_is_finite_vec(position) ? begin_on(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
-    if (result == CT_OK) cti_details(world, unit)->position = position;
+    ct_result result = begin_moving(world, handle, position, &unit);
+    if (unit) cti_put(world, unit, position, false);
     return result;
+}
+
+ct_result ct_teleport(ct_world *world, ct_unit handle, ct_vec position) {
+    uint32_t unit;
+    ct_result result = begin_moving(world, handle, position, &unit);
+    if (unit) cti_put(world, unit, position, true);
+    return result;
+}
+
+ct_result ct_set_facing(ct_world *world, ct_unit handle, ct_vec direction) {
+    uint32_t unit;
+    ct_result result = begin_moving(world, handle, direction, &unit);
+    if (unit) cti_face(world, unit, direction);
+    return result;
+}
+
+ct_result ct_set_velocity(ct_world *world, ct_unit handle, ct_vec velocity) {
+    uint32_t unit;
+    ct_result result = begin_moving(world, handle, velocity, &unit);
+    if (unit) cti_set_velocity(world, unit, velocity, 0, 0);
+    return result;
+}
+
+ct_result ct_steer(ct_world *world, ct_unit handle, ct_vec direction) {
+    uint32_t unit;
+    ct_result result = begin_moving(world, handle, direction, &unit);
+    if (unit) cti_details(world, unit)->steering = cti_direction(direction, (ct_vec){0, 0, 0});
+    return result;
+}
+
+static ct_result change_talent(ct_world *world, ct_unit handle, ct_id talent, bool refunds, ct_talent_verdict *why) {
+    ct_talent_verdict verdict = {CT_TALENT_FAULTED, 0};
+    uint32_t unit;
+    ct_result result = begin_on(world, handle, CT_TABLE_TALENTS, talent, &unit);
+    if (result == CT_OK) verdict.answer = cti_change_talent(world, unit, talent, refunds, &verdict.other);
+    if (why) *why = verdict;
+    if (result != CT_OK) return result;
+    return cti_end_input(world, verdict.answer == CT_TALENT_OK        ? CT_OK
+                                : verdict.answer == CT_TALENT_FAULTED ? CT_ERROR_FULL
+                                                                      : CT_REFUSED);
+}
+
+ct_result ct_take_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why) {
+    return change_talent(world, unit, talent, false, why);
+}
+
+ct_result ct_refund_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why) {
+    return change_talent(world, unit, talent, true, why);
+}
+
+ct_result ct_reset_talents(ct_world *world, ct_unit handle, ct_id tree) {
+    uint32_t unit;
+    ct_result result = begin_on(world, handle, tree ? CT_TABLE_TALENT_TREES : CT_TABLE_STRINGS, tree, &unit);
+    if (result != CT_OK) return result;
+    cti_retain_unit(world, unit);
+    cti_reset_talents(world, unit, tree, true);
+    cti_release_unit(world, unit);
+    return cti_end_input(world, CT_OK);
 }
 
 ct_result ct_finish_action(ct_world *world, ct_action handle, bool success) {
@@ -161,54 +233,4 @@ ct_result ct_finish_action(ct_world *world, ct_action handle, bool success) {
     action->flags |= TASK_DECIDED;
     cti_finish(world, action, success ? CT_OUTCOME_SUCCESS : CT_OUTCOME_FAILURE);
     return cti_end_input(world, CT_OK);
-}
-
-/* ---- Reading ---- */
-
-ct_result ct_get(const ct_world *world, ct_unit handle, ct_id attribute, double *value) {
-    uint32_t unit;
-    ct_result result = value ? find(world, handle, CT_TABLE_ATTRIBUTES, attribute, &unit) : CT_ERROR_ARGUMENT;
-    if (value) *value = result == CT_OK ? *cti_value(world, unit, attribute) : 0;
-    return result;
-}
-
-ct_result ct_get_position(const ct_world *world, ct_unit handle, ct_vec *position) {
-    uint32_t unit;
-    ct_result result = position ? find(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
-    if (position) *position = result == CT_OK ? cti_details(world, unit)->position : (ct_vec){0, 0, 0};
-    return result;
-}
-
-ct_result ct_get_cooldown(const ct_world *world, ct_unit handle, ct_id skill, ct_time *left) {
-    uint32_t unit;
-    ct_result result = left ? find(world, handle, CT_TABLE_SKILLS, skill, &unit) : CT_ERROR_ARGUMENT;
-    if (left) *left = result == CT_OK ? cti_cooldown_left(world, unit, skill) : 0;
-    return result;
-}
-
-ct_result ct_get_stacks(const ct_world *world, ct_unit handle, ct_id buff, uint32_t *stacks) {
-    uint32_t unit;
-    ct_result result = stacks ? find(world, handle, CT_TABLE_BUFFS, buff, &unit) : CT_ERROR_ARGUMENT;
-    if (stacks) *stacks = result == CT_OK ? cti_count_stacks(world, unit, buff) : 0;
-    return result;
-}
-
-bool ct_is_alive(const ct_world *world, ct_unit handle) {
-    uint32_t unit;
-    return find(world, handle, CT_TABLE_STRINGS, 0, &unit) == CT_OK && cti_is_alive(world, unit);
-}
-
-bool ct_is_busy(const ct_world *world, ct_unit handle) {
-    uint32_t unit;
-    return find(world, handle, CT_TABLE_STRINGS, 0, &unit) == CT_OK && cti_is_busy(world, unit);
-}
-
-bool ct_has_state(const ct_world *world, ct_unit handle, ct_id state) {
-    uint32_t unit;
-    return find(world, handle, CT_TABLE_STATES, state, &unit) == CT_OK && cti_has_state(world, unit, state);
-}
-
-bool ct_is_blocked(const ct_world *world, ct_unit handle, ct_id tag) {
-    uint32_t unit;
-    return find(world, handle, CT_TABLE_TAGS, tag, &unit) == CT_OK && cti_blocks_tag(world, unit, tag);
 }

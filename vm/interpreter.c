@@ -1,5 +1,5 @@
 /* Runs bytecode. The verifier has bounded every operand, so only what comes from registers is checked here. */
-#include "runtime.h"
+#include "space.h"
 
 #include <string.h>
 
@@ -10,9 +10,10 @@ typedef struct Run {
     Task *frame;
     Live *context;
     uint32_t fuel;
-    int outcome;   /* of the last node that it ran */
-    uint64_t clip; /* the last that it opened */
-    bool is_handler;
+    int outcome;    /* of the last node that it ran */
+    uint64_t clip;  /* the last that it opened */
+    uint64_t actor; /* of the next clip */
+    bool is_handler, is_bound;
 } Run;
 
 CT_INLINE int execute(Run *run, const FunctionRow *function, uint32_t pc, const ct_value *arguments, ct_value *results);
@@ -169,6 +170,57 @@ CT_APART static int apply(const Run *run, const Step *in, ct_value *registers) {
     return GO_ON;
 }
 
+CT_APART static int launch(const Run *run, const Step *in, ct_value *registers) {
+    ct_world *world = run->world;
+    const ct_value *cells = registers + in->b;
+    bool is_field = in->op == OP_PLACE;
+    Launch launch = {.kind = is_field ? LIVE_FIELD : LIVE_PROJECTILE,
+                     .definition = (uint32_t)cells[0].bits,
+                     .source = unit_in_register(world, cells[1]),
+                     .unit = unit_in_register(world, cells[2]),
+                     .from = cti_read_vec(cells + 3),
+                     .direction = cti_read_vec(cells + 6),
+                     .to = cti_read_vec(cells + 9),
+                     .has_end = cells[12].bits,
+                     .arguments = cells + CT_LAUNCH_CELLS,
+                     .cause = run->context,
+                     .holder = in->k ? run->frame : NULL};
+    if (!cti_is_id(world->pack, is_field ? CT_TABLE_FIELD_KINDS : CT_TABLE_PROJECTILES, cells[0].bits) ||
+        cti_width(world->pack, cti_effect_row(world->pack, is_field, launch.definition).type) !=
+            (uint32_t)in->c - CT_LAUNCH_CELLS)
+        return fault(run, "there is no such projectile or field");
+    if (!cti_is_finite_vec(launch.from) || !cti_is_finite_vec(launch.to)) return fault(run, NOT_FINITE);
+    /* A field around a unit that is gone would be around nothing. */
+    registers[in->a].bits = is_field && cells[2].bits && !launch.unit ? 0 : cti_launch(world, &launch);
+    return GO_ON;
+}
+
+/* A clip that is bound to no unit does not play. */
+CT_APART static int play_clip(Run *run, const Step *in, const ct_value *arguments) {
+    ct_world *world = run->world;
+    uint32_t actor = run->is_bound ? cti_resolve(world, POOL_UNITS, run->actor) : 0;
+    bool plays = actor || !run->is_bound;
+    run->is_bound = false;
+    if (in->op == OP_CUE)
+        return !plays || cti_play_cue(world, run->frame, run->context, in->k, arguments, actor) ? GO_ON : FAULTED;
+    ClipSpan span = in->a ? cti_current_span(world, run->frame) : (ClipSpan){.length = CT_FOREVER};
+    span.actor = actor;
+    run->clip = 0;
+    return proceed_if(run, !plays || cti_open_clip(world, run->frame, in->k, arguments, span, &run->clip));
+}
+
+/* Where a gathered list ends, or `floor` if there is none there. */
+static ct_value *end_of_gathered(const Scratch *scratch, ct_value list, ct_value *floor) {
+    size_t room = (size_t)(scratch->top - scratch->stack);
+    if (list.bits >= room || scratch->stack + list.bits < floor) return floor;
+    return scratch->stack + list.bits + 1 + cti_whole(scratch->stack[list.bits].num, (uint32_t)(room - list.bits - 1));
+}
+
+static ct_value gathered_cell(const Scratch *scratch, ct_value list, ct_value index) {
+    uint64_t at = list.bits + cti_whole(index.num, INT32_MAX);
+    return at < (uint64_t)(scratch->top - scratch->stack) ? scratch->stack[at] : (ct_value){0};
+}
+
 /* The instructions that act on the world. `next` is where a suspended task goes on. */
 CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
     ct_world *world = run->world;
@@ -177,7 +229,8 @@ CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
     case OP_QUERY: return ask_game(run, in, r);
 
     case OP_START: return start_node(run, in->k, frame_at(run, in->a), r + in->b);
-    case OP_ATTACH: return start_node(run, in->k, cti_task(world, cti_resolve(world, POOL_TASKS, run->clip)), NULL);
+    case OP_ATTACH:
+        return start_node(run, in->k, cti_task(world, cti_resolve(world, POOL_TASKS, run->clip)), r + in->b);
     case OP_FORK: return fork_node(run, in->k);
     case OP_JOIN: return join(run, next);
     case OP_WAIT:
@@ -196,11 +249,12 @@ CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
     case OP_PLAY: return frame->state == TASK_CLOSED ? CANCELLED : cti_play(world, frame);
     case OP_ACTION:
         return cti_start_action(world, frame, in->k, r + in->b) ? suspend(run, TASK_CALLING, next) : refused(run);
-    case OP_CUE: return cti_play_cue(world, frame, run->context, in->k, r + in->b) ? GO_ON : FAULTED;
-    case OP_OPEN:
-        return proceed_if(run, cti_open_clip(world, frame, in->k, r + in->b,
-                                             in->a ? cti_current_span(world, frame) : (ClipSpan){.length = CT_FOREVER},
-                                             &run->clip));
+    case OP_BIND: run->actor = r[in->a].bits, run->is_bound = true; return GO_ON;
+    case OP_CUE:
+    case OP_OPEN: return play_clip(run, in, r + in->b);
+    case OP_LAUNCH:
+    case OP_PLACE: return launch(run, in, r);
+    case OP_TUNE: r[in->a].num = cti_tune(world, run->context, in->k, r[in->b].num); return GO_ON;
     case OP_LISTEN: return proceed_if(run, cti_add_handler(world, frame, in->k, r[in->a].bits, r[in->b].num));
     case OP_MODIFY: return proceed_if(run, cti_add_modifier(world, frame, in->k, unit_in_register(world, r[in->a])));
     case OP_HOOK: return proceed_if(run, cti_add_hook(world, frame, (Hook)in->a, in->k));
@@ -275,11 +329,6 @@ static bool is_cancelled(const Task *frame, bool on_persist_track) {
 #endif
 #define NEXT GO(in + 1)
 
-static bool is_loop_over(const ct_world *world, const Live *cast) {
-    return cast->kind == LIVE_CAST &&
-           (cast->flags & CAST_LET_GO || (cast->target && !(cti_unit_at(world, cast->target)->flags & UNIT_ALIVE)));
-}
-
 /* clang-format off */
 /* The instructions that fused steps are made of. */
 #define DO_ARITHMETIC(name) r[in->a] = cti_op_##name(r[in->b], r[in->c])
@@ -308,10 +357,10 @@ static bool is_loop_over(const ct_world *world, const Live *cast) {
 #define DO_PROCEED cti_settle(world, !scratch->casts); if (is_cancelled(run->frame, in->k)) return CANCELLED
 #define DO_CASTER r[in->a] = cti_unit_value(world, run->context->caster)
 #define DO_OWNER r[in->a] = cti_unit_value(world, run->context->owner)
-#define DO_TARGET r[in->a].bits = run->context->kind == LIVE_CAST ? run->context->target : 0
+#define DO_TARGET r[in->a].bits = CT_LIKELY(run->context->kind == LIVE_CAST) ? run->context->target : cti_target_of(world, run->context)
 #define DO_STACKS r[in->a].num = run->context->kind == LIVE_BUFF ? run->context->stacks : 0
 #define DO_ALIVE r[in->a].bits = cti_unit_at(world, r[in->b].bits)->flags & UNIT_ALIVE
-#define DO_LOOP_IS_OVER r[in->a].bits = is_loop_over(world, run->context)
+#define DO_LOOP_IS_OVER r[in->a].bits = cti_is_loop_over(world, run->context)
 #define DO_CAUSE_CAST r[in->a].bits = cti_cast_behind(world, run->context)
 #define DO_CAUSE_SKILL r[in->a].bits = run->context->skill
 #define DO_CAUSE_BUFF r[in->a].bits = run->context->kind == LIVE_BUFF ? run->context->definition : 0
@@ -370,8 +419,13 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
         result = call_deeper(run, in, r);
         if (result < 0) return result;
         NEXT;
+    AT(OP_GATHERED): r[in->a] = gathered_cell(scratch, r[in->b], r[in->c]); NEXT;
+    AT(OP_DISCARD):
+        scratch->top = end_of_gathered(scratch, r[in->a], r + (call ? call->callee : function)->registers);
+        NEXT;
+    AT(OP_GATHER):
     AT(OP_NATIVE): {
-        NativeCall native = {world, run->frame, run->context, r + in->b, r + in->a, false};
+        NativeCall native = {world, run->frame, run->context, r + in->b, r + in->a, in->op == OP_GATHER, false};
         *site = in;
         cti_native_functions[in->k](&native);
         if (native.failed) return refused(run);
@@ -395,7 +449,8 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
         NEXT;
     AT(OP_QUERY): AT(OP_START): AT(OP_FORK): AT(OP_JOIN): AT(OP_WAIT): AT(OP_WAIT_STEP): AT(OP_SLEEP):
     AT(OP_WAKE): AT(OP_PLAY): AT(OP_ACTION): AT(OP_CUE): AT(OP_OPEN): AT(OP_ATTACH): AT(OP_LISTEN):
-    AT(OP_MODIFY): AT(OP_HOOK): AT(OP_EVERY): AT(OP_ASK): AT(OP_NOTE):
+    AT(OP_MODIFY): AT(OP_HOOK): AT(OP_EVERY): AT(OP_ASK): AT(OP_NOTE): AT(OP_BIND): AT(OP_LAUNCH): AT(OP_PLACE):
+    AT(OP_TUNE):
         *site = in;
         result = act(run, in, r, (uint32_t)(in - world->pack->steps) + 1);
         if (result != GO_ON) return result;
@@ -403,7 +458,7 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
     }
 not_finite:
     *site = in;
-    return fault(run, "a number is not finite: look for a division by zero");
+    return fault(run, NOT_FINITE);
 }
 /* clang-format on */
 
@@ -448,8 +503,10 @@ int cti_call(ct_world *world, uint32_t function, Task *frame, Live *context, con
 }
 
 /* `keeper` is the frame, or a task that keeps the frame's memory. */
-CT_INLINE void handle(ct_world *world, uint32_t function, Task *frame, Task *keeper, const ct_value *argument) {
-    Run run = {.world = world, .frame = frame, .context = cti_live(world, keeper->live), .is_handler = true};
+CT_INLINE void handle(ct_world *world, uint32_t function, Task *frame, Task *keeper, const ct_value *argument,
+                      uint64_t parent) {
+    Run run = {
+        .world = world, .clip = parent, .frame = frame, .context = cti_live(world, keeper->live), .is_handler = true};
     cti_pin(keeper);
     world->scratch.handlers++;
     begin(run, function, world->pack->functions[function].code.first, argument, NULL);
@@ -458,9 +515,13 @@ CT_INLINE void handle(ct_world *world, uint32_t function, Task *frame, Task *kee
 }
 
 CT_WITHIN void cti_call_handler(ct_world *world, uint32_t function, Task *frame, ct_value argument) {
-    handle(world, function, frame, frame, &argument);
+    handle(world, function, frame, frame, &argument, 0);
+}
+
+void cti_call_attaching(ct_world *world, uint32_t function, Task *frame, ct_value argument, uint64_t parent) {
+    handle(world, function, frame, frame, &argument, parent);
 }
 
 CT_WITHIN void cti_call_pulse(ct_world *world, Task *pulse) {
-    handle(world, pulse->code, cti_task(world, pulse->parent), pulse, NULL);
+    handle(world, pulse->code, cti_task(world, pulse->parent), pulse, NULL, 0);
 }

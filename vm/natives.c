@@ -1,46 +1,30 @@
-/* The natives: each checks its cells, which may hold any bits, and calls the part of the VM that does the work. */
-#include "runtime.h"
-
-#include <string.h>
-
-static uint32_t unit_in(const NativeCall *call, int i) {
-    return cti_resolve(call->world, POOL_UNITS, call->in[i].bits);
-}
-static Unit *unit_at(const NativeCall *call, int i) { return cti_unit(call->world, unit_in(call, i)); }
-
-static Details *details_at(const NativeCall *call, int i) { return cti_details(call->world, unit_in(call, i)); }
-
-static uint32_t id_in(const NativeCall *call, int i, Table table) {
-    return cti_is_id(call->world->pack, table, call->in[i].bits) ? (uint32_t)call->in[i].bits : 0;
-}
-
-/* The live thing in the first cell, if it is of this kind (0: any); otherwise zeros. */
-static Live *live_in(const NativeCall *call, LiveKind kind) {
-    Live *live = cti_live(call->world, cti_resolve(call->world, POOL_LIVES, call->in[0].bits));
-    return !kind || live->kind == kind ? live : cti_live(call->world, 0);
-}
-
-static bool is_running(const Live *live) { return live->kind && !(live->flags & LIVE_ENDED); }
-
-CT_INLINE bool finite_in(NativeCall *call, int first, int count) {
-    for (int i = first; i < first + count; i++) call->failed |= !cti_is_finite(call->in[i].num);
-    if (call->failed) cti_fault(call->world, "a number is not finite: look for a division by zero");
-    return !call->failed;
-}
-
-static ct_vec vec_in(const NativeCall *call, int i) {
-    return (ct_vec){call->in[i].num, call->in[i + 1].num, call->in[i + 2].num};
-}
+/* The natives of scripts, units, attributes, skills, talents and buffs, and the table of them all. */
+#include "natives.h"
 
 static int32_t team_in(const NativeCall *call, int i) {
     double team = call->in[i].num;
     return team < 0 ? -(int32_t)cti_whole(-team, INT32_MAX) : (int32_t)cti_whole(team, INT32_MAX);
 }
 
-#define NATIVE(name) static void native_##name(NativeCall *call)
-#define GETTER(name, member, value) \
-    NATIVE(name) { call->out->member = (value); }
-#define UNIT_HANDLE(unit) cti_unit_value(call->world, unit).bits
+ct_value *cti_begin_list(NativeCall *call) {
+    ct_value *list = cti_push(call->world, 1);
+    call->failed = !list;
+    return list;
+}
+
+void cti_end_list(NativeCall *call, ct_value *list) {
+    Scratch *scratch = &call->world->scratch;
+    if (!list) return;
+    uint32_t count = (uint32_t)(scratch->top - list - 1);
+    if (call->gathers) {
+        list->num = count;
+        call->out->integer = list - scratch->stack;
+        return;
+    }
+    call->out->num = count < CT_MAX_LISTED ? count : CT_MAX_LISTED;
+    for (uint32_t i = 1; i <= CT_MAX_LISTED; i++) call->out[i].bits = i <= count ? list[i].bits : 0;
+    scratch->top = list;
+}
 
 /* ---- The running script ---- */
 
@@ -84,9 +68,11 @@ NATIVE(hold_shield) {
 NATIVE(spawn) {
     uint32_t kind = id_in(call, 0, CT_TABLE_UNITS), unit = 0;
     Live *cause = call->context;
-    if (!finite_in(call, 1, 4)) return;
+    if (!finite_in(call, 1, 7)) return;
     uint64_t key = cause->root ? cti_mix(cause->key, cause->events_raised++) : 0;
-    if (kind) unit = cti_spawn(call->world, kind, team_in(call, 1), vec_in(call, 2), key);
+    if (kind)
+        unit = cti_spawn(call->world, kind,
+                         &(ct_spawn_options){0, team_in(call, 1), vec_in(call, 2), key, vec_in(call, 5)});
     call->out->bits = UNIT_HANDLE(unit);
     cti_release_unit(call->world, unit);
 }
@@ -97,41 +83,10 @@ NATIVE(end_life) { cti_end_life(call->world, unit_in(call, 0)); }
 GETTER(unit_kind, bits, details_at(call, 0)->kind)
 GETTER(unit_self, bits, cti_live_value(call->world, cti_live(call->world, details_at(call, 0)->self)).bits)
 GETTER(team, num, details_at(call, 0)->team)
+GETTER(unit_time, time, unit_in(call, 0) ? cti_unit_time(call->world, unit_in(call, 0)) : call->world->state->now)
 
 NATIVE(set_team) {
     if (finite_in(call, 1, 1) && unit_in(call, 0)) details_at(call, 0)->team = team_in(call, 1);
-}
-
-NATIVE(position) {
-    ct_vec position = details_at(call, 0)->position;
-    call->out[0].num = position.x, call->out[1].num = position.y, call->out[2].num = position.z;
-}
-
-NATIVE(set_position) {
-    if (finite_in(call, 1, 3) && unit_in(call, 0)) details_at(call, 0)->position = vec_in(call, 1);
-}
-
-/* The living units within a radius: nearest first, then oldest. */
-NATIVE(units_within) {
-    const ct_world *world = call->world;
-    ct_vec centre = vec_in(call, 0);
-    double radius = call->in[3].num, distances[CT_MAX_LISTED + 1];
-    uint32_t found[CT_MAX_LISTED + 1], count = 0;
-    for (uint32_t index = 1; index < world->state->pools[POOL_UNITS].high; index++) {
-        const Unit *unit = cti_unit(world, index);
-        double distance = cti_distance(centre, cti_details(world, index)->position);
-        if (!(unit->generation & 1 && unit->flags & UNIT_ALIVE && distance <= radius)) continue;
-        uint32_t at = count;
-        for (; at && (distances[at - 1] > distance ||
-                      (distances[at - 1] == distance &&
-                       cti_details(world, found[at - 1])->age > cti_details(world, index)->age));
-             at--)
-            found[at] = found[at - 1], distances[at] = distances[at - 1];
-        found[at] = index, distances[at] = distance;
-        count += count < CT_MAX_LISTED;
-    }
-    call->out->num = count;
-    for (uint32_t i = 0; i < CT_MAX_LISTED; i++) call->out[1 + i].bits = i < count ? UNIT_HANDLE(found[i]) : 0;
 }
 
 /* ---- Attributes and states ---- */
@@ -171,22 +126,49 @@ static const KnownSkill *known_in(const NativeCall *call) {
     return cti_find_skill(call->world, unit_in(call, 0), skill_in(call));
 }
 
-/* The oldest, oldest first. */
-static void list_lives(const NativeCall *call, uint32_t first) {
-    uint32_t total = 0;
-    for (const Live *live = cti_live(call->world, first); live->kind; live = cti_live(call->world, live->next))
-        total += is_running(live);
-    memset(call->out, 0, (1 + CT_MAX_LISTED) * sizeof *call->out);
-    call->out->num = total < CT_MAX_LISTED ? total : CT_MAX_LISTED;
-    for (const Live *live = cti_live(call->world, first); live->kind; live = cti_live(call->world, live->next))
-        if (is_running(live) && total-- <= CT_MAX_LISTED) call->out[total + 1] = cti_live_value(call->world, live);
+/* Oldest first. */
+static void list_lives(NativeCall *call, uint32_t first) {
+    ct_world *world = call->world;
+    ct_value *list = cti_begin_list(call);
+    for (const Live *live = cti_live(world, first); live->kind && !call->failed; live = cti_live(world, live->next))
+        if (is_running(live) &&
+            !(live->kind == LIVE_BUFF && world->pack->buffs[live->definition].flags & CT_BUFF_IS_HIDDEN))
+            call->failed = !cti_push_handle(world, POOL_LIVES, cti_live_index(world, live));
+    for (ct_value *low = list, *high = world->scratch.top; list && ++low < --high;) {
+        ct_value swapped = *low;
+        *low = *high, *high = swapped;
+    }
+    cti_end_list(call, list);
 }
 
-GETTER(cast, bits, cti_cast(call->world, unit_in(call, 0), skill_in(call), call->in[2].bits))
+static Aim aim_in(const NativeCall *call) {
+    uint32_t kind = cti_is_finite_vec(vec_in(call, 4)) ? choice_in(call, 3, CT_AIM_DIRECTION) : CT_AIM_NONE;
+    return (Aim){call->in[2].bits, kind, kind ? vec_in(call, 4) : (ct_vec){0, 0, 0}};
+}
+
+GETTER(cast, bits, cti_cast(call->world, unit_in(call, 0), skill_in(call), aim_in(call)))
 
 NATIVE(check_cast) {
-    Live cast = cti_imagine_cast(call->world, unit_in(call, 0), skill_in(call), call->in[2].bits);
-    call->out->bits = cti_check_cast(call->world, &cast);
+    Aim aim = aim_in(call);
+    Live cast = cti_imagine_cast(call->world, unit_in(call, 0), skill_in(call), aim.target);
+    call->out->bits = cti_check_cast(call->world, &cast, &aim);
+}
+
+GETTER(pick_target, bits,
+       UNIT_HANDLE(cti_pick_target(call->world, call->context, choice_in(call, 0, ORDER_NEWEST),
+                                   id_in(call, 1, CT_TABLE_ATTRIBUTES), call->in[2].num)))
+GETTER(cast_aim, bits, cti_extras(call->world, live_in(call, LIVE_CAST))->aim)
+GETTER(queued, bits, cti_queued_skill(call->world, unit_in(call, 0)))
+GETTER(cast_charge, num, cti_extras(call->world, live_in(call, LIVE_CAST))->charge)
+
+NATIVE(set_cast_charge) {
+    if (finite_in(call, 1, 1) && live_in(call, LIVE_CAST)->kind)
+        cti_edit_extras(call->world, live_in(call, LIVE_CAST))->charge = call->in[1].num;
+}
+
+NATIVE(replace_cast) {
+    if (live_in(call, LIVE_CAST)->kind)
+        cti_close(call->world, cti_root(call->world, live_in(call, LIVE_CAST)), CT_REASON_REPLACED);
 }
 
 NATIVE(let_go) { cti_let_go(call->world, unit_in(call, 0), skill_in(call)); }
@@ -197,9 +179,21 @@ GETTER(skill_level, num, known_in(call)->level)
 GETTER(known, bits, cti_live_value(call->world, cti_live(call->world, known_in(call)->live)).bits)
 GETTER(cooldown, time, cti_cooldown_left(call->world, unit_in(call, 0), skill_in(call)))
 
-NATIVE(set_level) {
-    if (finite_in(call, 2, 1) && skill_in(call))
-        cti_set_level(call->world, unit_in(call, 0), skill_in(call), cti_whole(call->in[2].num, INT32_MAX));
+static void set_level_in(NativeCall *call, bool needs_slot) {
+    if (finite_in(call, 2, 1))
+        cti_set_level(call->world, unit_in(call, 0), skill_in(call), cti_whole(call->in[2].num, INT32_MAX), needs_slot);
+}
+
+NATIVE(set_level) { set_level_in(call, false); }
+NATIVE(learn) { set_level_in(call, true); }
+GETTER(slot_skill, bits,
+       cti_slot_skill(call->world, unit_in(call, 0), cti_whole(call->in[1].num, INT32_MAX),
+                      id_in(call, 2, CT_TABLE_SKILLS)) == CT_OK)
+GETTER(skill_in_slot, bits, cti_skill_in_slot(call->world, unit_in(call, 0), cti_whole(call->in[1].num, INT32_MAX)))
+
+NATIVE(lend_skill) {
+    call->failed = !cti_lend_skill(call->world, call->frame, unit_in(call, 0), skill_in(call),
+                                   cti_whole(call->in[2].num, INT32_MAX));
 }
 
 NATIVE(charges) {
@@ -207,9 +201,35 @@ NATIVE(charges) {
     call->out->num = cast.level ? cti_charges_left(call->world, &cast) : 0;
 }
 
+/* With no range, the library's `unlimited`. */
+NATIVE(range) {
+    Live cast = cti_imagine_cast(call->world, unit_in(call, 0), skill_in(call), 0);
+    call->out->num = 1e30;
+    if (cast.level) cti_skill_property(call->world, &cast, call->world->pack->skills[cast.skill].range, call->out);
+}
+
 NATIVE(reduce_cooldown) {
     if (unit_in(call, 0) && skill_in(call))
         cti_reduce_cooldown(call->world, unit_in(call, 0), skill_in(call), call->in[2].time);
+}
+
+/* ---- Talents ---- */
+
+static uint32_t talent_in(const NativeCall *call) { return id_in(call, 1, CT_TABLE_TALENTS); }
+static uint32_t tree_in(const NativeCall *call) { return id_in(call, 1, CT_TABLE_TALENT_TREES); }
+
+GETTER(talent_rank, num, cti_talent_rank(call->world, unit_in(call, 0), talent_in(call)))
+GETTER(check_talent, bits,
+       cti_check_talent(call->world, unit_in(call, 0), talent_in(call), call->in[2].bits, &(uint32_t){0}))
+GETTER(change_talent, bits,
+       cti_change_talent(call->world, unit_in(call, 0), talent_in(call), call->in[2].bits, &(uint32_t){0}))
+GETTER(points_spent, num, cti_points_spent(call->world, unit_in(call, 0), tree_in(call)))
+
+NATIVE(reset_talents) {
+    uint32_t unit = unit_in(call, 0);
+    cti_retain_unit(call->world, unit);
+    cti_reset_talents(call->world, unit, tree_in(call), true);
+    cti_release_unit(call->world, unit);
 }
 
 /* ---- Buffs, and live things in general ---- */
@@ -233,7 +253,7 @@ NATIVE(find_buff) {
 
 NATIVE(live_end) {
     const Live *live = live_in(call, LIVE_NONE);
-    if (live->kind == LIVE_BUFF)
+    if (live->kind == LIVE_BUFF || cti_is_effect(live))
         cti_close(call->world, cti_root(call->world, live), CT_REASON_REMOVED);
     else if (live->kind == LIVE_CAST)
         cti_close(call->world, cti_root(call->world, live), CT_REASON_STOPPED);
@@ -243,7 +263,7 @@ GETTER(live_running, bits, is_running(live_in(call, LIVE_NONE)))
 GETTER(live_kind, bits, live_in(call, LIVE_NONE)->definition)
 GETTER(live_owner, bits, UNIT_HANDLE(live_in(call, LIVE_NONE)->owner))
 GETTER(live_caster, bits, UNIT_HANDLE(live_in(call, LIVE_NONE)->caster))
-GETTER(live_target, bits, live_in(call, LIVE_CAST)->target)
+GETTER(live_target, bits, cti_target_of(call->world, live_in(call, LIVE_NONE)))
 GETTER(live_level, num, live_in(call, LIVE_NONE)->level)
 GETTER(live_elapsed, time,
        live_in(call, LIVE_NONE)->kind
@@ -252,9 +272,14 @@ GETTER(live_elapsed, time,
 GETTER(cast_held, bits, is_running(live_in(call, LIVE_CAST)) && !(live_in(call, LIVE_CAST)->flags & CAST_LET_GO))
 GETTER(cast_committed, bits, (live_in(call, LIVE_CAST)->flags & CAST_COMMITTED) != 0)
 GETTER(buff_stacks, num, live_in(call, LIVE_BUFF)->stacks)
-GETTER(buff_remaining, time, live_in(call, LIVE_BUFF)->kind ? cti_remaining(call->world, live_in(call, LIVE_BUFF)) : 0)
-GETTER(buff_progress, num,
-       live_in(call, LIVE_BUFF)->kind ? cti_buff_progress(call->world, live_in(call, LIVE_BUFF)) : 0)
+
+/* A buff, a projectile or a field. */
+static Live *timed_in(const NativeCall *call) {
+    return cti_is_effect(live_in(call, LIVE_NONE)) ? live_in(call, LIVE_NONE) : live_in(call, LIVE_BUFF);
+}
+
+GETTER(buff_remaining, time, timed_in(call)->kind ? cti_remaining(call->world, timed_in(call)) : 0)
+GETTER(buff_progress, num, cti_progress_around(call->world, cti_root(call->world, timed_in(call))))
 GETTER(buff_active, bits, is_running(live_in(call, LIVE_BUFF)) && !(live_in(call, LIVE_BUFF)->flags & BUFF_DORMANT))
 
 NATIVE(set_live_target) {
@@ -268,8 +293,7 @@ NATIVE(set_buff_stacks) {
 }
 
 NATIVE(set_buff_remaining) {
-    if (is_running(live_in(call, LIVE_BUFF)))
-        cti_set_remaining(call->world, live_in(call, LIVE_BUFF), call->in[1].time);
+    if (is_running(timed_in(call))) cti_set_remaining(call->world, timed_in(call), call->in[1].time);
 }
 
 /* One cell of a declaration's tags: the id, whether it is a buff's, and which cell. */
@@ -290,15 +314,15 @@ NATIVE(buff_has_state) {
 }
 
 /* The interpreter has these inline. */
-#define native_caster NULL
-#define native_target NULL
-#define native_owner NULL
-#define native_stacks NULL
-#define native_alive NULL
-#define native_loop_is_over NULL
-#define native_cause_cast NULL
-#define native_cause_skill NULL
-#define native_cause_buff NULL
+#define cti_native_caster NULL
+#define cti_native_target NULL
+#define cti_native_owner NULL
+#define cti_native_stacks NULL
+#define cti_native_alive NULL
+#define cti_native_loop_is_over NULL
+#define cti_native_cause_cast NULL
+#define cti_native_cause_skill NULL
+#define cti_native_cause_buff NULL
 
-#define ENTRY(NAME, number, name, in, out, effect) [number] = native_##name,
+#define ENTRY(NAME, number, name, in, out, effect) [number] = cti_native_##name,
 NativeFunction *const cti_native_functions[NATIVE_COUNT] = {CT_NATIVES(ENTRY)};

@@ -68,6 +68,7 @@ CT_WITHIN ct_event *cti_draft(ct_world *world, const Listener *listener, int typ
     event->progress = 0;
     event->length = 0;
     event->action.bits = 0;
+    event->effect.bits = cause->kind >= LIVE_PROJECTILE ? cti_live_value(world, cause).bits : 0;
     event->data_size = cells * sizeof *data;
     event->text = event->file = "";
     return event;

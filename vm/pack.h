@@ -41,7 +41,7 @@ typedef struct Shortcut {
 typedef struct Score {
     uint32_t timeline;
     uint32_t first_edge; /* in order, up to an EDGE_NONE; 0 if some time is computed, and the order is found in play */
-    bool persists;
+    bool persists, commits;
 } Score;
 
 typedef struct CuePlan {
@@ -55,7 +55,7 @@ typedef struct BuffPlan {
     uint32_t max_stacks; /* or 0 */
     uint32_t cells;
     uint8_t traits; /* of all its states */
-    bool pulses, needs_review, makes_way;
+    bool needs_review, makes_way;
 } BuffPlan;
 
 /* Natives that are so small and so common that the interpreter has them inline. */
@@ -117,7 +117,8 @@ struct ct_pack {
     ct_value *constants;
     Score *scores; /* by function */
     Edge *edges;
-    uint32_t *enters; /* by entry: its first edge */
+    double *node_reaches; /* how far from its unit a node can ever be */
+    uint32_t *enters;     /* by entry: its first edge */
     CuePlan *cue_plans;
     BuffPlan *buff_plans;
     uint32_t *event_widths;
@@ -152,6 +153,9 @@ static inline uint32_t cti_width(const ct_pack *pack, uint32_t type) { return pa
 static inline bool cti_edge_precedes(Edge a, Edge b) {
     return a.time != b.time ? a.time < b.time : a.rank != b.rank ? a.rank < b.rank : a.entry < b.entry;
 }
+
+/* Projectiles and fields have the same columns. */
+ProjectileRow cti_effect_row(const ct_pack *pack, bool is_field, uint32_t definition);
 
 /* Writes the one or two edges of an entry, and returns how many. */
 uint32_t cti_entry_edges(const ct_pack *pack, uint32_t entry, ct_time start, ct_time end, Edge edges[2]);

@@ -5,10 +5,11 @@
 
 static const char *const FULL[POOL_COUNT] = {
     [POOL_UNITS] = "no room for another unit: raise max_units",
-    [POOL_SKILLS] = "no room for another known skill: raise max_skills",
+    [POOL_SKILLS] = "no room for another known skill or talent: raise max_skills",
     [POOL_LIVES] = "no room for another cast or buff: raise max_effects",
     [POOL_TASKS] = "no room for another task: raise max_tasks",
     [POOL_HOLDS] = "no room for another modifier, state or handler: raise max_holds",
+    [POOL_BOXES] = "no room for another hitbox, hurtbox, projectile or field: raise max_boxes",
 };
 
 bool cti_report_full(ct_world *world, PoolId pool) {

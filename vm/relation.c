@@ -77,7 +77,7 @@ static Live *next_to_clear(const ct_world *world, const Arrival *arrival, uint64
         for (uint32_t i = 0; i < arrival->count; i++) {
             uint32_t state = arrival->states[i].item;
             if (relation_of(world->pack, hold->what, state) == CT_CLEAR &&
-                !pierces(world->pack, cti_extras(world, buff).pierced, state))
+                !pierces(world->pack, cti_extras(world, buff)->pierced, state))
                 return buff;
         }
     }
@@ -123,7 +123,7 @@ void cti_remove_state(ct_world *world, Hold *hold) {
     if (unit->timers && world->pack->state_traits[hold->what] & STATE_BLOCKS)
         cti_add_chore(world, hold->unit, CHORE_NEXT_CAST);
     /* A buff's end reviews the others once, after all its states are gone. */
-    if (unit->flags & UNIT_HAS_DORMANT && cti_task(world, hold->task)->kind != TASK_BUFF)
+    if (unit->flags & UNIT_HAS_DORMANT && cti_task(world, hold->task)->kind != TASK_TIMED_ROOT)
         cti_review_buffs(world, hold->unit);
 }
 
@@ -133,7 +133,7 @@ static bool is_suppressed(const ct_world *world, const Live *buff) {
     RowSpan states = world->pack->buffs[buff->definition].states;
     Arrival own = {buff->owner,
                    buff->definition,
-                   cti_extras(world, buff).pierced,
+                   cti_extras(world, buff)->pierced,
                    world->pack->lists + states.first,
                    states.count,
                    0};
@@ -145,12 +145,12 @@ static bool is_suppressed(const ct_world *world, const Live *buff) {
 /* Of equals, the oldest acts. */
 static bool is_outdone(const ct_world *world, const Live *buff) {
     if (!world->pack->buffs[buff->definition].strength) return false;
-    double strength = cti_extras(world, buff).strength;
+    double strength = cti_extras(world, buff)->strength;
     bool older = false;
     for (const Live *other = cti_live(world, cti_unit(world, buff->owner)->buffs); other->kind;
          other = cti_live(world, other->next)) {
         bool stronger =
-            cti_extras(world, other).strength > strength || (older && cti_extras(world, other).strength == strength);
+            cti_extras(world, other)->strength > strength || (older && cti_extras(world, other)->strength == strength);
         if (other->definition == buff->definition && stronger && !is_suppressed(world, other)) return true;
         older |= other == buff;
     }
@@ -163,8 +163,13 @@ static void apply_dormancy(ct_world *world, Live *buff) {
     bool acts = !(buff->flags & BUFF_DORMANT);
     if (acts) buff->flags &= (uint16_t)~BUFF_NEVER_ACTED;
     for (Task *task = root; task; task = cti_next_below(world, root, task)) {
-        for (const Hold *hold = cti_hold(world, task->hold); hold->kind; hold = cti_hold(world, hold->older))
+        for (const Hold *hold = cti_hold(world, task->hold); hold->kind; hold = cti_hold(world, hold->older)) {
             if (hold->kind == HOLD_MODIFIER && hold->unit) cti_recompute(world, hold->unit, hold->key);
+            Live *held = cti_live(world, hold->kind == HOLD_EFFECT ? cti_resolve(world, POOL_LIVES, hold->buff) : 0);
+            if (!held->kind || buff->kind != LIVE_BUFF) continue;
+            held->flags = (uint16_t)((held->flags & ~BUFF_DORMANT) | (buff->flags & BUFF_DORMANT));
+            apply_dormancy(world, held);
+        }
         if (!acts || !(task->flags & TASK_PARKED)) continue;
         task->flags &= (uint16_t)~TASK_PARKED;
         cti_wake(world, task);

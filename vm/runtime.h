@@ -32,6 +32,9 @@ void cti_call_handler(ct_world *world, uint32_t function, Task *frame, ct_value 
 
 void cti_call_pulse(ct_world *world, Task *pulse);
 
+/* As cti_call_handler, with a task for the routine to attach nodes to. */
+void cti_call_attaching(ct_world *world, uint32_t function, Task *frame, ct_value argument, uint64_t parent);
+
 static inline void cti_refuel(ct_world *world) { world->scratch.reserve = (int64_t)world->fuel * FUEL_RESERVE; }
 
 /* ---- natives.c ---- */
@@ -42,6 +45,7 @@ typedef struct NativeCall {
     Live *context;
     const ct_value *in;
     ct_value *out; /* may overlap `in` */
+    bool gathers;  /* a list stays whole on the scratch stack, and `out` gets where */
     bool failed;   /* after a fault, or because the frame is closed */
 } NativeCall;
 
@@ -78,6 +82,10 @@ void cti_start_beside(ct_world *world, Task *task);
 
 /* Starts the root of a unit, a known skill or the world, pinned so that its variables outlast it. */
 void cti_start_lasting(ct_world *world, const Live *live);
+void cti_end_lasting(ct_world *world, uint32_t live, ct_reason reason);
+
+/* Starts a root as a handler would run: what it raises waits until it is set up. */
+void cti_start_quietly(ct_world *world, Task *root);
 
 /* Continues a suspended task, and then each that its end continues. */
 void cti_resume(ct_world *world, Task *task);
@@ -90,6 +98,7 @@ bool cti_count_fork(const ct_world *world, Task *group, int outcome);
 
 /* Ends a task and all that it opened, innermost first. */
 void cti_close(ct_world *world, Task *task, ct_reason reason);
+void cti_close_children(ct_world *world, Task *task, ct_reason reason);
 
 /* Sibling lists, newest first. */
 void cti_link_task(ct_world *world, uint32_t *head, Task *task);
@@ -175,6 +184,11 @@ void cti_fire_timer(ct_world *world, Task *task);
 ct_result cti_begin_input(ct_world *world);
 ct_result cti_end_input(ct_world *world, ct_result result);
 
+/* ---- reading.c ---- */
+
+/* Finds a unit for the game, and checks an id of a table. STRINGS stands for no id. */
+ct_result cti_find_unit(const ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit);
+
 /* ---- hold.c ---- */
 
 /* NULL after a fault, or if the task is closed. */
@@ -193,6 +207,9 @@ void cti_undo_holds(ct_world *world, Task *task, ct_reason reason);
 
 /* Runs the hooks of one kind in a task and below it, oldest first, leaving out those of clips further down. */
 void cti_run_hooks(ct_world *world, Task *top, Hook hook, ct_value argument);
+
+/* The progress of the nearest clip, buff or flight around a task. */
+double cti_progress_around(const ct_world *world, const Task *task);
 
 /* Runs the step's movers, or its updates and live expressions. */
 void cti_run_steps(ct_world *world, const Chain *chain);
@@ -244,6 +261,8 @@ void cti_post(ct_world *world, const Listener *listener, const ct_event *event);
 
 /* ---- report.c ---- */
 
+#define NOT_FINITE "a number is not finite: look for a division by zero"
+
 /* Reports a fault at the place in the game's scripts that ran last. */
 CT_RARE void cti_fault(ct_world *world, const char *text);
 void cti_note(ct_world *world, uint32_t note, const Live *cause, const ct_value *values);
@@ -254,6 +273,13 @@ bool cti_values_are_finite(const ct_pack *pack, uint32_t type, const ct_value *v
 int cti_play(ct_world *world, Task *timeline);
 int cti_fire_edges(ct_world *world, Task *timeline);
 void cti_request_release(ct_world *world, Task *frame);
+
+/* Each gives record 0, or NULL for the last, if there is none. */
+Task *cti_timeline_around(const ct_world *world, Task *frame);
+Task *cti_clip_around(const ct_world *world, const Task *frame);
+Task *cti_clip_of_entry(const ct_world *world, const Task *timeline, uint32_t entry);
+
+int cti_fire_edge(ct_world *world, Task *timeline, const Edge *edge);
 void cti_timeline_closed(ct_world *world, Task *timeline, ct_reason reason);
 
 /* The exit of the next clip that is open with no task of its own, or NULL. */
@@ -276,7 +302,7 @@ void cti_begin_node(ct_world *world, const Task *node);
 
 /* With no entry, a clip starts now and is an instant, or lasts for ever: as long as its scope. */
 typedef struct ClipSpan {
-    uint32_t entry;
+    uint32_t entry, actor;
     ct_time start, length;
 } ClipSpan;
 
@@ -286,10 +312,11 @@ ClipSpan cti_current_span(const ct_world *world, const Task *timeline);
 /* Returns false after a fault. `clip` gets its handle, or 0 if the clip may not open. */
 bool cti_open_clip(ct_world *world, Task *frame, uint32_t cue, const ct_value *arguments, ClipSpan span,
                    uint64_t *clip);
-bool cti_play_cue(ct_world *world, Task *frame, Live *context, uint32_t cue, const ct_value *arguments);
-void cti_show_cue(ct_world *world, Live *context, uint32_t cue, const ct_value *arguments);
+bool cti_play_cue(ct_world *world, Task *frame, Live *context, uint32_t cue, const ct_value *arguments, uint32_t actor);
+void cti_show_cue(ct_world *world, Live *context, uint32_t cue, const ct_value *arguments, uint32_t actor);
 void cti_report_shown(ct_world *world, int type, const Task *timeline, const Edge *edge, double progress,
                       ct_reason reason);
+void cti_adopt_shown(ct_world *world, Task *timeline, const Edge *exit);
 double cti_shown_progress(const ct_world *world, const Task *timeline, const Edge *exit);
 void cti_clip_reaches_end(ct_world *world, Task *clip);
 void cti_clip_closed(ct_world *world, Task *clip, ct_reason reason);
@@ -298,9 +325,32 @@ void cti_report_updates(ct_world *world);
 /* Keep the list of the clips and timelines that have updates to report, and make it when the game begins to listen. */
 void cti_track_updates(ct_world *world, Task *task, bool is_open);
 void cti_find_open_clips(ct_world *world);
+ct_time cti_clip_time(const ct_world *world, const Task *clip);
 double cti_clip_progress(const ct_world *world, const Task *clip);
+double cti_final_progress(const ct_world *world, const Task *clip); /* 1, or going backwards, 0 */
+
+/* The unit that plays the clips opened on a frame. */
+uint32_t cti_actor(const ct_world *world, const Task *frame);
 bool cti_start_action(ct_world *world, Task *frame, uint32_t action, const ct_value *arguments);
 void cti_action_closed(ct_world *world, Task *action, ct_reason reason);
+
+/* ---- transport.c ---- */
+
+bool cti_make_steerable(ct_world *world, Task *timeline);
+void cti_begin_steered(ct_world *world, Task *timeline);
+int cti_fire_steered_edges(ct_world *world, Task *timeline);
+void cti_drop_transport(ct_world *world, Task *timeline);
+ClipSpan cti_steered_span(const ct_world *world, const Task *timeline);
+bool cti_may_release(const ct_world *world, const Task *timeline);
+bool cti_plays_backwards(const ct_world *world, const Task *timeline);
+ct_time cti_playhead(const ct_world *world, const Task *timeline);
+
+/* These take record 0 too, and do nothing. Before a timeline plays, they say how it will start. */
+void cti_jump(ct_world *world, Task *timeline, ct_time to);
+void cti_set_play_speed(ct_world *world, Task *timeline, double speed);
+void cti_set_rounds(ct_world *world, Task *timeline, double rounds); /* less than 0: until the cast is let go */
+bool cti_hold_timeline(ct_world *world, Task *frame);
+void cti_let_timeline_go_on(ct_world *world, const Hold *hold, ct_reason reason);
 
 /* ---- attribute.c ---- */
 
@@ -323,6 +373,9 @@ bool cti_add_modifier(ct_world *world, Task *task, uint32_t modifier, uint32_t u
 void cti_remove_modifier(ct_world *world, Hold *hold);
 bool cti_take_amount(ct_world *world, Hold *hold);
 void cti_take_amounts_below(ct_world *world, Task *top);
+
+/* One of a skill's numbers, after the modifiers that its caster has for it. */
+double cti_tune(const ct_world *world, const Live *cast, uint32_t name, double value);
 
 /* ---- relation.c ---- */
 
@@ -393,7 +446,17 @@ void cti_restart_beat(ct_world *world, Live *buff);
 /* ---- skill.c ---- */
 
 KnownSkill *cti_find_skill(const ct_world *world, uint32_t unit, uint32_t skill);
-ct_result cti_set_level(ct_world *world, uint32_t unit, uint32_t skill, uint32_t level);
+KnownSkill *cti_find_known(const ct_world *world, uint32_t first, uint32_t id);
+KnownSkill *cti_add_known(ct_world *world, uint32_t *list, uint32_t id);
+void cti_drop_known(ct_world *world, uint32_t *list, const KnownSkill *known);
+
+/* A skill that it does not know yet is learned, and can be used at once unless it `needs_slot`. */
+ct_result cti_set_level(ct_world *world, uint32_t unit, uint32_t skill, uint32_t level, bool needs_slot);
+ct_result cti_slot_skill(ct_world *world, uint32_t unit, uint32_t slot, uint32_t skill);
+uint32_t cti_skill_in_slot(const ct_world *world, uint32_t unit, uint32_t slot);
+bool cti_lend_skill(ct_world *world, Task *frame, uint32_t unit, uint32_t skill, uint32_t level);
+void cti_take_back_loan(ct_world *world, const Hold *hold);
+void cti_forget_skills(ct_world *world, uint32_t unit);
 
 /* The frame that holds the kept variables of a cast's skill. */
 Task *cti_skill_frame(const ct_world *world, const Live *cast);
@@ -414,8 +477,15 @@ void cti_drop_unit_timer(ct_world *world, Task *timer);
 /* ---- cast.c ---- */
 
 /* The answer that a cast would get, leaving aside whether the unit is busy. Finds the cast a target. */
-ct_cast_answer cti_check_cast(ct_world *world, Live *cast);
-ct_cast_answer cti_cast(ct_world *world, uint32_t unit, uint32_t skill, uint64_t target);
+ct_cast_answer cti_check_cast(ct_world *world, Live *cast, Aim *aim);
+ct_cast_answer cti_cast(ct_world *world, uint32_t unit, uint32_t skill, Aim aim);
+uint32_t cti_queued_skill(const ct_world *world, uint32_t unit); /* in the main lane */
+
+static inline bool cti_is_loop_over(const ct_world *world, const Live *cast) {
+    return cast->kind == LIVE_CAST &&
+           (cast->flags & CAST_LET_GO || (cast->target && !(cti_unit_at(world, cast->target)->flags & UNIT_ALIVE)));
+}
+
 bool cti_is_busy(const ct_world *world, uint32_t unit); /* in the main lane */
 bool cti_commit(ct_world *world, Live *cast);
 void cti_cast_closed(ct_world *world, Live *cast, ct_reason reason);
@@ -424,10 +494,20 @@ void cti_stop(ct_world *world, uint32_t unit, uint32_t skill, ct_reason reason);
 void cti_enforce_blocks(ct_world *world, uint32_t unit);
 void cti_start_queued(ct_world *world, uint32_t unit, bool drop);
 
+/* ---- talent.c ---- */
+
+/* `other` gets the talent that stands in the way, if one does. */
+ct_talent_answer cti_check_talent(const ct_world *world, uint32_t unit, uint32_t talent, bool refunds, uint32_t *other);
+ct_talent_answer cti_change_talent(ct_world *world, uint32_t unit, uint32_t talent, bool refunds, uint32_t *other);
+uint32_t cti_talent_rank(const ct_world *world, uint32_t unit, uint32_t talent);
+double cti_points_spent(const ct_world *world, uint32_t unit, uint32_t tree);
+void cti_give_talents(ct_world *world, uint32_t unit);
+void cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree, bool keeps_given); /* tree 0: all */
+
 /* ---- unit.c ---- */
 
 /* Returns the unit with a reference for the caller to release, or 0 after a fault. */
-uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position, uint64_t key);
+uint32_t cti_spawn(ct_world *world, uint32_t kind, const ct_spawn_options *options);
 void cti_end_life(ct_world *world, uint32_t unit);
 void cti_bury(ct_world *world, uint32_t unit);
 void cti_despawn(ct_world *world, uint32_t unit);
@@ -450,13 +530,20 @@ static inline ct_value cti_live_value(const ct_world *world, const Live *live) {
     return (ct_value){.bits = live->root ? cti_handle(world, POOL_LIVES, cti_live_index(world, live)) : 0};
 }
 
-static inline Extras cti_extras(const ct_world *world, const Live *buff) {
-    return buff->flags & BUFF_HAS_EXTRAS ? world->extras[cti_live_index(world, buff)] : (Extras){0};
+static inline const Extras *cti_extras(const ct_world *world, const Live *live) {
+    return world->extras + (live->flags & LIVE_HAS_EXTRAS ? cti_live_index(world, live) : 0);
+}
+
+static inline Extras *cti_edit_extras(const ct_world *world, Live *live) {
+    Extras *extras = &world->extras[cti_live_index(world, live)];
+    if (!(live->flags & LIVE_HAS_EXTRAS)) memset(extras, 0, sizeof *extras);
+    live->flags |= LIVE_HAS_EXTRAS;
+    return extras;
 }
 
 /* The cast that a Live is, or comes from. */
 static inline uint64_t cti_cast_behind(const ct_world *world, const Live *live) {
-    return live->kind == LIVE_CAST ? cti_live_value(world, live).bits : live->kind == LIVE_BUFF ? live->cast : 0;
+    return live->kind == LIVE_CAST ? cti_live_value(world, live).bits : live->cast;
 }
 
 /* Closes the Lives of a list that are of a kind (0: all), but none that their closing adds. Returns how many. */

@@ -1,64 +1,163 @@
 /* The skills that a unit knows: levels, passives, cooldowns and charges. */
 #include "runtime.h"
 
-KnownSkill *cti_find_skill(const ct_world *world, uint32_t unit, uint32_t skill) {
-    KnownSkill *known = cti_known(world, cti_details(world, unit)->skills);
-    while (known->skill && known->skill != skill) known = cti_known(world, known->next);
+KnownSkill *cti_find_known(const ct_world *world, uint32_t first, uint32_t id) {
+    KnownSkill *known = cti_known(world, first);
+    while (known->skill && known->skill != id) known = cti_known(world, known->next);
     return known;
 }
 
-static void forget(ct_world *world, uint32_t unit, const KnownSkill *known) {
-    uint32_t *link = &cti_details(world, unit)->skills, skill = known->skill, live = known->live;
-    while (cti_known(world, *link) != known) link = &cti_known(world, *link)->next;
-    uint32_t index = *link;
-    *link = known->next;
+KnownSkill *cti_add_known(ct_world *world, uint32_t *list, uint32_t id) {
+    while (*list) list = &cti_known(world, *list)->next;
+    KnownSkill *known = cti_known(world, *list = cti_take(world, POOL_SKILLS));
+    known->skill = id;
+    return known;
+}
+
+void cti_drop_known(ct_world *world, uint32_t *list, const KnownSkill *known) {
+    while (cti_known(world, *list) != known) list = &cti_known(world, *list)->next;
+    uint32_t index = *list;
+    *list = known->next;
     cti_give_back(world, POOL_SKILLS, index);
+}
+
+KnownSkill *cti_find_skill(const ct_world *world, uint32_t unit, uint32_t skill) {
+    return cti_find_known(world, cti_details(world, unit)->skills, skill);
+}
+
+static bool is_usable(const KnownSkill *known) {
+    return known->level && (!known->needs_slot || known->slot || known->loans);
+}
+
+static void forget(ct_world *world, uint32_t unit, const KnownSkill *known) {
+    uint32_t skill = known->skill, live = known->live;
+    cti_drop_known(world, &cti_details(world, unit)->skills, known);
     cti_retain_unit(world, unit);
     cti_stop(world, unit, skill, CT_REASON_STOPPED);
-    if (live) {
-        Task *root = cti_root(world, cti_live(world, live));
-        cti_close(world, root, CT_REASON_REMOVED);
-        cti_unpin(world, root);
-    }
+    cti_end_lasting(world, live, CT_REASON_REMOVED);
     cti_release_unit(world, unit);
 }
 
-static ct_result learn(ct_world *world, uint32_t unit, uint32_t skill, uint32_t level) {
+void cti_forget_skills(ct_world *world, uint32_t unit) {
+    for (const uint32_t *first = &cti_details(world, unit)->skills; *first;)
+        forget(world, unit, cti_known(world, *first));
+}
+
+/* Brings a skill's passive and its casts into line with a change to what the unit knows of it. */
+static void review_skill(ct_world *world, uint32_t unit, KnownSkill *known, bool was_usable) {
+    Live *live = cti_live(world, known->live);
+    Task *root = cti_root(world, live);
+    if (!known->loans) known->level = known->own_level;
+    if (!known->level) {
+        forget(world, unit, known);
+        return;
+    }
+    bool changed = known->live && live->level != known->level;
+    if (changed) live->level = known->level;
+    if (changed) cti_take_amounts_below(world, root);
+    if (is_usable(known) && !was_usable && known->live) cti_run_hooks(world, root, CT_HOOK_SLOTTED, (ct_value){0});
+    if (is_usable(known) || !was_usable) return;
+    uint32_t skill = known->skill;
+    cti_retain_unit(world, unit);
+    if (root->kind) {
+        cti_pin(root);
+        cti_close_children(world, root, CT_REASON_REMOVED);
+        cti_unpin(world, root);
+    }
+    cti_stop(world, unit, skill, CT_REASON_STOPPED);
+    cti_release_unit(world, unit);
+}
+
+/* It is at level 0 until the caller reviews it. NULL after a fault. */
+static KnownSkill *learn(ct_world *world, uint32_t unit, uint32_t skill, uint32_t level) {
     uint32_t function = world->pack->skills[skill].known;
-    if (!cti_has_room(world, POOL_SKILLS, 1)) return CT_ERROR_FULL;
+    if (!cti_has_room(world, POOL_SKILLS, 1)) return NULL;
     Live model = {
         .kind = LIVE_SKILL, .definition = skill, .skill = skill, .owner = unit, .caster = unit, .level = level};
     const Live *live = function ? cti_new_live(world, &model, function, NULL) : cti_live(world, 0);
-    if (!live) return CT_ERROR_FULL;
-    uint32_t *link = &cti_details(world, unit)->skills;
-    while (*link) link = &cti_known(world, *link)->next;
-    *link = cti_take(world, POOL_SKILLS);
-    KnownSkill *known = cti_known(world, *link);
-    known->skill = skill;
-    known->level = level;
-    known->live = cti_live_index(world, live);
+    if (!live) return NULL;
+    cti_add_known(world, &cti_details(world, unit)->skills, skill)->live = cti_live_index(world, live);
     if (function) cti_start_lasting(world, live);
+    KnownSkill *known = cti_find_skill(world, unit, skill);
+    return known->skill ? known : NULL;
+}
+
+ct_result cti_set_level(ct_world *world, uint32_t unit, uint32_t skill, uint32_t level, bool needs_slot) {
+    KnownSkill *known = cti_find_skill(world, unit, skill);
+    if (!known->skill && (!level || !skill)) return CT_OK;
+    if (!known->skill && !cti_is_alive(world, unit)) return CT_REFUSED;
+    if (!known->skill && !(known = learn(world, unit, skill, level))) return CT_ERROR_FULL;
+    bool was_usable = is_usable(known);
+    if (!known->own_level) known->needs_slot = needs_slot;
+    known->own_level = level;
+    if (level > known->level) known->level = level;
+    review_skill(world, unit, known, was_usable);
     return CT_OK;
 }
 
-ct_result cti_set_level(ct_world *world, uint32_t unit, uint32_t skill, uint32_t level) {
-    KnownSkill *known = cti_find_skill(world, unit, skill);
-    if (!known->skill)
-        return !level ? CT_OK : cti_is_alive(world, unit) ? learn(world, unit, skill, level) : CT_REFUSED;
-    if (!level) {
-        forget(world, unit, known);
-        return CT_OK;
-    }
-    known->level = level;
-    if (known->live) {
-        cti_live(world, known->live)->level = level;
-        cti_take_amounts_below(world, cti_root(world, cti_live(world, known->live)));
-    }
-    return CT_OK;
+/* ---- The loadout, and skills that scopes lend ---- */
+
+uint32_t cti_skill_in_slot(const ct_world *world, uint32_t unit, uint32_t slot) {
+    const KnownSkill *known = cti_known(world, slot ? cti_details(world, unit)->skills : 0);
+    while (known->skill && known->slot != slot) known = cti_known(world, known->next);
+    return known->skill;
 }
+
+static void set_slot(ct_world *world, uint32_t unit, uint32_t skill, uint32_t slot) {
+    KnownSkill *known = cti_find_skill(world, unit, skill);
+    if (!known->skill) return;
+    Live cause = {.owner = unit, .key = cti_details(world, unit)->key};
+    const ct_value emptied[] = {cti_unit_value(world, unit), {.num = known->slot}, {0}},
+                   filled[] = {emptied[0], {.num = slot}, {.bits = skill}};
+    if (known->slot) cti_emit_role(world, CT_ROLE_LOADOUT_CHANGED, &cause, emptied);
+    if (slot) cti_emit_role(world, CT_ROLE_LOADOUT_CHANGED, &cause, filled);
+    bool was_usable = is_usable(known);
+    known->slot = slot;
+    review_skill(world, unit, known, was_usable);
+}
+
+ct_result cti_slot_skill(ct_world *world, uint32_t unit, uint32_t slot, uint32_t skill) {
+    if (!slot || slot > world->pack->units[cti_details(world, unit)->kind].slots) return CT_ERROR_ARGUMENT;
+    if (!cti_is_alive(world, unit) || (skill && !cti_find_skill(world, unit, skill)->skill)) return CT_REFUSED;
+    if (cti_skill_in_slot(world, unit, slot) == skill) return CT_OK;
+    cti_retain_unit(world, unit);
+    set_slot(world, unit, cti_skill_in_slot(world, unit, slot), 0);
+    bool is_free = !cti_skill_in_slot(world, unit, slot); /* unless a passive, as it ended, filled it */
+    if (is_free) set_slot(world, unit, skill, slot);
+    cti_release_unit(world, unit);
+    return is_free ? CT_OK : CT_REFUSED;
+}
+
+bool cti_lend_skill(ct_world *world, Task *frame, uint32_t unit, uint32_t skill, uint32_t level) {
+    if (!cti_is_alive(world, unit) || !skill || !level) return true;
+    KnownSkill *known = cti_find_skill(world, unit, skill);
+    if (frame->state == TASK_CLOSED || !cti_has_room(world, POOL_HOLDS, 1) ||
+        (!known->skill && !(known = learn(world, unit, skill, level))))
+        return false;
+    bool was_usable = is_usable(known);
+    Hold *hold = cti_new_hold(world, frame, HOLD_LOAN, 0);
+    if (hold) {
+        hold->unit = unit;
+        hold->buff = cti_handle(world, POOL_SKILLS, (uint32_t)(known - cti_known(world, 0)));
+        known->loans++;
+        if (level > known->level) known->level = level;
+    }
+    review_skill(world, unit, known, was_usable);
+    return hold;
+}
+
+void cti_take_back_loan(ct_world *world, const Hold *hold) {
+    KnownSkill *known = cti_known(world, cti_resolve(world, POOL_SKILLS, hold->buff));
+    if (!known->skill) return;
+    known->loans--;
+    review_skill(world, hold->unit, known, true);
+}
+
+/* ---- A skill's properties ---- */
 
 Live cti_imagine_cast(const ct_world *world, uint32_t unit, uint32_t skill, uint64_t target) {
-    uint32_t level = cti_find_skill(world, unit, skill)->level;
+    const KnownSkill *known = cti_find_skill(world, unit, skill);
+    uint32_t level = is_usable(known) ? known->level : 0;
     return (Live){.kind = LIVE_CAST,
                   .definition = skill,
                   .skill = skill,
@@ -94,6 +193,7 @@ Task *cti_new_unit_timer(ct_world *world, uint32_t unit, TaskKind kind, uint32_t
 void cti_drop_unit_timer(ct_world *world, Task *timer) {
     cti_unschedule(world, timer);
     cti_unlink_task(world, &cti_unit(world, timer->unit)->timers, timer);
+    if (timer->slots) cti_give_back_cells(world, timer->slots, AIM_CELLS);
     cti_give_back(world, POOL_TASKS, cti_task_index(world, timer));
 }
 

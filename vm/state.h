@@ -12,7 +12,7 @@ typedef struct Pooled {
     uint32_t generation, next_free;
 } Pooled;
 
-typedef enum PoolId { POOL_UNITS, POOL_SKILLS, POOL_LIVES, POOL_TASKS, POOL_HOLDS, POOL_COUNT } PoolId;
+typedef enum PoolId { POOL_UNITS, POOL_SKILLS, POOL_LIVES, POOL_TASKS, POOL_HOLDS, POOL_BOXES, POOL_COUNT } PoolId;
 
 typedef struct Pool {
     uint32_t free, used, high; /* no record from `high` up has ever been touched */
@@ -36,7 +36,8 @@ enum UnitFlag {
     UNIT_REMOVED = 2,
     UNIT_HAS_DORMANT = 4,
     UNIT_OWN_CLOCK = 8, /* until its rate first changes, its clock is the world's */
-    UNIT_FIRST_CHORE = 16
+    UNIT_MOVING = 16,
+    UNIT_FIRST_CHORE = 32
 };
 
 enum { CACHE_LINE = 64, BUFF_TALLIES = 8 };
@@ -57,27 +58,67 @@ typedef struct Unit {
     uint64_t next_key; /* for the next Live that it owns */
 } Unit;
 
+/* A motion of a rig, and how far into it. */
+typedef struct Posture {
+    ct_time time;
+    uint64_t motion;
+} Posture;
+
 typedef struct Details {
-    uint32_t skills;
-    uint32_t self; /* the Live that runs its own handlers and holds its variables */
+    uint32_t skills, talents; /* KnownSkills */
+    uint32_t self;            /* the Live that runs its own handlers and holds its variables */
     uint32_t kind;
     int32_t team;
     uint64_t key, age, random;
-    ct_vec position;
+    ct_vec position, facing, steering;
+    double radius, reach;       /* it can be hit no farther than `reach` from its centre */
+    uint32_t hurtboxes, fields; /* Boxes */
+    uint32_t reins, poses;      /* Holds */
+    uint32_t jumps, evasions;   /* counted so that boxes notice a teleport, and projectiles a disjoint */
+    Links moving;
+    uint32_t pace, pace_tag;
+    ct_vec velocity, way; /* `way` is velocity times flicks, from the last step until `counted` on its own clock */
+    ct_time counted;
+    Posture last_posture;
+    ct_time last_posture_ended;
     /* Its clock read `clock_local` at the world's `clock_world`, and has run at `clock_rate` since. */
     double clock_rate;
     ct_time clock_local, clock_world;
 } Details;
 
+/* A talent that a unit has taken is one of these too, with its rank as the level. */
 typedef struct KnownSkill {
     uint32_t generation, next;
     uint32_t skill, level;
-    uint32_t live; /* runs its passive and holds its kept variables */
+    uint32_t live;             /* runs its passive and holds its kept variables */
+    uint32_t own_level, loans; /* without the scopes that lend it, and how many do */
+    uint32_t slot;             /* in the loadout, from 1; or 0 */
+    bool needs_slot;
 } KnownSkill;
+
+/* What a cast is aimed at. A skill that takes a point or a direction may be given a unit too. */
+typedef struct Aim {
+    uint64_t target;
+    uint64_t kind; /* a ct_aim */
+    ct_vec at;
+} Aim;
+
+enum { AIM_CELLS = 5 }; /* in the slots of a queued cast */
 
 /* ---- Live things: the cast, buff or other thing on whose behalf a tree of tasks runs ---- */
 
-typedef enum LiveKind { LIVE_NONE, LIVE_CAST, LIVE_BUFF, LIVE_SKILL, LIVE_UNIT, LIVE_WORLD, LIVE_SCRIPT } LiveKind;
+typedef enum LiveKind {
+    LIVE_NONE,
+    LIVE_CAST,
+    LIVE_BUFF,
+    LIVE_SKILL,
+    LIVE_UNIT,
+    LIVE_WORLD,
+    LIVE_SCRIPT,
+    LIVE_TALENT,
+    LIVE_PROJECTILE,
+    LIVE_FIELD
+} LiveKind;
 
 enum LiveFlag {
     LIVE_ENDED = 1,
@@ -92,7 +133,7 @@ enum LiveFlag {
     BUFF_TURNED = 512,        /* its dormancy has just changed */
     LIVE_HAS_MODIFIERS = 256, /* these two: it has had one, so a search of its tasks is worth while */
     LIVE_HEARS_REAPPLY = 2048,
-    BUFF_HAS_EXTRAS = 4096,
+    LIVE_HAS_EXTRAS = 4096,
     UNIT_DISOWNED = 1024 /* its unit was removed, and is no longer kept by it */
 };
 
@@ -115,29 +156,38 @@ typedef struct Live {
     uint64_t key;
     union {
         uint64_t target; /* casts */
-        uint64_t cast;   /* buffs: the cast that applied it */
+        uint64_t cast;   /* buffs, projectiles and fields: the cast that they came from */
     };
 } Live;
 
-/* What few buffs have. It lies apart, at the same index, and means something only with BUFF_HAS_EXTRAS. */
+/* What only some Lives have. It lies apart, at the same index, and means something only with LIVE_HAS_EXTRAS. */
 typedef struct Extras {
     uint32_t grants; /* the scopes that hold it */
     uint32_t pierced;
-    double strength;
+    uint32_t box, boxes;  /* a projectile's or field's own, and how many it has in all */
+    uint32_t hooks, hits; /* the Holds that hear its boxes, and how many hits those have made */
+    uint64_t aim;
+    ct_vec point, direction;
+    union {
+        double strength; /* buffs */
+        double charge;   /* casts */
+    };
 } Extras;
 
 /* ---- Tasks ---- */
 
 typedef enum TaskKind {
     TASK_NONE,
-    TASK_CODE,     /* `code` is a function */
-    TASK_BUFF,     /* as TASK_CODE, but its timer is the buff's end */
-    TASK_CLIP,     /* `code` is a cue, and its slots are the arguments */
-    TASK_ACTION,   /* `code` is an extern action, and its slots are the arguments */
-    TASK_PULSE,    /* `code` is a routine of the parent's frame */
-    TASK_STACK,    /* the timer of one stack of a buff */
-    TASK_COOLDOWN, /* `code` is a cooldown group */
-    TASK_QUEUED    /* `code` is the skill of a queued cast */
+    TASK_CODE,       /* `code` is a function */
+    TASK_TIMED_ROOT, /* as TASK_CODE, but its timer is the end of its buff, projectile or field */
+    TASK_CLIP,       /* `code` is a cue, and its slots are the arguments */
+    TASK_ACTION,     /* `code` is an extern action, and its slots are the arguments */
+    TASK_PULSE,      /* `code` is a routine of the parent's frame */
+    TASK_STACK,      /* the timer of one stack of a buff */
+    TASK_FLIGHT,     /* the timer of a projectile's arrival */
+    TASK_VISIT,      /* owns what a field does for one unit inside it */
+    TASK_COOLDOWN,   /* `code` is a cooldown group */
+    TASK_QUEUED      /* `code` is the skill of a queued cast */
 } TaskKind;
 
 typedef enum TaskState {
@@ -163,9 +213,10 @@ enum TaskFlag {
     TASK_PERSISTING = 256, /* interrupted: only its persist tracks play on */
     TASK_PARKED = 512,     /* due, but its buff is dormant */
     TASK_DECIDED = 1024,
-    TASK_TIMED = 2048, /* `due` is in force */
-    TASK_LET_GO = 4096,
-    TASK_COMPUTED = 16384,  /* a timeline whose times are in its slots */
+    TASK_TIMED = 2048,      /* `due` is in force */
+    TASK_LET_GO = 4096,     /* a queued cast */
+    TASK_HAS_BOX = 4096,    /* a clip */
+    TASK_STEERED = 16384,   /* a timeline with a transport, or a clip on one */
     TASK_OPEN = 32768,      /* a clip or timeline that has updates to report */
     TASK_WAKES_APART = 8192 /* its timer is not set for `due` */
 };
@@ -198,16 +249,15 @@ typedef struct Task {
     uint16_t flags;
     uint32_t code;
     uint32_t pc;    /* the next instruction; a timeline's serial number; a clip's entry; a cooldown's skill */
-    uint32_t count; /* edges fired, forks running, or charges spent */
+    uint32_t count; /* a timeline's next edge or its transport's cells; a clip's actor; forks running; charges spent */
     uint32_t live, unit;
     uint32_t parent; /* closing it closes this one */
     uint32_t stamp;  /* of its timer in the wheel, or 0 */
     uint64_t age;    /* a clip or action keeps its event id here */
     ct_time due;     /* on the task's clock; a clip's length */
     union {
-        ct_time origin;  /* where a timeline, clip or duration began */
-        ct_time period;  /* pulses and cooldowns */
-        uint64_t target; /* queued casts */
+        ct_time origin; /* where a timeline, clip or duration began */
+        ct_time period; /* pulses and cooldowns */
     };
 } Task;
 
@@ -220,10 +270,23 @@ typedef enum HoldKind {
     HOLD_HANDLER,
     HOLD_HOOK,
     HOLD_GRANT,
-    HOLD_SHIELD
+    HOLD_SHIELD,
+    HOLD_BOX,
+    HOLD_REINS,
+    HOLD_POSE,
+    HOLD_PAUSE,
+    HOLD_EFFECT,
+    HOLD_LOAN,
+    HOLD_MARK /* held by a box, not by a task: it remembers a unit */
 } HoldKind;
 
-enum HoldFlag { HOLD_BUSY = 1, HOLD_STEPS = 2, HOLD_HAS_PEER = 4 /* the next handler is for the same event */ };
+enum HoldFlag {
+    HOLD_BUSY = 1,
+    HOLD_STEPS = 2,
+    HOLD_HAS_PEER = 4, /* the next handler is for the same event */
+    HOLD_CLOSED = 8,   /* a hook that lingers, and that was closed before the tests now being made */
+    HOLD_STAYS = 16    /* a field's visitor was found again */
+};
 
 typedef struct Hold {
     _Alignas(CACHE_LINE) uint32_t generation;
@@ -239,9 +302,67 @@ typedef struct Hold {
     uint64_t age;
     union {
         double amount, priority;
-        uint64_t buff;
+        uint64_t buff; /* or the handle of whatever else it holds */
+        ct_time time;
     };
 } Hold;
+
+/* ---- Boxes ---- */
+
+typedef enum BoxRole { BOX_NONE, BOX_HIT, BOX_HURT, BOX_GROUP, BOX_PROJECTILE, BOX_FIELD } BoxRole;
+
+enum BoxFlag {
+    BOX_CLOSED = 1,
+    BOX_AT_ITS_END = 2, /* closed, with its last test still to come */
+    BOX_TESTED = 4,     /* on each step */
+    BOX_DUE = 8,
+    BOX_PLACED = 16, /* `before` is where its last test found it */
+    BOX_SWAPPED = 32,
+    BOX_OWN = 64, /* a hurtbox of the unit itself */
+    BOX_REPLACES = 128,
+    BOX_BEGUN = 256,
+    BOX_HAS_END = 512,
+    BOX_ARRIVED = 1024,
+    BOX_NEW_LEG = 2048, /* since its last test */
+    BOX_AT_CONTACT = 4096,
+    BOX_SPENT = 8192,
+    BOX_RETURNING = 16384,
+    BOX_HAS_ORDER = 32768
+};
+
+typedef struct Flight {
+    uint32_t path, returns, lost, seeks;
+    uint32_t pierce, bounces;
+    uint64_t evasions; /* its target's, when it went after it */
+    uint64_t target, timer;
+    double speed, turn_rate, seek_range;
+    double travelled;            /* on earlier legs */
+    double length, flown, swept; /* of this one */
+    double reached;              /* what `flown` is, while a hit has it at the point of contact */
+    double flown_since;
+    ct_time since, contact;
+    ct_vec origin, end, direction;
+    Curve curve;
+    Aim order;
+} Flight;
+
+typedef struct Box {
+    uint32_t generation, next; /* among its unit's hurtboxes or fields */
+    uint16_t role, side;
+    uint32_t flags, references;
+    uint32_t task, clip;    /* the frame that opened it, and the clip around that */
+    uint32_t unit, node;    /* that it is on, if any */
+    uint32_t memory, marks; /* the Box that remembers for it, which may be itself; and that one's Holds */
+    uint32_t group, jumps, pulses;
+    Links tested, due;
+    uint64_t age;
+    ct_time opened, interval;
+    Shape shape; /* from its holder's point of view */
+    Pose pose;   /* of a projectile or a placed field; or of a box's socket as it closed */
+    Pose before;
+    ct_vec holder_before;
+    Flight flight;
+} Box;
 
 /* ---- The rest ---- */
 
@@ -286,6 +407,9 @@ typedef struct WorldState {
     uint32_t start;         /* the Task that holds the world's variables */
     Chain movers, updaters; /* Holds that run on each step */
 
+    Chain moving;      /* units with a velocity */
+    Chain tested, due; /* Boxes: on each step, and at this instant */
+    Chain lingering;   /* Holds */
     Timers timers;
 } WorldState;
 

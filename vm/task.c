@@ -3,7 +3,7 @@
  * A scope, a timeline or an action is a frame of its own below the one that called it. It keeps the caller's age, so
  * the chain behaves as one task, and `release` has only to cut one link. Closing takes effect at once, while memory is
  * counted by reference, so that code which was cancelled from under itself can still finish its statement. */
-#include "runtime.h"
+#include "space.h"
 
 #include <string.h>
 
@@ -90,7 +90,8 @@ CT_WITHIN Task *cti_new_frame(ct_world *world, uint32_t function, Birth birth, c
 CT_WITHIN Live *cti_begin_live(ct_world *world, LiveKind kind, uint32_t owner, uint32_t caster, uint32_t function) {
     const FunctionRow *row = &world->pack->functions[function];
     if (!cti_has_room(world, POOL_LIVES, 1)) return NULL;
-    Task *root = take_task(world, kind == LIVE_BUFF ? TASK_BUFF : TASK_CODE, function, row->slots);
+    Task *root = take_task(world, kind == LIVE_BUFF || kind >= LIVE_PROJECTILE ? TASK_TIMED_ROOT : TASK_CODE, function,
+                           row->slots);
     if (!root) return NULL;
     root->live = cti_take(world, POOL_LIVES);
     root->pc = row->code.first;
@@ -136,6 +137,10 @@ void cti_free_task(ct_world *world, Task *task) {
             cti_release_unit(world, live->caster);
             cti_give_back(world, POOL_LIVES, task->live);
         }
+        if (task->kind == TASK_CLIP)
+            cti_release_unit(world, task->count);
+        else if (task->flags & TASK_STEERED)
+            cti_drop_transport(world, task);
         if (task->slots) cti_give_back_cells(world, task->slots, cell_count(world->pack, task));
         cti_give_back(world, POOL_TASKS, index);
         task = outer && --cti_task(world, outer)->references == 0 ? cti_task(world, outer) : NULL;
@@ -151,7 +156,7 @@ CT_INLINE void leave_parent(ct_world *world, Task *task) {
     task->parent = 0;
 }
 
-static void close_children(ct_world *world, Task *task, ct_reason reason) {
+void cti_close_children(ct_world *world, Task *task, ct_reason reason) {
     bool by_itself = task->kind == TASK_CODE && (reason == CT_REASON_FINISHED || reason == CT_REASON_FAILED);
     while (task->child) {
         Task *child = cti_task(world, task->child);
@@ -175,9 +180,10 @@ static void close_now(ct_world *world, Task *task, ct_reason reason) {
     bool is_root = live->root == cti_task_index(world, task);
     task->state = TASK_CLOSED;
     if (is_root) live->flags |= LIVE_ENDED;
-    if (task->kind == TASK_BUFF) cti_buff_closing(world, live, reason);
+    if (task->kind == TASK_TIMED_ROOT)
+        (live->kind == LIVE_BUFF ? cti_buff_closing : cti_effect_closing)(world, live, reason);
     cti_unschedule(world, task);
-    if (task->child) close_children(world, task, reason);
+    if (task->child) cti_close_children(world, task, reason);
     if (task->hold) cti_undo_holds(world, task, reason);
     if (task->flags & TASK_TIMELINE) cti_timeline_closed(world, task, reason);
     if (task->kind == TASK_CLIP) cti_clip_closed(world, task, reason);
@@ -274,11 +280,22 @@ void cti_start_beside(ct_world *world, Task *task) {
     }
 }
 
+CT_WITHIN void cti_start_quietly(ct_world *world, Task *root) {
+    world->scratch.handlers++;
+    cti_start(world, root);
+    world->scratch.handlers--;
+}
+
 void cti_start_lasting(ct_world *world, const Live *live) {
     cti_pin(cti_root(world, live));
-    world->scratch.handlers++;
-    cti_start(world, cti_root(world, live));
-    world->scratch.handlers--;
+    cti_start_quietly(world, cti_root(world, live));
+}
+
+void cti_end_lasting(ct_world *world, uint32_t live, ct_reason reason) {
+    if (!live) return;
+    Task *root = cti_root(world, cti_live(world, live));
+    cti_close(world, root, reason);
+    cti_unpin(world, root);
 }
 
 /* Ends the slice of a pinned task, and unpins it. Returns its parent, pinned, if that is now to go on. */
@@ -288,7 +305,8 @@ CT_APART static Task *hand_over(ct_world *world, Task *task, int result) {
     if (parent) cti_pin(parent);
     int outcome = result;
     bool only_ends = result >= 0 && parent && task->kind == TASK_CODE && task->references == 2 &&
-                     task->state != TASK_CLOSED && !(task->child | task->hold | task->place) &&
+                     task->state != TASK_CLOSED &&
+                     !(task->child | task->hold | task->place | (task->flags & TASK_STEERED)) &&
                      !(cti_live(world, task->live)->flags & CAST_SHIELD_FELL);
     if (only_ends) {
         if (task->flags & TASK_TIMELINE)

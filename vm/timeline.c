@@ -1,54 +1,29 @@
 /* Plays timelines: edges in order, `release`, and what outlives an interruption. */
 #include "runtime.h"
 
-static uint32_t timeline_id(const ct_world *world, const Task *timeline) {
-    return world->pack->scores[timeline->code].timeline;
-}
-
-/* A timeline's `count` is its place: the pack's next edge, or where times are computed, which fired last. */
-static uint32_t place_of(const Edge *edge) { return 2 * edge->entry + (edge->rank == EDGE_EXIT); }
-
-static uint32_t computed_edges(const ct_world *world, const Task *timeline, uint32_t entry, Edge edges[2]) {
-    const EntryRow *row = &world->pack->entries[entry];
-    const ct_value *times = row->flags & CT_ENTRY_COMPUTED ? cti_slots(world, timeline) : world->pack->constants;
-    return cti_entry_edges(world->pack, entry, times[row->start].time, times[row->end].time, edges);
-}
-
-static Edge last_edge(const ct_world *world, const Task *timeline) {
-    Edge edges[2];
-    if (!(timeline->flags & TASK_COMPUTED)) return world->pack->edges[timeline->count - 1];
-    if (!timeline->count) return (Edge){.time = -1};
-    uint32_t count = computed_edges(world, timeline, timeline->count / 2, edges);
-    return edges[timeline->count & 1 ? count - 1 : 0];
-}
-
-CT_APART static const Edge *find_computed_edge(const ct_world *world, const Task *timeline, Edge *next) {
-    RowSpan entries = world->pack->timelines[timeline_id(world, timeline)].entries;
-    Edge last = last_edge(world, timeline), edges[2];
-    next->rank = EDGE_NONE;
-    for (uint32_t entry = entries.first; entry < entries.first + entries.count; entry++)
-        for (uint32_t i = 0, count = computed_edges(world, timeline, entry, edges); i < count; i++)
-            if (cti_edge_precedes(last, edges[i]) && (next->rank == EDGE_NONE || cti_edge_precedes(edges[i], *next)))
-                *next = edges[i];
-    return next;
-}
-
 ClipSpan cti_current_span(const ct_world *world, const Task *timeline) {
-    Edge edge = timeline->flags & TASK_TIMELINE ? last_edge(world, timeline) : (Edge){0};
-    return (ClipSpan){edge.entry, edge.time, edge.entry ? edge.length : CT_FOREVER};
+    if (!(timeline->flags & TASK_TIMELINE)) return (ClipSpan){.length = CT_FOREVER};
+    if (timeline->flags & TASK_STEERED) return cti_steered_span(world, timeline);
+    const Edge *edge = &world->pack->edges[timeline->count - 1];
+    return (ClipSpan){edge->entry, 0, edge->time, edge->length};
 }
 
-static void finish_entry(ct_world *world, const Task *timeline, uint32_t entry) {
-    Task *child = cti_task(world, timeline->child);
-    while (child->kind && (child->kind != TASK_CLIP || child->pc != entry))
-        child = cti_task(world, child->siblings.next);
-    if (child->kind) cti_close(world, child, CT_REASON_FINISHED);
+Task *cti_timeline_around(const ct_world *world, Task *frame) {
+    while (frame->kind && (frame->kind != TASK_CODE || !world->pack->scores[frame->code].timeline))
+        frame = cti_task(world, frame->parent);
+    return frame;
+}
+
+Task *cti_clip_of_entry(const ct_world *world, const Task *timeline, uint32_t entry) {
+    for (Task *child = cti_task(world, timeline->child); child->kind; child = cti_task(world, child->siblings.next))
+        if (child->kind == TASK_CLIP && child->pc == entry && child->state != TASK_CLOSED) return child;
+    return NULL;
 }
 
 CT_INLINE int fire_edge(ct_world *world, Task *timeline, Live *live, const Edge *edge) {
     int result = CT_OUTCOME_SUCCESS;
     switch (edge->work) {
-    case DO_CUE: cti_show_cue(world, live, edge->cue, edge->arguments); return result;
+    case DO_CUE: cti_show_cue(world, live, edge->cue, edge->arguments, 0); return result;
     case DO_SHOW: cti_report_shown(world, CT_EVENT_CLIP_ENTER, timeline, edge, 0, CT_REASON_FINISHED); return result;
     case DO_HIDE:
         cti_report_shown(world, CT_EVENT_CLIP_UPDATE, timeline, edge, 1, CT_REASON_FINISHED);
@@ -59,7 +34,8 @@ CT_INLINE int fire_edge(ct_world *world, Task *timeline, Live *live, const Edge 
     }
     live->in_edges++;
     if (edge->work != DO_FINISH) result = cti_call(world, edge->routine, timeline, live, NULL, NULL);
-    if (edge->work != DO_CALL) finish_entry(world, timeline, edge->entry);
+    Task *clip = edge->work != DO_CALL ? cti_clip_of_entry(world, timeline, edge->entry) : NULL;
+    if (clip) cti_close(world, clip, CT_REASON_FINISHED);
     cti_settle(world, !world->scratch.casts);
     live->in_edges--;
     if (timeline->state == TASK_CLOSED) return CANCELLED;
@@ -73,43 +49,33 @@ CT_INLINE int await_edge(ct_world *world, Task *timeline, const Edge *edge) {
     return cti_is_spinning(world, timeline) ? FAULTED : SUSPENDED;
 }
 
-CT_APART static int fire_computed_edges(ct_world *world, Task *timeline, Live *live, ct_time position) {
-    for (Edge edge; find_computed_edge(world, timeline, &edge)->rank != EDGE_NONE;) {
-        bool skipped = timeline->flags & TASK_PERSISTING & edge.barred;
-        if (!skipped && edge.time > position) return await_edge(world, timeline, &edge);
-        timeline->count = place_of(&edge);
-        if (timeline->flags & edge.barred) continue;
-        uint64_t clip;
-        if (edge.work == DO_SHOW &&
-            !cti_open_clip(world, timeline, edge.cue, edge.arguments, cti_current_span(world, timeline), &clip))
-            return FAULTED;
-        if (edge.work == DO_HIDE) edge.work = DO_FINISH;
-        int result = edge.work == DO_SHOW ? CT_OUTCOME_SUCCESS : fire_edge(world, timeline, live, &edge);
-        if (result != CT_OUTCOME_SUCCESS) return result;
-    }
-    return CT_OUTCOME_SUCCESS;
+int cti_fire_edge(ct_world *world, Task *timeline, const Edge *edge) {
+    return fire_edge(world, timeline, cti_live(world, timeline->live), edge);
 }
 
 CT_WITHIN int cti_fire_edges(ct_world *world, Task *timeline) {
     Live *live = cti_live(world, timeline->live);
     ct_time position = timeline->due - timeline->origin;
-    if (timeline->flags & TASK_COMPUTED) return fire_computed_edges(world, timeline, live, position);
-    for (const Edge *edge = world->pack->edges + timeline->count; edge->rank != EDGE_NONE; edge++) {
+    while (!(timeline->flags & TASK_STEERED)) {
+        const Edge *edge = world->pack->edges + timeline->count;
+        if (edge->rank == EDGE_NONE) return CT_OUTCOME_SUCCESS;
         if (edge->time > position && !(timeline->flags & TASK_PERSISTING & edge->barred))
             return await_edge(world, timeline, edge);
         timeline->count++;
         int result = timeline->flags & edge->barred ? CT_OUTCOME_SUCCESS : fire_edge(world, timeline, live, edge);
         if (result != CT_OUTCOME_SUCCESS) return result;
     }
-    return CT_OUTCOME_SUCCESS;
+    return cti_fire_steered_edges(world, timeline);
 }
 
 int cti_play(ct_world *world, Task *timeline) {
     timeline->pc = cti_live(world, timeline->live)->clips_begun++;
-    timeline->count = world->pack->scores[timeline->code].first_edge;
-    timeline->flags |= timeline->count ? TASK_TIMELINE : TASK_TIMELINE | TASK_COMPUTED;
+    if (!(timeline->flags & TASK_STEERED)) timeline->count = world->pack->scores[timeline->code].first_edge;
+    if (!timeline->count && !cti_make_steerable(world, timeline)) return FAULTED;
+    timeline->flags |= TASK_TIMELINE;
     timeline->origin = timeline->due = cti_task_time(world, timeline);
     cti_track_updates(world, timeline, true);
+    if (timeline->flags & TASK_STEERED) cti_begin_steered(world, timeline);
     world->scratch.nesting++;
     int result = cti_fire_edges(world, timeline);
     world->scratch.nesting--;
@@ -117,7 +83,7 @@ int cti_play(ct_world *world, Task *timeline) {
 }
 
 CT_WITHIN const Edge *cti_next_shown(const ct_world *world, const Task *timeline, const Edge *after) {
-    if ((timeline->flags & (TASK_TIMELINE | TASK_COMPUTED)) != TASK_TIMELINE) return NULL;
+    if ((timeline->flags & (TASK_TIMELINE | TASK_STEERED)) != TASK_TIMELINE) return NULL;
     for (const Edge *edge = after ? after + 1 : world->pack->edges + timeline->count; edge->rank != EDGE_NONE; edge++)
         if (edge->work == DO_HIDE && edge->enter < timeline->count && !(timeline->flags & edge->barred)) return edge;
     return NULL;
@@ -139,7 +105,7 @@ CT_WITHIN void cti_timeline_closed(ct_world *world, Task *timeline, ct_reason re
 
 void cti_request_release(ct_world *world, Task *frame) {
     while (frame->kind && !(frame->flags & TASK_TIMELINE)) frame = cti_task(world, frame->parent);
-    if (frame->parent) frame->flags |= TASK_RELEASING;
+    if (frame->parent && cti_may_release(world, frame)) frame->flags |= TASK_RELEASING;
 }
 
 void cti_detach_timeline(ct_world *world, Task *timeline) {
@@ -175,8 +141,8 @@ bool cti_timeline_persists(ct_world *world, Task *timeline, ct_reason reason) {
 }
 
 static bool is_open_body_clip(const ct_world *world, const Task *task) {
-    return task->kind == TASK_CLIP && task->state != TASK_CLOSED &&
-           world->pack->clips[world->pack->cues[task->code].clip].flags & CT_CLIP_OF_BODY;
+    return task->kind == TASK_CLIP && task->state != TASK_CLOSED && !task->count &&
+           world->pack->cue_plans[task->code].flags & CT_CLIP_OF_BODY;
 }
 
 static void take_body_of(ct_world *world, Task *tail, ct_reason reason) {

@@ -1,5 +1,5 @@
 /* Units: spawning, dying and being removed. */
-#include "runtime.h"
+#include "space.h"
 
 void cti_link_live(ct_world *world, uint32_t *list, Live *live) {
     live->next = *list;
@@ -26,14 +26,28 @@ uint32_t cti_close_lives(ct_world *world, const uint32_t *list, uint32_t definit
 
 /* Whether the pools have room for all that a unit starts with, so that none is made by halves. */
 static bool has_room_for(ct_world *world, const UnitRow *row) {
-    uint32_t lives = row->body != 0;
-    for (uint32_t i = 0; i < row->skills.count; i++)
-        lives += world->pack->skills[world->pack->lists[row->skills.first + i].item].known != 0;
-    return cti_has_room(world, POOL_UNITS, 1) && cti_has_room(world, POOL_SKILLS, row->skills.count) &&
+    const RowSpan lists[] = {row->skills, row->learns};
+    uint32_t lives = (row->body != 0) + row->talents.count;
+    for (size_t list = 0; list < sizeof lists / sizeof *lists; list++)
+        for (uint32_t i = 0; i < lists[list].count; i++)
+            lives += world->pack->skills[world->pack->lists[lists[list].first + i].item].known != 0;
+    return cti_has_room(world, POOL_UNITS, 1) &&
+           cti_has_room(world, POOL_SKILLS, row->skills.count + row->learns.count + row->talents.count) &&
            cti_has_room(world, POOL_LIVES, lives) && cti_has_room(world, POOL_TASKS, lives);
 }
 
-uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position, uint64_t key) {
+static void teach(ct_world *world, uint32_t unit, const UnitRow *row) {
+    const ListRow *lists = world->pack->lists;
+    for (uint32_t i = 0; i < row->skills.count; i++)
+        cti_set_level(world, unit, lists[row->skills.first + i].item, 1, false);
+    for (uint32_t i = 0; i < row->learns.count; i++)
+        cti_set_level(world, unit, lists[row->learns.first + i].item, 1, true);
+    for (uint32_t i = 0; i < row->loadout.count; i++)
+        cti_slot_skill(world, unit, i + 1, lists[row->loadout.first + i].item);
+    cti_give_talents(world, unit);
+}
+
+uint32_t cti_spawn(ct_world *world, uint32_t kind, const ct_spawn_options *options) {
     const UnitRow *row = &world->pack->units[kind];
     if (!has_room_for(world, row)) return 0;
     uint32_t index = cti_take(world, POOL_UNITS);
@@ -42,23 +56,24 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position
     unit->flags = UNIT_ALIVE;
     unit->references = 2; /* the second is the caller's */
     details->kind = kind;
-    details->team = team;
-    details->position = position;
+    details->team = options->team;
+    details->position = options->position;
+    details->facing = cti_direction(options->facing, FORWARD);
+    details->radius = world->pack->constants[row->radius].num;
     details->age = ++world->state->units_spawned;
-    details->key = key ? key : cti_mix(0, details->age);
+    details->key = options->key ? options->key : cti_mix(0, details->age);
     details->random = cti_mix(world->state->seed, details->key);
     details->clock_rate = 1;
     unit->next_key = cti_mix(details->key, 1);
 
     cti_init_attributes(world, index);
+    cti_measure_reach(world, index);
 
     Live model = {
         .kind = LIVE_UNIT, .definition = kind, .owner = index, .caster = index, .level = 1, .key = details->key};
     const Live *self = row->body ? cti_new_live(world, &model, row->body, NULL) : NULL;
     if (self) details->self = cti_live_index(world, self);
-    for (uint32_t i = 0; i < row->skills.count; i++)
-        if (world->pack->lists[row->skills.first + i].item)
-            cti_set_level(world, index, world->pack->lists[row->skills.first + i].item, 1);
+    teach(world, index, row);
     if (self) cti_start_lasting(world, self);
     if (unit->flags & UNIT_ALIVE) cti_fill_pools(world, index);
     const ct_value fields[] = {cti_unit_value(world, index)};
@@ -69,18 +84,19 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, int32_t team, ct_vec position
 void cti_end_life(ct_world *world, uint32_t unit) {
     if (!cti_is_alive(world, unit)) return;
     cti_unit(world, unit)->flags &= ~(uint32_t)UNIT_ALIVE;
+    cti_reindex(world, unit);
     /* Its buffs and handlers stay until they have heard the notices that are pending, its death among them. */
     cti_add_chore(world, unit, CHORE_BURY);
     cti_stop(world, unit, 0, CT_REASON_OWNER_DIED);
     cti_take_body(world, unit, NULL, NULL, CT_REASON_OWNER_DIED);
 }
 
-static void close_passives(ct_world *world, const Details *details) {
-    for (const KnownSkill *known = cti_known(world, details->skills); known->skill;) {
+static void close_passives(ct_world *world, const uint32_t *list) {
+    for (const KnownSkill *known = cti_known(world, *list); known->skill;) {
         const Live *live = cti_live(world, known->live);
         bool closes = live->kind && !(live->flags & LIVE_ENDED);
         if (closes) cti_close(world, cti_root(world, live), CT_REASON_OWNER_DIED);
-        known = cti_known(world, closes ? details->skills : known->next);
+        known = cti_known(world, closes ? *list : known->next);
     }
 }
 
@@ -88,10 +104,13 @@ void cti_bury(ct_world *world, uint32_t index) {
     Unit *unit = cti_unit(world, index);
     const Details *details = cti_details(world, index);
     cti_remove_buffs(world, index, 0, CT_REASON_OWNER_DIED);
-    close_passives(world, details);
+    close_passives(world, &details->skills);
+    close_passives(world, &details->talents);
+    cti_end_fields_around(world, index);
     if (details->self) cti_close(world, cti_root(world, cti_live(world, details->self)), CT_REASON_OWNER_DIED);
     if (!(unit->flags & UNIT_REMOVED)) return;
-    while (details->skills) cti_set_level(world, index, cti_known(world, details->skills)->skill, 0);
+    cti_reset_talents(world, index, 0, false);
+    cti_forget_skills(world, index);
     while (unit->timers) cti_drop_unit_timer(world, cti_task(world, unit->timers));
     if (!details->self) return;
     /* From now on its variables last as long as it does, and no longer keep it. */

@@ -37,6 +37,17 @@ static inline bool cti_is_finite_vec(ct_vec v) {
     return cti_is_finite(v.x) && cti_is_finite(v.y) && cti_is_finite(v.z);
 }
 
+static inline ct_vec cti_read_vec(const ct_value *cells) { return (ct_vec){cells[0].num, cells[1].num, cells[2].num}; }
+static inline void cti_write_vec(ct_value *cells, ct_vec v) {
+    cells[0].num = v.x, cells[1].num = v.y, cells[2].num = v.z;
+}
+static inline Rotation cti_read_rotation(const ct_value *cells) {
+    return (Rotation){cells[0].num, cells[1].num, cells[2].num, cells[3].num};
+}
+static inline void cti_write_rotation(ct_value *cells, Rotation rotation) {
+    cells[0].num = rotation.x, cells[1].num = rotation.y, cells[2].num = rotation.z, cells[3].num = rotation.w;
+}
+
 /* Exactly `b` when `t` is 1. */
 static inline ct_vec cti_between(ct_vec a, ct_vec b, double t) {
     return t == 1 ? b : cti_plus(a, cti_times(cti_minus(b, a), t));
@@ -52,6 +63,12 @@ ct_vec cti_rotate(Rotation rotation, ct_vec v);
 
 /* `inner`, and then `outer`. */
 Rotation cti_compose(Rotation outer, Rotation inner);
+
+/* A pose that is given from the point of view of another. */
+static inline Pose cti_pose_within(Pose outer, Pose inner) {
+    return (Pose){cti_plus(outer.position, cti_rotate(outer.rotation, inner.position)),
+                  cti_compose(outer.rotation, inner.rotation)};
+}
 
 /* With length 1, or no rotation if it cannot be. */
 Rotation cti_normal_rotation(Rotation rotation);

@@ -119,21 +119,29 @@ static bool attributes_fit(const ct_pack *pack) {
     EACH_ID(SETTINGS) if (!cti_is_finite(pack->constants[pack->settings[id].value].num)) return false;
     EACH_ID(MODIFIERS) {
         const ModifierRow *row = &pack->modifiers[id];
-        if (!row->attribute || pack->attributes[row->attribute].is_pool || row->operation > CT_MODIFY_SET) return false;
+        if (!row->attribute == !row->tuning || pack->attributes[row->attribute].is_pool ||
+            row->operation > CT_MODIFY_SET)
+            return false;
     }
     return true;
 }
 
+static bool aim_fits(const ct_pack *pack, const SkillRow *skill) {
+    bool gives_vec = skill->target >= CT_TARGET_POINT && cti_is_routine(pack, skill->aim, skill->known, 0, 3) &&
+                     pack->functions[skill->aim].flags & CT_FUNCTION_QUIET;
+    return gives_vec || is_formula(pack, skill->aim, skill->known, 0);
+}
+
 static bool skill_fits(const ct_pack *pack, const SkillRow *skill) {
-    const uint32_t formulas[] = {skill->aim, skill->range, skill->cooldown, skill->charges, skill->buffer};
+    const uint32_t formulas[] = {skill->range, skill->cooldown, skill->charges, skill->buffer};
     for (size_t i = 0; i < sizeof formulas / sizeof *formulas; i++)
         if (!is_formula(pack, formulas[i], skill->known, 0)) return false;
     for (uint32_t i = 0; i < skill->costs.count; i++) {
         const CostRow *cost = &pack->costs[skill->costs.first + i];
         if (!pack->attributes[cost->pool].is_pool || !is_formula(pack, cost->amount, skill->known, 0)) return false;
     }
-    return skill->tags.count && (!skill->known || is_root(pack, skill->known, 0, 0)) &&
-           skill->target <= CT_TARGET_SELF && skill->group &&
+    return skill->tags.count && (!skill->known || is_root(pack, skill->known, 0, 0)) && aim_fits(pack, skill) &&
+           skill->target <= CT_TARGET_DIRECTION && skill->group &&
            is_root(pack, skill->body, skill->known, pack->whole.tag_cells) && is_tag_set(pack, skill->tags);
 }
 
@@ -145,8 +153,38 @@ static bool buff_fits(const ct_pack *pack, const BuffRow *buff) {
            buff->instances <= CT_INSTANCES_LATEST && buff->refresh <= CT_REFRESH_KEEP;
 }
 
+static bool effect_fits(const ct_pack *pack, ProjectileRow effect) {
+    return is_root(pack, effect.body, 0, pack->whole.tag_cells + cti_width(pack, effect.type)) &&
+           is_tag_set(pack, effect.tags);
+}
+
+static bool rigs_fit(const ct_pack *pack) {
+    EACH_ID(NODES) if (pack->nodes[id].parent >= id || pack->nodes[id].rest.count != CT_TRANSFORM_CELLS) return false;
+    EACH_ID(CHANNELS) {
+        const ChannelRow *channel = &pack->channels[id];
+        bool is_part =
+            channel->part == CT_PART_POSITION || channel->part == CT_PART_ROTATION || channel->part == CT_PART_SCALE;
+        if (!is_part || !channel->node || !channel->keys.count ||
+            channel->keys.count % (1 + cti_channel_width(channel->part)))
+            return false;
+    }
+    return true;
+}
+
 static bool declarations_fit(const ct_pack *pack) {
-    EACH_ID(UNITS) if (pack->units[id].body && !is_root(pack, pack->units[id].body, 0, 0)) return false;
+    EACH_ID(UNITS) {
+        double radius = pack->constants[pack->units[id].radius].num;
+        if ((pack->units[id].body && !is_root(pack, pack->units[id].body, 0, 0)) || !cti_is_finite(radius) ||
+            radius < 0)
+            return false;
+    }
+    EACH_ID(PROJECTILES) if (!effect_fits(pack, cti_effect_row(pack, false, id))) return false;
+    EACH_ID(FIELD_KINDS) if (!effect_fits(pack, cti_effect_row(pack, true, id))) return false;
+    EACH_ID(TALENTS) {
+        const TalentRow *talent = &pack->talents[id];
+        if ((talent->body && !is_root(pack, talent->body, 0, 0)) || !talent->ranks || talent->ranks > INT32_MAX)
+            return false;
+    }
     EACH_ID(SKILLS) if (!skill_fits(pack, &pack->skills[id])) return false;
     EACH_ID(BUFFS) if (!buff_fits(pack, &pack->buffs[id])) return false;
     EACH_ID(SCRIPTS) if (!is_root(pack, pack->scripts[id].body, 0, 0)) return false;
@@ -210,6 +248,7 @@ const char *cti_verify(const ct_pack *pack) {
     if (!states_fit(pack)) return "a state is not valid";
     if (!attributes_fit(pack)) return "an attribute is not valid";
     if (!declarations_fit(pack)) return "a declaration does not match its code";
+    if (!rigs_fit(pack)) return "a rig is not valid";
     if (!timelines_fit(pack)) return "a timeline is not valid";
     uint32_t last_timeline = 0;
     EACH_ID(FUNCTIONS) {

@@ -76,6 +76,9 @@ static bool shape_fits(const Check *check, Instruction in) {
     const ct_pack *pack = check->pack;
     switch (in.op) {
     case OP_CALL: return in.k < check->id && cti_is_routine(pack, in.k, 0, in.c, pack->functions[in.k].results);
+    case OP_GATHER: return in.c == cti_natives[in.k].in && cti_natives[in.k].out == 1 + CT_MAX_LISTED;
+    case OP_LAUNCH:
+    case OP_PLACE: return in.c >= CT_LAUNCH_CELLS && (!in.k || check->frame);
     case OP_NATIVE: return in.c == cti_natives[in.k].in;
     case OP_QUERY: return in.c == cti_width(pack, pack->queries[in.k].type);
     case OP_RETURN: return in.c == check->function->results;
@@ -83,8 +86,8 @@ static bool shape_fits(const Check *check, Instruction in) {
     case OP_START: return in.a != CT_WORLD_DEPTH && is_node(check, in.k, in.c);
     case OP_RUN: return check->frame && is_node(check, in.k, in.c);
     case OP_FORK: return check->frame == check->id && is_node(check, in.k, 0);
-    case OP_ATTACH: return is_node(check, in.k, 0);
-    case OP_PLAY: return timeline_fits(check, in.k);
+    case OP_ATTACH: return is_node(check, in.k, in.c);
+    case OP_PLAY: return check->frame == check->id && timeline_fits(check, in.k);
     case OP_ACTION: return in.c == cti_width(pack, pack->actions[in.k].type);
     case OP_CUE:
     case OP_OPEN: {
@@ -109,7 +112,7 @@ static bool shape_fits(const Check *check, Instruction in) {
 }
 
 static bool effect_is_allowed(const Check *check, Instruction in) {
-    Effect effect = in.op == OP_NATIVE ? cti_natives[in.k].effect : cti_opcodes[in.op].effect;
+    Effect effect = in.op == OP_NATIVE || in.op == OP_GATHER ? cti_natives[in.k].effect : cti_opcodes[in.op].effect;
     if (in.op == OP_CALL && !(check->pack->functions[in.k].flags & CT_FUNCTION_QUIET)) effect = EFFECT_WRITES;
     if (in.op == OP_RUN && check->pack->functions[in.k].flags & CT_FUNCTION_WAITS) effect = EFFECT_WAITS;
     if (effect >= EFFECT_WRITES && check->function->flags & CT_FUNCTION_QUIET) return false;

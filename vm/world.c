@@ -18,8 +18,8 @@ static bool complete_options(const ct_pack *pack, ct_world_options *options) {
     uint64_t units = options->max_units;
     return choose(&options->max_skills, 16 * units) && choose(&options->max_effects, 16 * units) &&
            choose(&options->max_tasks, 48 * units) && choose(&options->max_holds, 48 * units) &&
-           choose(&options->max_cells, 128 * units + 65536) && options->step > 0 && options->step < CT_FOREVER &&
-           cti_complete_allocator(&options->allocator);
+           choose(&options->max_boxes, 16 * units) && choose(&options->max_cells, 128 * units + 65536) &&
+           options->step > 0 && options->step < CT_FOREVER && cti_complete_allocator(&options->allocator);
 }
 
 static void *carve_zeros(Carver *carver, uint64_t count, size_t size) {
@@ -52,7 +52,7 @@ static void lay_out_world(ct_world *world, Carver *carver) {
     world->late = cti_carve(carver, tasks, sizeof(Timer));
 
     Scratch *scratch = &world->scratch;
-    uint32_t stack_cells = STACK_CELLS + 2 * world->capacities[POOL_HOLDS];
+    uint32_t stack_cells = STACK_CELLS + 2 * world->capacities[POOL_HOLDS] + 4 * units;
     scratch->merging = cti_carve(carver, timers, sizeof(Timer));
     scratch->run_ends = cti_carve(carver, timers, sizeof(uint32_t));
     scratch->top = scratch->stack = cti_carve(carver, stack_cells, sizeof(ct_value));
@@ -61,6 +61,17 @@ static void lay_out_world(ct_world *world, Carver *carver) {
     scratch->notices = cti_carve(carver, scratch->notices_capacity, sizeof(ct_value));
     for (int chore = 0; chore < CHORE_COUNT; chore++)
         scratch->chores[chore].units = cti_carve(carver, units, sizeof(uint32_t));
+
+    scratch->near = cti_carve(carver, (uint64_t)units + 1, sizeof(uint32_t));
+    scratch->seen = cti_carve(carver, (uint64_t)units + 1, sizeof(uint32_t));
+    scratch->found = cti_carve(carver, units, sizeof(Found));
+    scratch->hit_capacity = 4 * (units + world->capacities[POOL_BOXES]) + 4096;
+    scratch->hits = cti_carve(carver, scratch->hit_capacity, sizeof(Found));
+    scratch->round = cti_carve(carver, world->capacities[POOL_BOXES], sizeof(uint32_t));
+    scratch->ranks = carve_zeros(carver, pack->counts[CT_TABLE_TALENTS], sizeof(uint32_t));
+    scratch->talent_queue = cti_carve(carver, pack->counts[CT_TABLE_TALENTS], sizeof(uint32_t));
+    world->index.entries = cti_carve(carver, (uint64_t)units + 1, sizeof(GridEntry));
+    world->index.buckets = cti_carve(carver, 2 * ((uint64_t)units + 1), sizeof(uint32_t));
 
     Outbox *outbox = &world->outbox;
     outbox->clip_links = cti_carve(carver, (uint64_t)tasks + 1, sizeof(Links));
@@ -90,7 +101,8 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
     ct_world plan = {
         .pack = {*pack},
         .row = (2 * (size_t)(pack->counts[CT_TABLE_ATTRIBUTES] - 1) + 7) / 8 * 8,
-        .capacities = {chosen.max_units, chosen.max_skills, chosen.max_effects, chosen.max_tasks, chosen.max_holds},
+        .capacities = {chosen.max_units, chosen.max_skills, chosen.max_effects, chosen.max_tasks, chosen.max_holds,
+                       chosen.max_boxes},
         .cell_capacity = chosen.max_cells + 1,
         .step = chosen.step,
         .fuel = chosen.fuel,
@@ -112,6 +124,7 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
     world->state->cells_high = 1;
     world->cells[0].bits = 0;
     memset(world->details, 0, sizeof(Details));
+    memset(world->extras, 0, sizeof(Extras));
     memset(world->values, 0, world->row * sizeof(double));
 
     ct_result result = start_world(world);

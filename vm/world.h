@@ -42,6 +42,38 @@ typedef struct UnitQueue {
     uint32_t *units, first, count;
 } UnitQueue;
 
+/* A unit that a search or a test has found. */
+typedef struct Found {
+    double key, flown;
+    uint64_t box_age, unit_age;
+    uint32_t unit, box;
+} Found;
+
+typedef struct CurrentHit {
+    ct_vec point;
+    uint32_t unit, group;
+} CurrentHit;
+
+typedef struct GridCell {
+    int32_t at[3];
+} GridCell;
+
+typedef struct GridEntry {
+    ct_vec position;
+    GridCell cell;
+    Links links;
+    bool is_listed;
+} GridEntry;
+
+typedef struct Index {
+    double cell_size; /* 0 until it is built */
+    double reach;
+    GridCell low, high; /* no unit is outside them */
+    GridEntry *entries; /* by unit */
+    uint32_t *buckets, bucket_count, units;
+    int64_t misfit;
+} Index;
+
 /* All of this is empty or zero between the game's calls, so it is no part of the state. */
 typedef struct Scratch {
     ct_value *stack, *top, *end;
@@ -66,7 +98,14 @@ typedef struct Scratch {
     int64_t reserve;          /* fuel */
     ct_value *event;          /* the one being handled */
     uint32_t event_cells;
-    const Live *context; /* of the script that runs now */
+    const Live *context;               /* of the script that runs now */
+    uint32_t *near, *seen, seen_count; /* these two and `found` have room for every unit */
+    Found *found, *hits;
+    uint32_t hit_count, hit_capacity;
+    uint32_t *round;     /* the boxes being tested */
+    uint64_t delivering; /* the world's age when their hits began to be delivered */
+    CurrentHit hit;
+    uint32_t *ranks, *talent_queue; /* by talent */
 } Scratch;
 
 struct ct_world {
@@ -88,6 +127,7 @@ struct ct_world {
     ct_time step;
     uint32_t fuel;
     Scratch scratch;
+    Index index;
     Outbox outbox;
     ct_allocator allocator;
     void *memory;
@@ -132,8 +172,8 @@ static inline ct_value *cti_slots(const ct_world *world, const Task *task) {
 }
 
 static inline size_t cti_record_size(PoolId pool) {
-    static const size_t SIZES[POOL_COUNT] = {sizeof(Unit), sizeof(KnownSkill), sizeof(Live), sizeof(Task),
-                                             sizeof(Hold)};
+    static const size_t SIZES[POOL_COUNT] = {sizeof(Unit), sizeof(KnownSkill), sizeof(Live),
+                                             sizeof(Task), sizeof(Hold),       sizeof(Box)};
     return SIZES[pool];
 }
 
@@ -236,6 +276,12 @@ void cti_give_back_cells(ct_world *world, uint32_t first, uint32_t count);
 
 /* Cells on the scratch stack, which the caller frees by setting `top` back; or NULL, with a fault reported. */
 ct_value *cti_push(ct_world *world, size_t count);
+
+static inline bool cti_push_handle(ct_world *world, PoolId pool, uint32_t index) {
+    ct_value *cell = cti_push(world, 1);
+    if (cell) cell->bits = cti_handle(world, pool, index);
+    return cell;
+}
 
 /* Chains of records whose Links are `stride` bytes apart, starting at `links`. */
 static inline Links *cti_links(Links *links, size_t stride, uint32_t index) {

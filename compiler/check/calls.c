@@ -89,20 +89,23 @@ static void arrange_arguments(Checker *checker, Node *call, const Symbol *callee
 static void check_arguments(Checker *checker, Node *call, Symbol *callee);
 
 /* `burn(10)` or `burn`; or any value that names a kind of buff, which then gets its defaults. */
-static void check_buff_call(Checker *checker, Node *node) {
+static void check_kind_call(Checker *checker, Node *node, Type *call_type) {
+    Types *types = checker->types;
+    Type *reference = call_type == &types->buff_call ? &types->buff_kind : NULL;
+    unsigned kinds = 1U << call_type->refers;
     read_text(checker, node, NULL);
     bool is_variable = false;
     for (const Symbol *variable = checker->scope; node->kind == NODE_NAME && variable; variable = variable->next)
-        is_variable |= variable->type == &checker->types->buff_kind && same_text(variable->name, node->name);
-    if (!is_variable) call_if_callable(checker, node, KIND(BUFF));
-    bool names_buff = node->kind == NODE_CALL &&
-                      (find_symbol(checker, node->name, KIND(BUFF)) || !find_symbol(checker, node->name, KIND(FN)));
-    if (!names_buff) {
-        check_as(checker, node, &checker->types->buff_kind);
+        is_variable |= variable->type == reference && same_text(variable->name, node->name);
+    if (!is_variable) call_if_callable(checker, node, kinds);
+    bool names_kind = node->kind == NODE_CALL &&
+                      (find_symbol(checker, node->name, kinds) || !find_symbol(checker, node->name, KIND(FN)));
+    if (!names_kind && reference) {
+        check_as(checker, node, reference);
         return;
     }
-    node->type = &checker->types->buff_call;
-    node->symbol = require_symbol(checker, node, KIND(BUFF), "a buff");
+    node->symbol = require_symbol(checker, node, kinds, a_type(checker, call_type));
+    node->type = call_type;
     if (!node->symbol) return;
     check_head(checker->program, node->symbol);
     check_arguments(checker, node, node->symbol);
@@ -118,8 +121,8 @@ static void check_arguments(Checker *checker, Node *call, Symbol *callee) {
         Type *type = signature->fields.items[i].type;
         Node *value = call->items.items[i];
         if (!written[i]) continue;
-        if (type == &checker->types->buff_call) {
-            check_buff_call(checker, value);
+        if (!type->width && type->refers) {
+            check_kind_call(checker, value, type);
         } else if (type == &checker->types->any) {
             Type *found = check_value(checker, value, generic);
             generic = is_intrinsic(call, INTRINSIC_PUSH) ? found->element : generic ? generic : found;
@@ -127,6 +130,8 @@ static void check_arguments(Checker *checker, Node *call, Symbol *callee) {
             if (!written[i]->type) check_value(checker, value, type);
             bool fits = converts(checker, value->type, type);
             convert(checker, value, type);
+            if (value->kind == NODE_STRING && same_text(signature->fields.items[i].node->left->name, "socket"))
+                check_socket(checker, value);
             if (!fits && lacks_hint(checker->diagnostics))
                 hint(checker->diagnostics, "it is `%s`", describe_signature(checker, callee));
         }
@@ -200,6 +205,8 @@ static Type *check_intrinsic(Checker *checker, Node *call, bool takes_hold) {
         call->effects |= WRITES;
         return check_raising(checker, call, call->symbol->number == INTRINSIC_ASK);
     case INTRINSIC_CHOOSE: convert(checker, values[2], values[1]->type); return values[1]->type;
+    case INTRINSIC_LAUNCH:
+    case INTRINSIC_PLACE: call->effects |= READS | WRITES; break;
     case INTRINSIC_CELLS: break;
     default: check_list_change(checker, call); break;
     }
@@ -218,15 +225,8 @@ static void check_placement(Checker *checker, const Node *call, bool takes_node,
     }
 }
 
-Type *check_call(Checker *checker, Node *call, Type *wanted, bool takes_node, bool takes_hold) {
-    Symbol *callee = require_symbol(checker, call, CALLABLE, "something to call");
-    if (!callee) {
-        const Symbol *other = find_symbol(checker, call->name, KIND(BUFF) | KIND(SKILL) | KIND(UNIT));
-        static const char *const USES[] = {
-            [SYMBOL_UNIT] = "spawn(", [SYMBOL_SKILL] = "cast(unit, ", [SYMBOL_BUFF] = "apply(unit, "};
-        if (other) hint(checker->diagnostics, "write `%s%s)`", USES[other->kind], call->name);
-        return &checker->types->error;
-    }
+static Type *check_call_of(Checker *checker, Node *call, Symbol *callee, Type *wanted, bool takes_node,
+                           bool takes_hold) {
     callee = call->symbol = choose_overload(checker, call, callee);
     callee->is_used = true;
     bool runs = callee->kind != SYMBOL_RECORD && callee->kind != SYMBOL_EVENT;
@@ -245,4 +245,23 @@ Type *check_call(Checker *checker, Node *call, Type *wanted, bool takes_node, bo
     if (is_node(callee)) call->effects |= RUNS | WRITES | (effects & (WAITS | COMMITS));
     if (callee->kind == SYMBOL_CLIP) call->effects |= WRITES;
     return callee->implementation == BY_INTRINSIC ? check_intrinsic(checker, call, takes_hold) : callee->type;
+}
+
+Type *check_library_call(Checker *checker, Node *call, bool takes_hold) {
+    call->type = check_call_of(checker, call, library_symbol(checker, call->name), NULL, false, takes_hold);
+    gather_effects(call);
+    return call->type;
+}
+
+Type *check_call(Checker *checker, Node *call, Type *wanted, bool takes_node, bool takes_hold) {
+    static const char *const USES[] = {[SYMBOL_UNIT] = "spawn(",
+                                       [SYMBOL_SKILL] = "cast(unit, ",
+                                       [SYMBOL_BUFF] = "apply(unit, ",
+                                       [SYMBOL_PROJECTILE] = "launch(",
+                                       [SYMBOL_FIELD] = "place("};
+    Symbol *callee = require_symbol(checker, call, CALLABLE, "something to call");
+    if (callee) return check_call_of(checker, call, callee, wanted, takes_node, takes_hold);
+    const Symbol *other = find_symbol(checker, call->name, KIND(TALENT) - 1);
+    if (other) hint(checker->diagnostics, "write `%s%s)`", USES[other->kind], call->name);
+    return &checker->types->error;
 }

@@ -30,7 +30,6 @@ void init_types(Program *program, uint32_t tag_cells);
 Type *list_type(Checker *checker, Type *element, uint32_t capacity, Span span);
 Type *resolve_type(Checker *checker, const Node *written);
 bool converts(const Checker *checker, const Type *from, const Type *to);
-const Field *find_field(const Type *type, const char *name);
 
 /* "a num", "an attribute". */
 const char *a_type(const Checker *checker, const Type *type);
@@ -50,6 +49,7 @@ Symbol *find_symbol(const Checker *checker, const char *name, unsigned kinds);
 Symbol *require_symbol(Checker *checker, const Node *name, unsigned kinds, const char *what);
 void offer_symbols(const Checker *checker, Suggestion *suggestion, unsigned kinds);
 bool hint_library(const Checker *checker, const char *name);
+Symbol *library_symbol(const Checker *checker, const char *name);
 Symbol *find_variable(const Checker *checker, const char *name);
 Symbol *declare_variable(Checker *checker, const char *name, Span span, Type *type, Binding binding);
 
@@ -70,8 +70,34 @@ bool has_property(const Checker *checker, const char *name); /* whether the decl
 double check_frame_rate(Checker *checker, Node *property);
 void order_attributes(Program *program);
 
-/* Makes `states: a, b` the `with a, b` that it means outside a buff. */
-void hold_states_instead(Checker *checker, Node *property);
+/* Makes such a statement the `with a, b` that it means. */
+void hold_instead(Checker *checker, Node *property);
+
+/* Reads a property's XML text, or its one list in brackets, as its values. */
+void read_list(Checker *checker, Node *property);
+Node *only_value(Checker *checker, const Node *property);
+
+/* Whether a statement is `states: ...` or `grants: ...` where that means `with`. */
+bool is_held_property(const Node *statement, SymbolKind inside);
+
+/* ---- rigs.c, talents.c, tunings.c ---- */
+
+void declare_nodes(Program *program, Symbol *rig);
+void check_rig(Checker *checker, Symbol *rig);
+void check_motion(Checker *checker, Symbol *motion);
+void check_socket(Checker *checker, const Node *name);
+
+/* Reads each talent's properties, joins the trees up, and reports what can never be taken. */
+void check_talents(Program *program);
+
+/* The skill that the rune being checked is for, or NULL. */
+Symbol *runed_skill(const Checker *checker);
+
+/* Checks a modifier if it is of a skill's number, and returns whether it is. */
+bool check_tuning(Checker *checker, Node *modify);
+
+/* Once every skill is checked, finds the numbers that each such modifier changes. */
+void resolve_tunings(Program *program);
 
 /* ---- relations.c ---- */
 
@@ -99,7 +125,8 @@ void gather_effects(Node *node);
 
 void check_handler(Checker *checker, Node *handler);
 void check_wait_event(Checker *checker, Node *wait);
-void check_every(Checker *checker, Node *every);
+void check_every(Checker *checker, Node *every); /* or a `pulse` */
+void check_whenever(Checker *checker, Node *whenever);
 void check_modify(Checker *checker, Node *modify);
 void check_with(Checker *checker, Node *with);
 void check_timeline(const Checker *outer, Node *body);
@@ -132,6 +159,9 @@ Type *member_of(Checker *checker, Node *node); /* whose `left` is checked */
 bool check_writable(Checker *checker, const Node *node, bool whole);
 
 Type *check_call(Checker *checker, Node *call, Type *wanted, bool takes_node, bool takes_hold);
+
+/* The same for a call that the compiler has made of a function of the library. */
+Type *check_library_call(Checker *checker, Node *call, bool takes_hold);
 
 /* Whether a bare name is to be read as a call with no arguments, and if so makes it one. */
 bool call_if_callable(Checker *checker, Node *node, unsigned kinds);

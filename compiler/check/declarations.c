@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-static const char *const INTRINSIC_NAMES[] = {"apply", "emit",      "ask",   "levels", "log", "choose",
-                                              "push",  "remove_at", "clear", "cells",  NULL};
+static const char *const INTRINSIC_NAMES[] = {"apply",     "emit",  "ask",    "levels", "log",   "choose", "push",
+                                              "remove_at", "clear", "launch", "place",  "cells", NULL};
 
 #define ARITHMETIC_NAME(NAME, number, name, inputs, text) [number] = #name,
 static const char *const ARITHMETIC_NAMES[] = {CT_ARITHMETIC(ARITHMETIC_NAME) NULL};
@@ -154,7 +154,7 @@ void check_head(Program *program, Symbol *symbol) {
         if (symbol->kind == SYMBOL_SKILL && is_fixed(statement)) check_own_variable(&checker, statement);
     symbol->fixed_scope = checker.scope;
     EACH_ITEM (statement, symbol->node->body->items) {
-        if (symbol->kind > SYMBOL_BUFF) break;
+        if (!is_live_kind(symbol->kind)) break;
         if (statement->kind == NODE_LET && !is_fixed(statement)) check_own_variable(&checker, statement);
         if (starts_acting(statement)) break;
     }
@@ -200,8 +200,15 @@ static void check_body(Program *program, Symbol *symbol) {
     check_head(program, symbol);
     Checker checker = checker_for(program, symbol);
     checker.scope = symbol->fixed_scope;
-    check_properties(&checker, symbol);
-    if (symbol->implementation == IN_SCRIPT) {
+    if (symbol->kind == SYMBOL_MOTION)
+        check_motion(&checker, symbol);
+    else
+        check_properties(&checker, symbol);
+    if (symbol->kind == SYMBOL_RIG) check_rig(&checker, symbol);
+    if (symbol->kind == SYMBOL_BUFF && symbol->node->left)
+        require_symbol(&checker, symbol->node->left, KIND(SKILL), "a skill");
+    bool has_code = symbol->kind != SYMBOL_RIG && symbol->kind != SYMBOL_MOTION && symbol->kind != SYMBOL_TALENT_TREE;
+    if (has_code && symbol->implementation == IN_SCRIPT) {
         if (symbol->kind == SYMBOL_FN || symbol->kind == SYMBOL_PROPERTY || symbol->kind == SYMBOL_SETTER)
             check_function(&checker, symbol);
         else if (symbol->kind == SYMBOL_TIMELINE)
@@ -240,8 +247,7 @@ unsigned effects_of(Checker *caller, Symbol *callee, Span call) {
 
 static void warn_of_unused(Program *program, const Symbol *symbol) {
     /* The game gets the arguments of the others. */
-    bool is_scripted =
-        symbol->kind == SYMBOL_SKILL || symbol->kind == SYMBOL_BUFF || symbol->kind == SYMBOL_FN || is_node(symbol);
+    bool is_scripted = is_live_kind(symbol->kind) || symbol->kind == SYMBOL_FN || is_node(symbol);
     for (uint32_t i = 0; is_scripted && !symbol->implementation && i < symbol->variables.count; i++) {
         const Symbol *variable = symbol->variables.items[i];
         if (variable->is_used || variable->name[0] == '_' ||
@@ -285,10 +291,12 @@ void check_program(Program *program, Nodes files) {
     EACH_DECLARED(symbol, SYMBOL_SETTER, SYMBOL_SETTER) attach_setter(program, symbol);
     order_states(program);
     EACH_DECLARED(symbol, SYMBOL_VARIABLE, SYMBOL_VARIABLE) check_head(program, symbol);
-    EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_BUFF) check_head(program, symbol);
+    EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_FIELD) check_head(program, symbol);
     EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_SETTER) if (kind != SYMBOL_ENUM) check_body(program, symbol);
     check_world_handlers(program, files);
     check_relations(program);
+    resolve_tunings(program);
+    check_talents(program);
     order_attributes(program);
     if (!program->diagnostics->errors) EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_FN) warn_of_unused(program, symbol);
 }

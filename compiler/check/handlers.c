@@ -9,15 +9,20 @@ static const char *const AUDIENCES[] = {
 static const struct {
     const char *name;
     int hook;
-} HOOKS[] = {{"enter", HOOK_ENTER},      {"apply", HOOK_ENTER},  {"exit", CT_HOOK_EXIT},      {"remove", CT_HOOK_EXIT},
-             {"update", CT_HOOK_UPDATE}, {"move", CT_HOOK_MOVE}, {"reapply", CT_HOOK_REAPPLY}};
+} HOOKS[] = {{"enter", HOOK_ENTER},        {"apply", HOOK_ENTER},      {"exit", CT_HOOK_EXIT},
+             {"remove", CT_HOOK_EXIT},     {"update", CT_HOOK_UPDATE}, {"move", CT_HOOK_MOVE},
+             {"reapply", CT_HOOK_REAPPLY}, {"hit", CT_HOOK_HIT},       {"arrive", CT_HOOK_ARRIVE},
+             {"leave", CT_HOOK_LEAVE}};
 
 static Symbol *declare_argument(Checker *checker, Node *handler, Type *type) {
     if (!handler->items.count) return NULL;
     Node *argument = handler->items.items[0];
     if (!type || handler->items.count > 1 || argument->name || argument->left->kind != NODE_NAME) {
         error_at(checker->diagnostics, argument->span,
-                 type ? "a handler takes one plain name, which holds all the event's fields" : "`on %s` takes nothing",
+                 !type ? "`on %s` takes nothing"
+                 : type->symbol && type->symbol->kind == SYMBOL_EVENT
+                     ? "a handler takes one plain name, which holds all the event's fields"
+                     : "`on %s` takes one plain name",
                  handler->name);
         type = &checker->types->error;
     }
@@ -51,32 +56,64 @@ static void check_condition_of(Checker *inner, Node *handler) {
     if (handler->value) check_as(inner, handler->value, &inner->types->boolean);
 }
 
-static void check_hook(Checker *checker, Node *handler) {
-    Checker inner = detached(checker);
-    const Symbol *reasons = map_find(&checker->program->library, "end_reason");
-    allow_words(checker, handler, (const char *const[]){NULL});
+static void check_hook_place(Checker *checker, const Node *handler) {
+    const Types *types = checker->types;
     bool of_buffs =
         same_text(handler->name, "apply") || same_text(handler->name, "remove") || handler->op == CT_HOOK_REAPPLY;
-    if (of_buffs && checker->self != &checker->types->buff) {
-        error_at(checker->diagnostics, handler->name_span, "`on %s` belongs in a buff", handler->name);
+    const Type *home = of_buffs                        ? &types->buff
+                       : handler->op == CT_HOOK_ARRIVE ? &types->projectile
+                       : handler->op == CT_HOOK_LEAVE  ? &types->field
+                                                       : checker->self;
+    if (home != checker->self) {
+        error_at(checker->diagnostics, handler->name_span, "`on %s` belongs in %s", handler->name,
+                 a_type(checker, home));
         hint(checker->diagnostics, "elsewhere there are `on enter` and `on exit`");
+    } else if (handler->op == CT_HOOK_HIT && !checker->has_unit) {
+        error_at(checker->diagnostics, handler->name_span, "there is nothing here that hits");
+        hint(checker->diagnostics, "every hit is told as `hit_landed`");
     }
+}
+
+static void check_hook(Checker *checker, Node *handler) {
+    Checker inner = detached(checker);
+    Types *types = checker->types;
+    if (handler->op == HOOK_ENTER && handler->items.count && checker->self == &types->field)
+        handler->op = CT_HOOK_VISIT;
+    allow_words(checker, handler, (const char *const[]){NULL});
+    check_hook_place(checker, handler);
     bool steps = handler->op == CT_HOOK_UPDATE || handler->op == CT_HOOK_MOVE;
+    bool meets_unit = handler->op == CT_HOOK_HIT || handler->op == CT_HOOK_VISIT || handler->op == CT_HOOK_LEAVE;
     declare_argument(&inner, handler,
-                     steps                         ? &checker->types->num
-                     : handler->op == CT_HOOK_EXIT ? reasons->type
+                     steps                         ? &types->num
+                     : meets_unit                  ? &types->unit
+                     : handler->op == CT_HOOK_EXIT ? library_symbol(checker, "end_reason")->type
                                                    : NULL);
     check_condition_of(&inner, handler);
-    check_inner_block(&inner, handler->body);
-    if (steps || handler->op == CT_HOOK_EXIT)
+    (handler->op == CT_HOOK_VISIT ? check_block : check_inner_block)(&inner, handler->body);
+    if (steps || handler->op == CT_HOOK_EXIT || handler->op == CT_HOOK_LEAVE)
         forbid(checker, handler->body, WAITS, format_text(checker->arena, "`on %s`", handler->name));
     handler->effects |=
         NESTS | WRITES | (handler->op == HOOK_ENTER && !(handler->body->effects & (WAITS | BRANCHES)) ? 0 : HOLDS);
 }
 
+/* In a rune, an event that names a skill is heard only for the rune's own, which is then the handler's `right`. */
+static void hear_only_runed_skill(Checker *checker, Node *handler, const Type *event) {
+    const Field *field = find_field(event, "skill");
+    if (!runed_skill(checker) || !field || field->type != &checker->types->skill || find_word(handler, "from")) return;
+    handler->right = new_node(checker->arena, NODE_FIELD, handler->span);
+    handler->right->symbol = runed_skill(checker);
+    handler->right->op = (int)field->offset;
+}
+
 void check_handler(Checker *checker, Node *handler) {
     Suggestion suggestion = {.typed = handler->name};
-    handler->symbol = find_symbol(checker, handler->name, KIND(EVENT));
+    bool is_hit = same_text(handler->name, "hit");
+    handler->symbol = is_hit && checker->self == &checker->types->projectile
+                          ? NULL
+                          : find_symbol(checker, handler->name, KIND(EVENT));
+    /* A rune has no boxes of its own, so its `on hit(foe)` is about those of its skill. */
+    bool hears_hits = is_hit && !handler->symbol && runed_skill(checker) && checker->program->uses_library;
+    if (hears_hits) handler->symbol = library_symbol(checker, "hit_landed");
     for (size_t i = 0; !handler->symbol && i < COUNT_OF(HOOKS); i++) {
         offer_name(&suggestion, HOOKS[i].name);
         if (!same_text(HOOKS[i].name, handler->name)) continue;
@@ -94,8 +131,9 @@ void check_handler(Checker *checker, Node *handler) {
     if (priority) check_as(checker, priority->left, &checker->types->num);
     Checker inner = detached(checker);
     Type *type = check_audience(checker, handler);
-    Symbol *variable = declare_argument(&inner, handler, type);
-    if (variable) variable->is_event = true;
+    Symbol *variable = declare_argument(&inner, handler, hears_hits ? &checker->types->unit : type);
+    if (variable) variable->is_event = !hears_hits;
+    hear_only_runed_skill(checker, handler, type);
     inner.heard = type;
     if (!handler->symbol || handler->symbol->is_asked)
         inner.event = variable ? variable : declare_variable(&inner, "", handler->span, type, BINDING_LET);
@@ -122,15 +160,25 @@ void check_every(Checker *checker, Node *every) {
     allow_words(checker, every, (const char *const[]){"first", NULL});
     const Node *first = find_word(every, "first");
     check_as(checker, every->value, &checker->types->time);
-    if (every->value->kind == NODE_TIME && every->value->flicks <= 0)
+    if (every->kind == NODE_EVERY && every->value->kind == NODE_TIME && every->value->flicks <= 0)
         error_at(checker->diagnostics, every->value->span, "`every` needs a period longer than 0s");
     if (first) check_as(checker, first->left, &checker->types->time);
     Checker inner = detached(checker);
     check_inner_block(&inner, every->body);
     every->effects |= NESTS | HOLDS | every->value->effects | (every->body->effects & COMMITS);
+    every->op = checker->self == &checker->types->field; /* whether it is a field's pulse, which is announced */
 }
 
-void check_modify(Checker *checker, Node *modify) {
+void check_whenever(Checker *checker, Node *whenever) {
+    Checker inner = detached(checker);
+    inner.can_return = false;
+    check_as(checker, whenever->value, &checker->types->boolean);
+    forbid(checker, whenever->value, WRITES, "a condition that is read again on each step");
+    check_block(&inner, whenever->body);
+    whenever->effects |= NESTS | HOLDS | WRITES | (whenever->body->effects & COMMITS);
+}
+
+static void check_attribute_modifier(Checker *checker, Node *modify) {
     Node *target = modify->left;
     if (target->kind == NODE_MEMBER) {
         modify->right = target->left;
@@ -147,6 +195,10 @@ void check_modify(Checker *checker, Node *modify) {
         hint(checker->diagnostics,
              "modify the attribute that is its `max`, or change what it holds with `drain` and `restore`");
     check_as(checker, modify->value, &checker->types->num);
+}
+
+void check_modify(Checker *checker, Node *modify) {
+    if (!check_tuning(checker, modify)) check_attribute_modifier(checker, modify);
     forbid(checker, modify->value, WRITES, "a modifier's amount");
     const Node *amount = modify->value;
     if (modify->op == OPERATOR_INCREASE && amount->kind == NODE_NUMBER && amount->number >= 5 &&
@@ -157,21 +209,44 @@ void check_modify(Checker *checker, Node *modify) {
     modify->effects |= NESTS | HOLDS | WRITES;
 }
 
+static void add_argument(Checker *checker, Node *call, Node *value) {
+    Node *argument = new_node(checker->arena, NODE_ARGUMENT, call->span);
+    argument->left = value;
+    APPEND(checker->arena, call->items, argument);
+}
+
+/* A buff or a skill on its own is granted to the owner. Returns whether it was one. */
+static bool check_granted(Checker *checker, Node *item) {
+    bool is_named = item->kind == NODE_CALL || (item->kind == NODE_NAME && !find_variable(checker, item->name));
+    const Symbol *granted = is_named ? find_symbol(checker, item->name, ~0U) : NULL;
+    if (!granted || !checker->has_unit || (granted->kind != SYMBOL_BUFF && granted->kind != SYMBOL_SKILL)) return false;
+    Node *named = NEW(checker->arena, Node);
+    *named = *item;
+    *item = *new_named(checker->arena, NODE_CALL, granted->kind == SYMBOL_BUFF ? "apply" : "lend", named->span);
+    add_argument(checker, item, make_native(checker, NATIVE_ACTOR, &checker->types->unit, named->span));
+    add_argument(checker, item, named);
+    check_library_call(checker, item, true);
+    return true;
+}
+
 static void check_held(Checker *checker, Node *item) {
     Types *types = checker->types;
+    if (check_granted(checker, item)) return;
     call_if_callable(checker, item, KIND(CLIP));
     checker->takes_hold = checker->takes_node = true;
     const Type *type = check_expression(checker, item, &types->state);
     const Symbol *callee = item->kind == NODE_CALL ? item->symbol : NULL;
     bool holds =
         callee && (callee->kind == SYMBOL_CLIP || is_intrinsic(item, INTRINSIC_APPLY) ||
+                   is_intrinsic(item, INTRINSIC_LAUNCH) || is_intrinsic(item, INTRINSIC_PLACE) ||
                    (callee->implementation == BY_NATIVE && cti_natives[callee->number].effect == EFFECT_HOLDS));
     if (type == &types->state && !checker->has_unit) {
         error_at(checker->diagnostics, item->span, "whose state? There is no owner here");
         hint(checker->diagnostics, "name the unit: `with hold(hero, %s)`", span_text(checker->arena, item->span));
     } else if (!holds && type != &types->state && type != &types->error) {
         error_at(checker->diagnostics, item->span, "a block cannot hold this");
-        hint(checker->diagnostics, "it can hold `apply(unit, buff)`, a state, `hold(unit, state)` and a clip");
+        hint(checker->diagnostics, "it can hold a state, a buff, a skill or a clip, and what `apply`, `hold`, `lend`, "
+                                   "`place` and `launch` make");
     }
 }
 

@@ -11,6 +11,10 @@ static Type *value_type(const Checker *checker, const Symbol *symbol, const Type
     case SYMBOL_UNIT: return &types->unit_kind;
     case SYMBOL_SKILL: return &types->skill;
     case SYMBOL_BUFF: return &types->buff_kind;
+    case SYMBOL_PROJECTILE: return &types->projectile_kind;
+    case SYMBOL_FIELD: return &types->field_kind;
+    case SYMBOL_TALENT: return &types->talent;
+    case SYMBOL_TALENT_TREE: return &types->talent_tree;
     case SYMBOL_ATTRIBUTE: return in_formula ? &types->num : &types->attribute;
     case SYMBOL_POOL: return in_formula ? &types->num : &types->pool;
     case SYMBOL_STATE: return &types->state;
@@ -66,7 +70,12 @@ static void check_context(Checker *checker, const Node *node) {
     if (checker->in_library || same_text(name, "now")) return;
     if (!checker->has_unit) {
         error_at(checker->diagnostics, node->span, "there is no `%s` here, outside any skill or buff", name);
-    } else if ((same_text(name, "target") || same_text(name, "held")) && checker->self != &types->cast) {
+    } else if (same_text(name, "inside") && checker->declaration->kind <= SYMBOL_TALENT &&
+               checker->self != &types->field) {
+        error_at(checker->diagnostics, node->span, "only a field has `inside`");
+        hint(checker->diagnostics, "write `inside(field)`, or search with `enemies_within(radius)`");
+    } else if (((same_text(name, "target") && checker->self != &types->projectile) || same_text(name, "held")) &&
+               checker->self != &types->cast) {
         error_at(checker->diagnostics, node->span, "only a cast has `%s`", name);
         if (same_text(name, "target")) hint(checker->diagnostics, "the unit that carries this is `owner`");
     } else if (same_text(name, "target") && checker->declaration->kind == SYMBOL_SKILL &&
@@ -74,7 +83,8 @@ static void check_context(Checker *checker, const Node *node) {
         warning_at(checker->diagnostics, checker->declaration->span,
                    "`%s` uses `target`, but does not say what it targets", checker->declaration->name);
         hint(checker->diagnostics, "add `target: enemy`, `ally`, `any` or `self`; or `none`, if it can do without one");
-    } else if (same_text(name, "stacks") && checker->declaration->kind <= SYMBOL_SKILL) {
+    } else if (same_text(name, "stacks") && checker->declaration->kind <= SYMBOL_TALENT &&
+               checker->self != &types->buff) {
         error_at(checker->diagnostics, node->span, "only a buff has `stacks`");
         hint(checker->diagnostics, "write `stacks(unit, buff)`");
     }
@@ -155,7 +165,8 @@ static Symbol *find_global_value(Checker *checker, const Node *node, bool of_lib
     Symbol *symbol = of_library            ? map_find(&checker->program->library, node->name)
                      : checker->in_library ? NULL
                                            : map_find(&checker->program->game, node->name);
-    if (!symbol || (symbol->kind > SYMBOL_TAG && symbol->kind != SYMBOL_VARIABLE)) return NULL;
+    if (!symbol || symbol->kind == SYMBOL_RIG || (symbol->kind > SYMBOL_TAG && symbol->kind != SYMBOL_VARIABLE))
+        return NULL;
     if (of_library && !checker->in_library && (!checker->program->uses_library || node->name[0] == '_')) return NULL;
     return symbol;
 }
@@ -177,7 +188,7 @@ Type *check_name(Checker *checker, Node *node, Type *wanted) {
         if (!nearest) nearest = symbol;
         if (symbol->kind == SYMBOL_VARIABLE && wanted->kind != CT_TYPE_REFERENCE && wanted->kind != CT_TYPE_ENUM) break;
     }
-    if (!nearest) nearest = find_any_member(checker, node);
+    if (!nearest && !(wanted && wanted->kind == CT_TYPE_ENUM)) nearest = find_any_member(checker, node);
     if (nearest && !(wanted && same_text(node->name, "none") && nearest->kind == SYMBOL_MEMBER))
         return use_symbol(checker, node, nearest, wanted);
     if (!same_text(node->name, "none")) return report_unknown(checker, node, wanted);
@@ -296,10 +307,10 @@ Type *member_of(Checker *checker, Node *node) {
                                     : map_find(&checker->program->shared,
                                                format_text(checker->arena, "%s.%s", holder->name, node->name));
     if (shared) return use_shared(checker, node, shared);
-    if (!same_text(node->name, "tags") ||
-        !(holder == &types->skill || holder == &types->buff_kind || holder == &types->buff || holder == &types->cast))
+    if (!same_text(node->name, "tags") || !(holder == &types->skill || holder == &types->buff_kind ||
+                                            (holder->kind == CT_TYPE_LIVE && holder != &types->known_skill)))
         return report_no_member(checker, node);
-    /* With no buff or skill declared at all, a live one has no tags either. */
+    /* With none of its kind declared at all, a live one has no tags either. */
     node->kind = holder->kind == CT_TYPE_LIVE ? NODE_NONE : NODE_KIND_TAGS;
     return &types->tags;
 }

@@ -9,6 +9,12 @@ static const unsigned PARTS[SYMBOL_KIND_COUNT] = {
     [SYMBOL_UNIT] = BODY | STATEMENTS,
     [SYMBOL_SKILL] = BODY | STATEMENTS,
     [SYMBOL_BUFF] = PARAMETERS | BODY | STATEMENTS,
+    [SYMBOL_PROJECTILE] = PARAMETERS | BODY | STATEMENTS,
+    [SYMBOL_FIELD] = PARAMETERS | BODY | STATEMENTS,
+    [SYMBOL_TALENT] = BODY | STATEMENTS,
+    [SYMBOL_TALENT_TREE] = BODY,
+    [SYMBOL_RIG] = BODY,
+    [SYMBOL_MOTION] = PARENT | BODY,
     [SYMBOL_ATTRIBUTE] = VALUE | BODY,
     [SYMBOL_POOL] = VALUE | BODY,
     [SYMBOL_STATE] = PARENT | BODY,
@@ -29,21 +35,22 @@ Checker checker_for(Program *program, Symbol *declaration) {
     SymbolKind kind = declaration ? declaration->kind : SYMBOL_TEST;
     Types *types = &program->types;
     bool has_unit = kind != SYMBOL_TEST && kind != SYMBOL_SCENARIO && kind != SYMBOL_VARIABLE;
+    Type *const selves[] = {[SYMBOL_UNIT] = &types->unit,   [SYMBOL_SKILL] = &types->cast,
+                            [SYMBOL_BUFF] = &types->buff,   [SYMBOL_PROJECTILE] = &types->projectile,
+                            [SYMBOL_FIELD] = &types->field, [SYMBOL_TALENT] = &types->known_skill};
     return (Checker){
         .program = program,
         .arena = program->arena,
         .diagnostics = program->diagnostics,
         .types = types,
         .declaration = declaration,
-        .self = kind == SYMBOL_BUFF   ? &types->buff
-                : kind == SYMBOL_UNIT ? &types->unit
-                                      : &types->cast,
+        .self = kind <= SYMBOL_TALENT ? selves[kind] : &types->cast,
         .result = &types->nothing,
         .base_depth = program->depth,
         .frame_rate = program->frame_rate,
         .in_library = declaration && declaration->in_library,
         .has_unit = has_unit,
-        .can_return = kind != SYMBOL_BUFF && kind != SYMBOL_UNIT && kind != SYMBOL_CLIP,
+        .can_return = kind == SYMBOL_SKILL || (kind > SYMBOL_TALENT && kind != SYMBOL_CLIP),
     };
 }
 
@@ -109,6 +116,8 @@ Symbol *require_symbol(Checker *checker, const Node *name, unsigned kinds, const
     return NULL;
 }
 
+Symbol *library_symbol(const Checker *checker, const char *name) { return map_find(&checker->program->library, name); }
+
 Symbol *find_variable(const Checker *checker, const char *name) {
     Symbol *variable = checker->scope;
     while (variable && !same_text(variable->name, name)) variable = variable->next;
@@ -138,7 +147,7 @@ static Symbol *add_symbol(Program *program, SymbolKind kind, Node *node) {
     Symbol *symbol = node->symbol = new_symbol(program, kind, node->name, node->name_span);
     symbol->node = node;
     APPEND(program->arena, program->declared[kind], symbol);
-    if (kind == SYMBOL_TEST || kind == SYMBOL_SCENARIO || kind == SYMBOL_SETTER || kind == SYMBOL_MEMBER) return symbol;
+    if (has_free_name(node->word) || kind == SYMBOL_SETTER || kind == SYMBOL_MEMBER) return symbol;
     Map *map = kind == SYMBOL_PROPERTY ? &program->properties : symbol->in_library ? &program->library : &program->game;
     MapEntry *entry = map_entry(program->arena, map, symbol->name, strlen(symbol->name));
     Symbol *earlier = entry->pointer;
@@ -193,6 +202,7 @@ bool starts_acting(const Node *statement) {
     case NODE_LET: return statement->effects & (WAITS | RUNS);
     case NODE_ON:
     case NODE_EVERY:
+    case NODE_PULSE:
     case NODE_MODIFY: return false;
     case NODE_WITH: return !statement->word;
     default: return !is_group(statement, GROUP_PASSIVE);
@@ -213,6 +223,14 @@ static void share_variables(Program *program, Symbol *holder) {
     }
 }
 
+static bool is_part_of(const Symbol *whole, const Node *item) {
+    if (item->guard || item->weight) return false;
+    if (whole->kind == SYMBOL_MOTION) return item->kind == NODE_TRACK;
+    return item->kind == NODE_DECLARATION && same_text(item->word, whole->kind == SYMBOL_RIG           ? "node"
+                                                                   : whole->kind == SYMBOL_TALENT_TREE ? "talent"
+                                                                                                       : NULL);
+}
+
 /* Moves the properties out of a body, which leaves its statements. */
 static void separate_properties(Program *program, Symbol *symbol) {
     Nodes *items = &symbol->node->body->items;
@@ -220,9 +238,8 @@ static void separate_properties(Program *program, Symbol *symbol) {
     Checker checker = checker_for(program, symbol);
     EACH_ITEM (item, *items) {
         bool is_property = item->kind == NODE_PROPERTY && symbol->kind != SYMBOL_TIMELINE;
-        if (is_property && same_text(item->name, "states") && symbol->kind != SYMBOL_BUFF &&
-            PARTS[symbol->kind] & STATEMENTS) {
-            hold_states_instead(&checker, item);
+        if (is_property && PARTS[symbol->kind] & STATEMENTS && is_held_property(item, symbol->kind)) {
+            hold_instead(&checker, item);
             is_property = false;
         }
         if (is_property && symbol->kind == SYMBOL_RECORD && item->items.count == 1) {
@@ -232,14 +249,18 @@ static void separate_properties(Program *program, Symbol *symbol) {
             APPEND(program->arena, symbol->node->items, field);
         } else if (is_property) {
             APPEND(program->arena, symbol->properties, item);
-        } else if (PARTS[symbol->kind] & STATEMENTS) {
+        } else if (PARTS[symbol->kind] & STATEMENTS || is_part_of(symbol, item)) {
             /* Like any property, `states:` means the same wherever it is written. */
             uint32_t at = item->kind == NODE_WITH && item->word ? 0 : kept;
             memmove(items->items + at + 1, items->items + at, (kept++ - at) * sizeof(Node *));
             items->items[at] = item;
         } else {
-            error_at(program->diagnostics, item->span, "%s has only properties, written `name: value`",
-                     a_symbol(&checker, symbol));
+            error_at(program->diagnostics, item->span, "%s has only %sproperties, written `name: value`",
+                     a_symbol(&checker, symbol),
+                     symbol->kind == SYMBOL_TALENT_TREE ? "talents, and "
+                     : symbol->kind == SYMBOL_RIG       ? "nodes, and "
+                     : symbol->kind == SYMBOL_MOTION    ? "tracks, and "
+                                                        : "");
         }
     }
     items->count = kept;
@@ -249,6 +270,10 @@ static void check_parts(Program *program, Symbol *symbol) {
     Node *node = symbol->node;
     unsigned parts = PARTS[symbol->kind];
     const Checker checker = checker_for(program, symbol);
+    if (same_text(node->word, "rune")) parts |= PARENT;
+    const char *link = symbol->kind == SYMBOL_STATE ? "is" : "for";
+    if (node->left && parts & PARENT && !same_text(node->left->word ? node->left->word : "is", link))
+        error_at(program->diagnostics, node->left->span, "write `%s %s`", link, node->left->name);
     const Node *extern_word = find_word(node, "extern"), *native_word = find_word(node, "native");
     if (extern_word && symbol->kind != SYMBOL_FN && symbol->kind != SYMBOL_ACTION)
         error_at(program->diagnostics, extern_word->span, "only a fn or an action can be `extern`");
@@ -261,7 +286,7 @@ static void check_parts(Program *program, Symbol *symbol) {
         Node *written;
         const char *name;
     } found[] = {{PARAMETERS, node->items.count ? node->items.items[0] : NULL, "parameters"},
-                 {PARENT, node->left, "a parent"},
+                 {PARENT, node->left, node->left && node->left->word ? "`for`" : "a parent"},
                  {RESULT, node->right, "a result type"},
                  {VALUE, node->value, "a value"},
                  {BODY, node->body, "a body"}};
@@ -287,14 +312,18 @@ SymbolKind kind_of_word(const char *word) {
     return index <= SYMBOL_SCENARIO ? (SymbolKind)index : SYMBOL_BUFF;
 }
 
-static void declare(Program *program, Node *node) {
+static Symbol *declare(Program *program, Node *node) {
     Symbol *symbol = add_symbol(program, kind_of_word(node->word), node);
     check_parts(program, symbol);
     if (symbol->kind == SYMBOL_ENUM)
         declare_members(program, symbol);
     else
         separate_properties(program, symbol);
-    if (symbol->kind <= SYMBOL_BUFF) share_variables(program, symbol);
+    if (is_live_kind(symbol->kind)) share_variables(program, symbol);
+    if (symbol->kind == SYMBOL_RIG) declare_nodes(program, symbol);
+    if (symbol->kind != SYMBOL_TALENT_TREE) return symbol;
+    EACH_ITEM (talent, node->body->items) declare(program, talent)->parent = symbol;
+    return symbol;
 }
 
 /* `tag a, b` is two declarations. */
@@ -333,7 +362,10 @@ static void declare_setting(Program *program, Node *property, const Node **frame
 static void declare_item(Program *program, Node *item, const Node **frame_rate) {
     const Node *extra = item->guard ? item->guard : item->weight;
     if (extra) error_at(program->diagnostics, extra->span, "a declaration cannot have `when` or `weight`");
-    if (item->kind == NODE_DECLARATION) {
+    if (item->kind == NODE_DECLARATION && (same_text(item->word, "talent") || same_text(item->word, "node"))) {
+        error_at(program->diagnostics, item->name_span, "a %s belongs inside `%s name { ... }`", item->word,
+                 same_text(item->word, "node") ? "rig" : "talents");
+    } else if (item->kind == NODE_DECLARATION) {
         declare(program, item);
     } else if (item->kind == NODE_LIST && item->word) {
         declare_each(program, item);

@@ -78,9 +78,10 @@ typedef struct Type {
 } Type;
 
 typedef struct Types {
-    Type error, nothing, any, buff_call; /* the last two are for the library's intrinsics */
-    Type num, boolean, time, string, vec, unit, tags, states, cast, buff, known_skill;
-    Type unit_kind, skill, buff_kind, attribute, pool, state, tag;
+    Type error, nothing;
+    Type any, buff_call, projectile_call, field_call; /* for the library's intrinsics */
+    Type num, boolean, time, string, vec, unit, tags, states, cast, buff, projectile, field, known_skill;
+    Type unit_kind, skill, buff_kind, projectile_kind, field_kind, talent, talent_tree, attribute, pool, state, tag;
     Map lists;
 } Types;
 
@@ -100,6 +101,8 @@ typedef enum Intrinsic {
     INTRINSIC_PUSH,
     INTRINSIC_REMOVE_AT,
     INTRINSIC_CLEAR,
+    INTRINSIC_LAUNCH,
+    INTRINSIC_PLACE,
     INTRINSIC_CELLS /* its arguments, side by side */
 } Intrinsic;
 
@@ -112,11 +115,13 @@ struct Symbol {
     Node *node;
     Type *type;      /* of its value or its result */
     Type *signature; /* a record of its parameters */
-    Symbol *parent;  /* of a state, an enum member, or a declaration's own variable */
+    Symbol *parent;  /* of a state, an enum member, a talent, a rig's node, a motion, or a declaration's own variable */
     Symbol *next;    /* the next overload, or the variable declared before */
     Symbol *setter;
-    Symbols parameters, variables; /* also an enum's members, an attribute's inputs, a shared variable's holders */
-    Symbol *fixed_scope;           /* what its properties can see */
+    /* Also an enum's members, an attribute's inputs, a shared variable's holders, and a rig's nodes and motions. */
+    Symbols parameters, variables;
+    struct Talent *talent;
+    Symbol *fixed_scope; /* what its properties can see */
     Nodes properties;
     Implementation implementation;
     uint32_t number; /* the opcode, native, intrinsic, role, or enum member's value */
@@ -125,6 +130,7 @@ struct Symbol {
     uint32_t height; /* how deep a pass may recurse through it and what it calls */
     Binding binding;
     bool in_library, is_used, in_loop, is_event, is_asked, is_handled;
+    bool is_tuned; /* a `param` that some modifier changes */
 
     /* Lowering fills these. */
     uint32_t id;
@@ -133,6 +139,21 @@ struct Symbol {
     uint32_t index;
     const ct_value *cells; /* of a constant */
 };
+
+typedef struct Requirement {
+    Symbol *talent;
+    uint32_t rank;
+} Requirement;
+
+typedef ARRAY(Requirement) Requirements;
+
+/* A talent's place in its tree. `links` and `excludes` are given from both sides. */
+typedef struct Talent {
+    uint32_t ranks, cost, tier;
+    Requirements all, any;
+    Symbols links, excludes;
+    bool is_root, is_start, is_given;
+} Talent;
 
 typedef struct RelationCell {
     uint32_t present, arriving; /* places in the list of states, from 1 */
@@ -145,9 +166,9 @@ typedef struct Program {
     Types types;
     Symbols declared[SYMBOL_KIND_COUNT]; /* states after their parents; attributes and pools as one list, after their
                                             inputs */
-    Map game, library, properties, shared;
+    Map game, library, properties, shared, sockets;
     Node *start; /* the world's variables and handlers */
-    Nodes relations;
+    Nodes relations, tunings;
     ARRAY(RelationCell) cells; /* parents resolved, by arriving state */
     double frame_rate;
     bool uses_library;
@@ -160,6 +181,9 @@ void check_program(Program *program, Nodes files);
 
 Node *find_property(const Symbol *declaration, const char *name);
 
+/* A property among the items of a block, as a timeline and a rig's node keep theirs. */
+Node *find_setting(const Node *timeline, const char *name);
+
 /* The kind of symbol that a declaration's word makes, and whether that kind has a property of this name. */
 SymbolKind kind_of_word(const char *word);
 bool kind_has_property(SymbolKind kind, const char *name);
@@ -167,6 +191,15 @@ bool kind_has_property(SymbolKind kind, const char *name);
 /* Whether a statement of a buff or a unit belongs to its script rather than to setting it up. */
 bool starts_acting(const Node *statement);
 
+/* Whether it has variables that can be reached through a handle. */
+static inline bool is_live_kind(SymbolKind kind) { return kind <= SYMBOL_FIELD; }
+
+/* Whether a modifier changes a number of some skills. Its `items` are then those skills, or none for all. */
+static inline bool is_tuning(const Node *modify) { return modify->name != NULL; }
+
+static inline bool is_hook(const Node *node, int hook) {
+    return node->kind == NODE_ON && !node->symbol && node->op == hook;
+}
 static inline bool is_node(const Symbol *symbol) {
     return symbol->kind == SYMBOL_ACTION || symbol->kind == SYMBOL_TIMELINE;
 }
@@ -179,7 +212,11 @@ static inline bool is_intrinsic(const Node *node, Intrinsic intrinsic) {
            node->symbol->number == intrinsic;
 }
 
+/* The value of a property that the checker has found to be a whole number. */
+uint32_t whole_property(const Symbol *declaration, const char *name, uint32_t usual);
+
 Type *new_record(Program *program, const char *name);
 void add_field(Program *program, Type *record, Field field);
+const Field *find_field(const Type *type, const char *name);
 
 #endif

@@ -207,8 +207,7 @@ static void check_return(Checker *checker, Node *statement) {
 
 void warn_if_undone_at_once(const Checker *checker, const Node *block, const char *remedy) {
     const Node *last = block->items.count ? block->items.items[block->items.count - 1] : NULL;
-    if (!last || !(last->effects & HOLDS) || (last->kind == NODE_ON && !last->symbol && last->op == CT_HOOK_EXIT))
-        return;
+    if (!last || !(last->effects & HOLDS) || is_hook(last, CT_HOOK_EXIT)) return;
     warning_at(checker->diagnostics, last->span, "this is undone at once, since its block ends here");
     hint(checker->diagnostics, "a block holds things only while it runs: put this before what it should cover, or %s",
          remedy);
@@ -280,7 +279,8 @@ static void check_choices(Checker *checker, Node *group) {
                      "each statement of a `%s` is one of its children, and this cannot be one", GROUP_WORDS[group->op]);
             hint(checker->diagnostics, "move it before the `%s`, or put it in a `sequence { ... }`",
                  GROUP_WORDS[group->op]);
-        } else if (certain || (weight && weight->kind == NODE_NUMBER && weight->number == 0)) {
+        } else if (certain ||
+                   (weight && weight->kind == NODE_NUMBER && weight->number == 0 && !weight->span.source->grid)) {
             warning_at(checker->diagnostics, child->span, "this can never be reached");
             hint(checker->diagnostics, !certain     ? "its weight is 0"
                                        : concurrent ? "a child before it takes no time, and so always wins"
@@ -394,7 +394,9 @@ static bool check_parts(Checker *checker, Node *statement) {
         return true;
     case NODE_WAIT_EVENT: check_wait_event(checker, statement); return false;
     case NODE_ON: check_handler(checker, statement); return false;
-    case NODE_EVERY: check_every(checker, statement); return false;
+    case NODE_EVERY:
+    case NODE_PULSE: check_every(checker, statement); return false;
+    case NODE_WHENEVER: check_whenever(checker, statement); return false;
     case NODE_MODIFY: check_modify(checker, statement); return false;
     case NODE_WITH: check_with(checker, statement); return false;
     case NODE_GROUP: check_group(checker, statement); return false;
@@ -404,8 +406,7 @@ static bool check_parts(Checker *checker, Node *statement) {
 
 void check_statement(Checker *checker, Node *statement) {
     checker->program->depth++;
-    if (statement->kind == NODE_PROPERTY && same_text(statement->name, "states"))
-        hold_states_instead(checker, statement);
+    if (is_held_property(statement, SYMBOL_ACTION)) hold_instead(checker, statement);
     if (statement->kind != NODE_LET) check_guard(checker, statement);
     if (check_parts(checker, statement)) gather_effects(statement);
     checker->program->depth--;

@@ -22,10 +22,16 @@ static const struct {
     TYPE(states, "states", STATES, UNIT),
     TYPE(cast, "cast", LIVE, UNIT),
     TYPE(buff, "buff", LIVE, UNIT),
+    TYPE(projectile, "projectile", LIVE, UNIT),
+    TYPE(field, "field", LIVE, UNIT),
     TYPE(known_skill, "known_skill", LIVE, UNIT),
     TYPE(unit_kind, "unit_kind", REFERENCE, UNIT),
     TYPE(skill, "skill", REFERENCE, SKILL),
     TYPE(buff_kind, "buff_kind", REFERENCE, BUFF),
+    TYPE(projectile_kind, "projectile_kind", REFERENCE, PROJECTILE),
+    TYPE(field_kind, "field_kind", REFERENCE, FIELD),
+    TYPE(talent, "talent", REFERENCE, TALENT),
+    TYPE(talent_tree, "talent_tree", REFERENCE, TALENT_TREE),
     TYPE(attribute, "attribute", REFERENCE, ATTRIBUTE),
     TYPE(pool, "pool", REFERENCE, POOL),
     TYPE(state, "state", REFERENCE, STATE),
@@ -42,7 +48,9 @@ void init_types(Program *program, uint32_t tag_cells) {
     types->error.name = "mistake";
     types->nothing.name = "nothing";
     types->any.name = "value";
-    types->buff_call.name = "buff";
+    types->buff_call = (Type){.name = "buff", .refers = SYMBOL_BUFF};
+    types->projectile_call = (Type){.name = "projectile", .refers = SYMBOL_PROJECTILE};
+    types->field_call = (Type){.name = "field", .refers = SYMBOL_FIELD};
     types->tags.width = tag_cells;
     types->vec.width = 0;
     static const char *const AXES[] = {"x", "y", "z"};
@@ -124,7 +132,12 @@ Type *resolve_type(Checker *checker, const Node *written) {
     Suggestion suggestion = {.typed = written->name};
     for (size_t i = 0; i < COUNT_OF(BUILT_IN); i++)
         if (same_text(BUILT_IN[i].name, written->name)) return built_in(types, i);
-    if (checker->in_library) return same_text(written->name, "buff_call") ? &types->buff_call : &types->any;
+    if (same_text(written->name, "socket")) return &types->string; /* whose literals are checked against the rigs */
+    if (checker->in_library)
+        return same_text(written->name, "buff_call")         ? &types->buff_call
+               : same_text(written->name, "projectile_call") ? &types->projectile_call
+               : same_text(written->name, "field_call")      ? &types->field_call
+                                                             : &types->any;
     for (size_t i = 0; i < COUNT_OF(BUILT_IN); i++) offer_name(&suggestion, BUILT_IN[i].name);
     offer_symbols(checker, &suggestion, kinds);
     error_at(checker->diagnostics, written->span, "there is no type `%s`", written->name);
@@ -153,6 +166,8 @@ const char *a_type(const Checker *checker, const Type *type) {
 }
 
 const char *a_symbol(const Checker *checker, const Symbol *symbol) {
-    if (symbol->kind <= SYMBOL_SCENARIO) return with_article(checker, DECLARATION_WORDS[symbol->kind]);
+    if (symbol->kind == SYMBOL_TALENT_TREE) return "a talent tree";
+    if (symbol->kind == SYMBOL_BUFF && same_text(symbol->node->word, "equipment")) return "a piece of equipment";
+    if (symbol->kind <= SYMBOL_SCENARIO) return with_article(checker, symbol->node->word);
     return symbol->kind == SYMBOL_VARIABLE && symbol->binding == BINDING_CONST ? "a constant" : "a variable";
 }

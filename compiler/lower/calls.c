@@ -46,6 +46,20 @@ void lower_apply(const Lowerer *lowerer, const Node *call, uint32_t to, bool hel
     emit(lowerer, OP_APPLY, to, first, CT_APPLY_CELLS + width, held);
 }
 
+/* The library's `_launch_course` or `_place_course` turns the other arguments into the cells that the VM takes. */
+void lower_launch(const Lowerer *lowerer, const Node *call, uint32_t to, bool held) {
+    const Node *effect = call->items.items[0];
+    bool is_field = is_intrinsic(call, INTRINSIC_PLACE);
+    uint32_t width = effect->symbol->signature->width, first = reserve(lowerer, CT_LAUNCH_CELLS + width), cells;
+    emit_constant(lowerer, first, (ct_value){.bits = effect->symbol->id});
+    emit_copy(lowerer, first + CT_LAUNCH_CELLS, lower_arguments(lowerer, effect->items, 0, &cells), width);
+    uint32_t others = lower_arguments(lowerer, (Nodes){call->items.items + 1, call->items.count - 1, 0}, 0, &cells);
+    set_place(lowerer, call->span);
+    emit_call(lowerer, map_find(&lowerer->program->library, is_field ? "_place_course" : "_launch_course"), first + 1,
+              others);
+    emit(lowerer, is_field ? OP_PLACE : OP_LAUNCH, to, first, CT_LAUNCH_CELLS + width, held);
+}
+
 uint32_t cue_id(const Lowerer *lowerer, const Symbol *clip) {
     CueRow cue = {clip ? clip->id : 0, lowerer->track};
     MapEntry *entry = map_entry(lowerer->arena, &lowerer->builder->cues, &cue, sizeof cue);
@@ -56,6 +70,7 @@ uint32_t cue_id(const Lowerer *lowerer, const Symbol *clip) {
 void lower_clip(const Lowerer *lowerer, const Node *call, uint32_t op, bool for_entry) {
     uint32_t width = 0, arguments = call ? lower_arguments(lowerer, call->items, 0, &width) : 0;
     if (call) function_of(lowerer, call->symbol);
+    if (lowerer->actor) emit(lowerer, OP_BIND, lower_value(lowerer, lowerer->actor->node->value), 0, 0, 0);
     if (call) set_place(lowerer, call->span);
     emit(lowerer, op, for_entry, arguments, width, cue_id(lowerer, call ? call->symbol : NULL));
 }
@@ -176,6 +191,8 @@ static void lower_intrinsic(const Lowerer *lowerer, const Node *call, uint32_t t
     uint32_t width;
     switch ((Intrinsic)call->symbol->number) {
     case INTRINSIC_APPLY: lower_apply(lowerer, call, to, false); break;
+    case INTRINSIC_LAUNCH:
+    case INTRINSIC_PLACE: lower_launch(lowerer, call, to, false); break;
     case INTRINSIC_LEVELS: lower_levels(lowerer, call, to); break;
     case INTRINSIC_CHOOSE: lower_choose(lowerer, call, to); break;
     case INTRINSIC_EMIT: lower_emit(lowerer, first); break;

@@ -17,7 +17,10 @@ static void lower_action(Lowerer *lowerer, const Symbol *action) {
 
 Function *function_of(const Lowerer *outer, Symbol *symbol) {
     const Node *body = symbol->node->body;
-    if (symbol->function || (symbol->kind == SYMBOL_CLIP && !body->items.count)) return symbol->function;
+    /* With no motion in the build, an animation is only shown, which takes no task. */
+    bool is_idle = !body->items.count ||
+                   (whole_property(symbol, "needs_motions", false) && !outer->program->declared[SYMBOL_MOTION].count);
+    if (symbol->function || (symbol->kind == SYMBOL_CLIP && is_idle)) return symbol->function;
     bool has_frame = symbol->kind == SYMBOL_CLIP || is_node(symbol);
     Lowerer lowerer = begin_top(outer, has_frame ? CT_FUNCTION_FRAME : 0, symbol->name, symbol->span);
     allocate_parameters(&lowerer, &symbol->parameters);
@@ -42,58 +45,117 @@ Function *function_of(const Lowerer *outer, Symbol *symbol) {
     return symbol->function;
 }
 
-uint32_t lower_formula(const Lowerer *outer, const Symbol *declaration, const char *name, const Node *value) {
+static uint32_t lower_tuned_formula(const Lowerer *outer, const Symbol *declaration, const char *name,
+                                    const Node *value, bool is_tuned) {
     if (!value) return 0;
     Lowerer formula = begin_nested(outer, 0, value->span);
     formula.mode = IN_ONE_GO;
-    formula.function->results = 1;
+    formula.function->results = value->type->width;
     formula.function->name = format_text(outer->arena, "%s.%s", declaration->name, name);
     if (declaration->kind == SYMBOL_ATTRIBUTE || declaration->kind == SYMBOL_POOL)
         allocate_parameter(&formula, hidden_variable(outer, &outer->program->types.unit));
     allocate_parameters(&formula, &declaration->parameters);
-    uint32_t result = reserve(&formula, 1);
-    lower_stored(&formula, value, result);
-    emit(&formula, OP_RETURN, result, 0, 1, 0);
+    uint32_t result = reserve(&formula, value->type->width);
+    lower_tuned(&formula, value, name, is_tuned, result);
+    emit(&formula, OP_RETURN, result, 0, value->type->width, 0);
     return finish_and_add(&formula);
+}
+
+uint32_t lower_formula(const Lowerer *outer, const Symbol *declaration, const char *name, const Node *value) {
+    return lower_tuned_formula(outer, declaration, name, value, false);
 }
 
 uint32_t lower_property(const Lowerer *outer, const Symbol *declaration, const char *name) {
     const Node *property = find_property(declaration, name);
-    return property ? lower_formula(outer, declaration, name, property->value) : 0;
+    return property ? lower_tuned_formula(outer, declaration, name, property->value, property->op) : 0;
 }
 
-static uint32_t choice(const Symbol *declaration, const char *name) {
+static uint32_t choice(const Symbol *declaration, const char *name) { return whole_property(declaration, name, 0); }
+
+static Symbol *named_by(const Symbol *declaration, const char *name) {
     const Node *property = find_property(declaration, name);
-    return property ? (uint32_t)property->op : 0;
+    return property && property->items.count ? property->items.items[0]->symbol : NULL;
 }
 
-static void start_lasting(const Lowerer *root, Nodes statements, Span span) {
-    if (!statements.count) return;
-    Lowerer script = begin_nested(root, CT_FUNCTION_FRAME, span);
-    lower_lasting(&script, statements);
-    emit(root, OP_START, 0, 0, 0, finish_and_add(&script));
+static bool has_statement(Nodes statements, NodeKind kind) {
+    EACH_ITEM (statement, statements)
+        if (statement->kind == kind) return true;
+    return false;
 }
 
-/* The root of a buff or a unit only sets things up, as its timer is the buff's own and a dormant buff must not act.
- * The rest is a task below it. */
+static void lower_setup(const Lowerer *root, const Symbol *declaration, Nodes setup, Nodes script) {
+    Lowerer inner = *root;
+    bool ends_with_pulses = declaration->kind == SYMBOL_FIELD && !find_property(declaration, "duration") &&
+                            has_statement(setup, NODE_PULSE) && !has_statement(setup, NODE_EVERY) &&
+                            !has_statement(script, NODE_PULSE) && !has_statement(script, NODE_EVERY);
+    inner.in_slots = true;
+    if (ends_with_pulses) {
+        Symbol *last = hidden_variable(root, &root->program->types.time);
+        allocate(&inner, last);
+        inner.last_pulse = last;
+    }
+    lower_statements(&inner, setup, NESTS);
+    start_lasting(root, script, declaration->span);
+    if (!ends_with_pulses) return;
+    uint32_t arguments = ask_native(root, NATIVE_SELF);
+    read_variable(root, inner.last_pulse);
+    emit_native(root, NATIVE_SET_BUFF_REMAINING, 0, arguments);
+    emit_aftermath(root);
+}
+
+/* The root of a buff, a unit or the like only sets things up, as its timer is the buff's own and a dormant buff must
+ * not act. The rest is a task below it. */
 static uint32_t lower_root(Lowerer *root, Symbol *declaration) {
     Nodes setup = {0}, script = {0};
     bool leading = true;
     EACH_ITEM (statement, declaration->node->body->items) {
         leading &= !starts_acting(statement);
-        bool enters = statement->kind == NODE_ON && !statement->symbol && statement->op == HOOK_ENTER;
-        Nodes *part = leading && !enters ? &setup : &script;
+        Nodes *part = leading && !is_hook(statement, HOOK_ENTER) ? &setup : &script;
         APPEND(root->arena, *part, statement);
     }
-    lower_statements(root, setup, NESTS);
-    start_lasting(root, script, declaration->span);
+    lower_setup(root, declaration, setup, script);
     emit(root, OP_STAY, 0, 0, 0, 0);
     declaration->function = root->function;
     return finish_and_add(root);
 }
 
+static void add_once(const Lowerer *top, Symbols *symbols, Symbol *symbol) {
+    for (uint32_t i = 0; i < symbols->count; i++)
+        if (symbols->items[i] == symbol) return;
+    APPEND(top->arena, *symbols, symbol);
+}
+
+static Nodes names_in(const Symbol *declaration, const char *name) {
+    const Node *property = find_property(declaration, name);
+    return property ? property->items : (Nodes){0};
+}
+
+/* A skill in the loadout is learned, and a talent that is given opens its tree. */
+static void add_growth(const Lowerer *top, const Symbol *unit, UnitRow *row) {
+    Nodes loadout = names_in(unit, "loadout"), learns = names_in(unit, "learns"), talents = names_in(unit, "talents");
+    Symbols learned = {0}, trees = {0}, given = {0};
+    EACH_ITEM (skill, loadout) add_once(top, &learned, skill->symbol);
+    EACH_ITEM (skill, learns) add_once(top, &learned, skill->symbol);
+    EACH_ITEM (named, talents) {
+        add_once(top, &trees, named->symbol->talent ? named->symbol->parent : named->symbol);
+        if (named->symbol->talent) add_once(top, &given, named->symbol);
+    }
+    row->learns = list_of_symbols(top, learned);
+    row->loadout = list_of_names(top, find_property(unit, "loadout"));
+    row->slots = whole_property(unit, "slots", loadout.count);
+    row->trees = list_of_symbols(top, trees);
+    row->talents = list_of_symbols(top, given);
+}
+
 void lower_unit(const Lowerer *top, Symbol *unit) {
     UnitRow row = {.name = name_id(top, unit), .skills = list_of_names(top, find_property(unit, "skills"))};
+    const Node *radius = find_property(unit, "radius");
+    const ct_value *size = radius ? require_constant(top, radius->value) : NULL;
+    if (size && size->num < 0)
+        error_at(top->program->diagnostics, radius->value->span, "a radius cannot be less than 0");
+    if (size) row.radius = add_constant(top->builder, *size);
+    if (named_by(unit, "rig")) row.rig = named_by(unit, "rig")->id;
+    add_growth(top, unit, &row);
     uint32_t first = next_row(top->builder, CT_TABLE_SETTINGS);
     EACH_ITEM (property, unit->properties)
         if (property->symbol)
@@ -127,6 +189,8 @@ void lower_buff(const Lowerer *top, Symbol *buff) {
                    .refresh = choice(buff, "refresh")};
     row.flags = choice(buff, "clock") * CT_BUFF_UNIT_CLOCK | choice(buff, "timer") * CT_BUFF_STACK_TIMERS |
                 choice(buff, "beat") * CT_BUFF_RESTART_BEAT | choice(buff, "expiry") * CT_BUFF_DROP_ONE;
+    bool is_gear = !same_text(buff->node->word, "buff");
+    row.flags |= (is_gear ? CT_BUFF_IS_GEAR : 0U) | whole_property(buff, "hidden", is_gear) * CT_BUFF_IS_HIDDEN;
     row.tags = set_of_tags(top, find_property(buff, "tags"));
     row.defaults = lower_defaults(top, buff);
     row.states = list_of_names(top, find_property(buff, "states"));
@@ -140,6 +204,53 @@ void lower_buff(const Lowerer *top, Symbol *buff) {
     allocate_parameters(&root, &buff->parameters);
     row.body = lower_root(&root, buff);
     add_row(top->builder, CT_TABLE_BUFFS, &row);
+}
+
+void lower_effect(const Lowerer *top, Symbol *effect) {
+    ProjectileRow row = {.name = name_id(top, effect)};
+    row.type = type_id(top, effect->signature);
+    row.tags = set_of_tags(top, find_property(effect, "tags"));
+    Lowerer root = begin_top(top, CT_FUNCTION_FRAME, effect->name, effect->span);
+    allocate_parameter(&root, hidden_variable(top, &top->program->types.tags));
+    allocate_parameters(&root, &effect->parameters);
+    lower_value(&root, effect->node->value);
+    row.body = lower_root(&root, effect);
+    if (effect->kind == SYMBOL_PROJECTILE)
+        add_row(top->builder, CT_TABLE_PROJECTILES, &row);
+    else
+        add_row(top->builder, CT_TABLE_FIELD_KINDS, &(FieldKindRow){row.name, row.type, row.tags, row.body});
+}
+
+static RowSpan add_requirements(const Lowerer *top, const Requirements *list) {
+    uint32_t first = next_row(top->builder, CT_TABLE_REQUIREMENTS);
+    for (uint32_t i = 0; i < list->count; i++)
+        add_row(top->builder, CT_TABLE_REQUIREMENTS, &(RequirementRow){list->items[i].talent->id, list->items[i].rank});
+    return rows_since(top->builder, CT_TABLE_REQUIREMENTS, first);
+}
+
+void lower_talent(const Lowerer *top, Symbol *talent) {
+    const Talent *own = talent->talent;
+    TalentRow row = {.name = name_id(top, talent),
+                     .tree = talent->parent->id,
+                     .flags = (own->is_root ? CT_TALENT_IS_ROOT : 0U) | (own->is_start ? CT_TALENT_IS_START : 0U),
+                     .ranks = own->ranks,
+                     .cost = own->cost,
+                     .tier = own->tier};
+    row.needs_all = add_requirements(top, &own->all);
+    row.needs_any = add_requirements(top, &own->any);
+    row.links = list_of_symbols(top, own->links);
+    row.excludes = list_of_symbols(top, own->excludes);
+    if (talent->node->body->items.count) {
+        Lowerer root = begin_top(top, CT_FUNCTION_FRAME, talent->name, talent->span);
+        row.body = lower_root(&root, talent);
+    }
+    add_row(top->builder, CT_TABLE_TALENTS, &row);
+}
+
+void lower_talent_tree(const Lowerer *top, const Symbol *tree) {
+    const Symbol *points = named_by(tree, "points");
+    add_row(top->builder, CT_TABLE_TALENT_TREES,
+            &(TalentTreeRow){name_id(top, tree), points ? points->id : 0, choice(tree, "points_per_tier")});
 }
 
 static uint32_t lower_cast(const Lowerer *known, Symbol *skill) {
@@ -156,29 +267,33 @@ static uint32_t lower_cast(const Lowerer *known, Symbol *skill) {
     return finish_and_add(&cast);
 }
 
+/* They start whenever the skill becomes usable, and the VM closes them when it no longer is. */
+static void lower_passives(const Lowerer *known, const Symbol *skill) {
+    Lowerer routine = begin_handler(known, skill->span);
+    allocate_parameter(&routine, hidden_variable(known, &known->program->types.num));
+    EACH_ITEM (statement, skill->node->body->items) {
+        if (!is_group(statement, GROUP_PASSIVE)) continue;
+        Target skipped = new_label(&routine);
+        if (statement->guard) jump_when(&routine, statement->guard, false, skipped);
+        start_lasting(&routine, statement->body->items, statement->span);
+        put_label(&routine, skipped);
+    }
+    emit(known, OP_HOOK, CT_HOOK_SLOTTED, 0, 0, finish_and_add(&routine));
+}
+
 /* The frame for what outlasts a cast, if the skill has any such thing. */
 static Lowerer begin_known(const Lowerer *top, const Symbol *skill) {
     Lowerer known = *top;
-    for (int passives = 0; passives < 2; passives++)
-        EACH_ITEM (statement, skill->node->body->items) {
-            if (passives ? !is_group(statement, GROUP_PASSIVE)
-                         : statement->kind != NODE_LET || statement->op != BINDING_KEEP)
-                continue;
-            if (!known.function) known = begin_top(top, CT_FUNCTION_FRAME, skill->name, skill->span);
-            Target skipped = new_label(&known);
-            if (statement->guard) jump_when(&known, statement->guard, false, skipped);
-            if (passives)
-                start_lasting(&known, statement->body->items, statement->span);
-            else
-                lower_statement(&known, statement);
-            put_label(&known, skipped);
-        }
+    bool has_passive = false;
+    EACH_ITEM (statement, skill->node->body->items) {
+        bool keeps = statement->kind == NODE_LET && statement->op == BINDING_KEEP;
+        has_passive |= is_group(statement, GROUP_PASSIVE);
+        if (!known.function && (keeps || has_passive))
+            known = begin_top(top, CT_FUNCTION_FRAME, skill->name, skill->span);
+        if (keeps) lower_statement(&known, statement);
+    }
+    if (has_passive) lower_passives(&known, skill);
     return known;
-}
-
-static Symbol *named_by(const Symbol *skill, const char *name) {
-    const Node *property = find_property(skill, name);
-    return property && property->items.count ? property->items.items[0]->symbol : NULL;
 }
 
 void lower_skill(const Lowerer *top, Symbol *skill) {
@@ -200,7 +315,8 @@ void lower_skill(const Lowerer *top, Symbol *skill) {
     EACH_ITEM (property, skill->properties)
         if (property->symbol)
             add_row(top->builder, CT_TABLE_COSTS,
-                    &(CostRow){property->symbol->id, lower_formula(&known, skill, "cost", property->value)});
+                    &(CostRow){property->symbol->id,
+                               lower_tuned_formula(&known, skill, "cost", property->value, property->op)});
     row.costs = rows_since(top->builder, CT_TABLE_COSTS, first);
     row.body = lower_cast(&known, skill);
     if (known.function) {

@@ -167,13 +167,23 @@ static void lower_list(const Lowerer *lowerer, const Node *list, uint32_t to) {
     }
 }
 
+void lower_tuned(const Lowerer *lowerer, const Node *value, const char *name, bool is_tuned, uint32_t to) {
+    bool is_time = value->type->kind == CT_TYPE_TIME;
+    lower_stored(lowerer, value, to);
+    if (!is_tuned) return;
+    uint32_t plain = is_time ? operate(lowerer, OP_TO_NUM, to, 0) : to, tuned = reserve(lowerer, 1);
+    emit(lowerer, OP_TUNE, tuned, plain, 0, add_string(lowerer->builder, name));
+    emit(lowerer, OP_FINITE, tuned, 0, 0, 0);
+    emit(lowerer, is_time ? OP_SCALED : OP_MOVE, to, tuned, is_time ? to : 0, 0);
+}
+
 static void lower_name(const Lowerer *lowerer, const Node *node, uint32_t to) {
     Symbol *symbol = node->symbol;
     if (symbol->kind == SYMBOL_VARIABLE && symbol->binding == BINDING_CONST) {
         if (!symbol->cells) symbol->cells = require_constant(lowerer, symbol->node->value);
         for (uint32_t i = 0; i < node->type->width; i++) emit_constant(lowerer, to + i, symbol->cells[i]);
     } else if (symbol->kind == SYMBOL_VARIABLE && symbol->binding == BINDING_PARAM) {
-        lower_stored(lowerer, symbol->node->value, to);
+        lower_tuned(lowerer, symbol->node->value, symbol->name, symbol->is_tuned, to);
     } else if (symbol->kind == SYMBOL_VARIABLE) {
         emit_copy(lowerer, to, read_variable(lowerer, symbol), node->type->width);
     } else if (node->type->kind == CT_TYPE_TAGS) {

@@ -40,6 +40,7 @@ Lowerer begin_nested(const Lowerer *outer, uint32_t flags, Span span) {
                                             .flags = flags,
                                             .outer = frame_of(outer)});
     inner.track = outer->track;
+    inner.actor = outer->actor;
     if (depth_of(&inner, NULL) > CT_MAX_FRAME_DEPTH && depth_of(outer, NULL) == CT_MAX_FRAME_DEPTH)
         error_at(outer->program->diagnostics, span, "scopes are nested more than %d deep here", CT_MAX_FRAME_DEPTH);
     return inner;

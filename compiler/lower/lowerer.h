@@ -25,9 +25,13 @@ typedef struct Lowerer {
     Function *function;
     Function *world, *branch_owner;
     Target on_fail, on_break, on_continue, on_return;
-    Target on_let_go; /* set where letting go ends a loop */
-    Target fatal;     /* in a test or scenario: the `on_fail` that nothing catches */
-    Symbol *looped;   /* in an action: whether its caller stands in such a place */
+    Target on_let_go;       /* set where letting go ends a loop */
+    Target fatal;           /* in a test or scenario: the `on_fail` that nothing catches */
+    Symbol *looped;         /* in an action: whether its caller stands in such a place */
+    Symbol *actor;          /* the unit that the track is bound to */
+    const Symbol *gathered; /* the list of a loop around, which lies on the stack of `gatherer` */
+    const Function *gatherer;
+    const Symbol *last_pulse; /* in a field that ends with its pulses: the latest time so far */
     Mode mode;
     uint32_t track;
     uint32_t old; /* the register of NODE_OLD */
@@ -134,6 +138,7 @@ void emit_call(const Lowerer *lowerer, Symbol *callee, uint32_t to, uint32_t arg
 /* Puts values side by side in new registers, with room for `extra` more. Returns the first. */
 uint32_t lower_arguments(const Lowerer *lowerer, Nodes values, uint32_t extra, uint32_t *width);
 void lower_apply(const Lowerer *lowerer, const Node *call, uint32_t to, bool held);
+void lower_launch(const Lowerer *lowerer, const Node *call, uint32_t to, bool held); /* or a `place` */
 
 /* A kind of clip on the present track. */
 uint32_t cue_id(const Lowerer *lowerer, const Symbol *clip);
@@ -145,7 +150,7 @@ void lower_expect(const Lowerer *lowerer, const Node *condition);
 /* Reports, as a failed `expect` does, that a statement has failed its test. */
 void emit_failure(const Lowerer *lowerer, const Node *statement);
 
-/* ---- statements.c, scopes.c, timelines.c ---- */
+/* ---- statements.c, loops.c, scopes.c, timelines.c ---- */
 
 void lower_statement(const Lowerer *lowerer, const Node *statement);
 void lower_unguarded(const Lowerer *lowerer, const Node *statement);
@@ -155,12 +160,22 @@ void lower_statements(const Lowerer *outer, Nodes statements, unsigned effects);
 void lower_block(const Lowerer *outer, const Node *block, bool owns_branches);
 bool holds_something(Nodes statements);
 void check_boundary(const Lowerer *lowerer);
+void lower_while(const Lowerer *outer, const Node *loop);
+void lower_for(const Lowerer *outer, const Node *loop);
+void lower_looping_sequence(const Lowerer *outer, const Node *loop);
 
 /* Statements that keep what they hold, when they are done, until their task is closed. */
 void lower_lasting(const Lowerer *lowerer, Nodes statements);
 
+/* The same, as a task of the present frame. */
+void start_lasting(const Lowerer *lowerer, Nodes statements, Span span);
+
+/* A routine for a handler or a hook. */
+Lowerer begin_handler(const Lowerer *outer, Span span);
+
 void lower_handler(const Lowerer *lowerer, const Node *handler);
-void lower_every(const Lowerer *lowerer, const Node *every);
+void lower_every(const Lowerer *lowerer, const Node *every); /* or a `pulse` */
+void lower_whenever(const Lowerer *outer, const Node *whenever);
 void lower_modify(const Lowerer *lowerer, const Node *modify);
 void lower_with(const Lowerer *lowerer, const Node *with);
 void lower_wait_for(const Lowerer *lowerer, const Node *wait);
@@ -175,18 +190,25 @@ void lower_timeline(const Lowerer *outer, const Node *body);
 /* Ends a routine with a block, in a frame of its own if it needs one. `argument` may be NULL. */
 void lower_routine_body(const Lowerer *routine, const Node *block, Symbol *argument);
 
-/* ---- declarations.c, tables.c ---- */
+/* ---- declarations.c, rigs.c, tables.c ---- */
 
 /* The code of a fn, action, timeline or clip, lowered when first needed. */
 Function *function_of(const Lowerer *lowerer, Symbol *symbol);
 void lower_unit(const Lowerer *top, Symbol *unit);
 void lower_skill(const Lowerer *top, Symbol *skill);
 void lower_buff(const Lowerer *top, Symbol *buff);
+void lower_effect(const Lowerer *top, Symbol *effect); /* a projectile or a field */
+void lower_talent(const Lowerer *top, Symbol *talent);
+void lower_talent_tree(const Lowerer *top, const Symbol *tree);
+void lower_rig(const Lowerer *top, const Symbol *rig);
 uint32_t lower_script(const Lowerer *top, const Symbol *script);
 
 /* A quiet function that gives a value from a declaration's parameters. 0 if there is no expression. */
 uint32_t lower_formula(const Lowerer *outer, const Symbol *declaration, const char *name, const Node *value);
 uint32_t lower_property(const Lowerer *outer, const Symbol *declaration, const char *name);
+
+/* A `param` or a property of the running skill, with the modifiers of that name if it `is_tuned`. */
+void lower_tuned(const Lowerer *lowerer, const Node *value, const char *name, bool is_tuned, uint32_t to);
 
 uint32_t type_id(const Lowerer *lowerer, Type *type);
 uint32_t name_id(const Lowerer *lowerer, const Symbol *symbol);
@@ -194,6 +216,7 @@ uint32_t member_id(const Lowerer *lowerer, Symbol *shared);
 
 /* The declarations that a property names, as a list of ids, or as the cells of a tag set. */
 RowSpan list_of_names(const Lowerer *lowerer, const Node *property);
+RowSpan list_of_symbols(const Lowerer *lowerer, Symbols symbols);
 RowSpan set_of_tags(const Lowerer *lowerer, const Node *property);
 
 #endif

@@ -46,7 +46,7 @@ void lower_routine_body(const Lowerer *routine, const Node *block, Symbol *argum
         run_nested(routine, &inner, cells);
 }
 
-static Lowerer begin_handler(const Lowerer *outer, Span span) {
+Lowerer begin_handler(const Lowerer *outer, Span span) {
     Lowerer routine = begin_nested(outer, 0, span);
     routine.mode = IN_ONE_GO;
     return routine;
@@ -58,9 +58,29 @@ static Symbol *argument_of(const Node *handler) {
     return handler->items.count ? handler->items.items[0]->symbol : NULL;
 }
 
-static void receive_event(const Lowerer *routine, Symbol *variable) {
+/* A variable that is no event is the `foe` of a rune's `on hit`. */
+static void receive_event(const Lowerer *routine, const Node *handler, Symbol *variable) {
+    const Type *event = handler->symbol->signature;
+    uint32_t first = variable->type == event ? 0 : find_field(event, "target")->offset;
     allocate(routine, variable);
-    for (uint32_t i = 0; i < variable->type->width; i++) emit(routine, OP_GET_FIELD, variable->index + i, 0, 0, i);
+    for (uint32_t i = 0; i < variable->type->width; i++)
+        emit(routine, OP_GET_FIELD, variable->index + i, 0, 0, first + i);
+}
+
+static void skip_other_skills(const Lowerer *routine, const Node *filter) {
+    uint32_t skill = emit(routine, OP_GET_FIELD, reserve(routine, 1), 0, 0, (uint32_t)filter->op)->a;
+    emit_jump(routine, OP_JUMP_UNLESS,
+              operate(routine, OP_SAME, skill, constant(routine, (ct_value){.bits = filter->symbol->id})),
+              routine->on_return);
+}
+
+/* What a field's `on enter(unit)` holds or waits for lasts as long as that unit's visit. */
+static void attach_visit(const Lowerer *routine, const Node *block, Symbol *visitor) {
+    uint32_t unit = read_variable(routine, visitor);
+    Lowerer visit = begin_nested(routine, CT_FUNCTION_FRAME, block->span);
+    allocate_parameter(&visit, visitor);
+    lower_lasting(&visit, block->items);
+    emit(routine, OP_ATTACH, 0, unit, 1, finish_and_add(&visit));
 }
 
 static void emit_listen(const Lowerer *lowerer, const Node *handler, Lowerer *routine) {
@@ -85,7 +105,7 @@ static void lower_entering(const Lowerer *outer, const Node *handler) {
 }
 
 void lower_handler(const Lowerer *lowerer, const Node *handler) {
-    if (!handler->symbol && handler->op == HOOK_ENTER) {
+    if (is_hook(handler, HOOK_ENTER)) {
         lower_entering(lowerer, handler);
         return;
     }
@@ -94,9 +114,13 @@ void lower_handler(const Lowerer *lowerer, const Node *handler) {
     if (!handler->symbol)
         allocate_parameter(&routine, argument ? argument : hidden_variable(lowerer, &lowerer->program->types.num));
     else if (argument)
-        receive_event(&routine, argument);
+        receive_event(&routine, handler, argument);
+    if (handler->right) skip_other_skills(&routine, handler->right);
     if (handler->value) jump_when(&routine, handler->value, false, routine.on_return);
-    lower_routine_body(&routine, handler->body, argument);
+    if (is_hook(handler, CT_HOOK_VISIT))
+        attach_visit(&routine, handler->body, argument);
+    else
+        lower_routine_body(&routine, handler->body, argument);
     if (handler->symbol)
         emit_listen(lowerer, handler, &routine);
     else
@@ -110,7 +134,7 @@ static void wake_on_event(Lowerer *sleeper, const Node *wait, Symbol *kept) {
         allocate(sleeper, heard);
         emit_jump(&routine, OP_JUMP_IF, read_variable(&routine, heard), routine.on_return);
         lasting = *kept;
-        receive_event(&routine, kept);
+        receive_event(&routine, wait, kept);
     }
     if (wait->value) jump_when(&routine, wait->value, false, routine.on_return);
     if (kept) {
@@ -122,32 +146,79 @@ static void wake_on_event(Lowerer *sleeper, const Node *wait, Symbol *kept) {
     emit_listen(sleeper, wait, &routine);
 }
 
-/* Both `wait until` and `wait event` sleep in a scope whose hook or handler wakes it. */
-void lower_wait_for(const Lowerer *outer, const Node *wait) {
+/* A wait sleeps in a scope whose hook or handler wakes it. */
+static Lowerer begin_sleeper(const Lowerer *outer, Span span) {
+    Lowerer sleeper = begin_scope(outer, span, false);
+    sleeper.in_slots = true;
+    return sleeper;
+}
+
+static void run_sleeper(const Lowerer *outer, Lowerer *sleeper) {
+    emit(sleeper, OP_SLEEP, 0, 0, 0, 0);
+    run_nested(outer, sleeper, 0);
+}
+
+/* Until a step on which the condition has this truth. */
+static void sleep_until(const Lowerer *outer, const Node *condition, bool truth) {
+    Lowerer sleeper = begin_sleeper(outer, condition->span), routine = begin_handler(&sleeper, condition->span);
+    allocate_parameter(&routine, hidden_variable(outer, &outer->program->types.num));
+    jump_when(&routine, condition, !truth, routine.on_return);
+    emit(&routine, OP_WAKE, 0, 0, 0, 0);
+    emit(&sleeper, OP_HOOK, CT_HOOK_UPDATE, 0, 0, finish_and_add(&routine));
+    run_sleeper(outer, &sleeper);
+}
+
+static void wait_until(const Lowerer *outer, const Node *condition) {
     Target done = new_label(outer);
-    Lowerer sleeper = begin_scope(outer, wait->span, false), around = *outer;
-    sleeper.in_slots = around.in_slots = true;
-    if (wait->kind == NODE_WAIT_EVENT) {
-        if (argument_of(wait)) allocate(&around, argument_of(wait));
-        wake_on_event(&sleeper, wait, argument_of(wait));
-    } else {
-        jump_when(outer, wait->value, true, done);
-        Lowerer routine = begin_handler(&sleeper, wait->span);
-        allocate_parameter(&routine, hidden_variable(outer, &outer->program->types.num));
-        jump_when(&routine, wait->value, false, routine.on_return);
-        emit(&routine, OP_WAKE, 0, 0, 0, 0);
-        emit(&sleeper, OP_HOOK, CT_HOOK_UPDATE, 0, 0, finish_and_add(&routine));
-    }
-    emit(&sleeper, OP_SLEEP, 0, 0, 0, 0);
-    run_nested(outer, &sleeper, 0);
+    jump_when(outer, condition, true, done);
+    sleep_until(outer, condition, true);
     put_label(outer, done);
 }
 
+void lower_wait_for(const Lowerer *outer, const Node *wait) {
+    if (wait->kind == NODE_WAIT_UNTIL) {
+        wait_until(outer, wait->value);
+        return;
+    }
+    Lowerer sleeper = begin_sleeper(outer, wait->span), around = *outer;
+    around.in_slots = true;
+    if (argument_of(wait)) allocate(&around, argument_of(wait));
+    wake_on_event(&sleeper, wait, argument_of(wait));
+    run_sleeper(outer, &sleeper);
+}
+
+void lower_whenever(const Lowerer *outer, const Node *whenever) {
+    Lowerer watcher = begin_nested(outer, CT_FUNCTION_FRAME, whenever->span);
+    Target again = new_label(&watcher);
+    put_label(&watcher, again);
+    wait_until(&watcher, whenever->value);
+    Lowerer spell = begin_scope(&watcher, whenever->span, true);
+    start_lasting(&spell, whenever->body->items, whenever->span);
+    sleep_until(&spell, whenever->value, false);
+    run_nested(&watcher, &spell, 0);
+    emit_jump(&watcher, OP_JUMP, 0, again);
+    emit_start(outer, &watcher, frame_of(outer), 0);
+}
+
+static void note_last_pulse(const Lowerer *lowerer, uint32_t time) {
+    Target earlier = new_label(lowerer);
+    emit_jump(lowerer, OP_JUMP_IF, operate(lowerer, OP_EARLIER, time, read_variable(lowerer, lowerer->last_pulse)),
+              earlier);
+    write_variable(lowerer, lowerer->last_pulse, time);
+    put_label(lowerer, earlier);
+}
+
 void lower_every(const Lowerer *lowerer, const Node *every) {
-    const Node *first = find_word(every, "first");
+    const Node *first = every->kind == NODE_PULSE   ? every->value
+                        : find_word(every, "first") ? find_word(every, "first")->left
+                                                    : NULL;
     Lowerer routine = begin_handler(lowerer, every->span);
+    if (every->op) emit_native(&routine, NATIVE_ANNOUNCE_PULSE, 0, 0);
     lower_routine_body(&routine, every->body, NULL);
-    uint32_t period = lower_value(lowerer, every->value), delay = first ? lower_value(lowerer, first->left) : period;
+    uint32_t period = every->kind == NODE_PULSE ? constant(lowerer, (ct_value){.time = CT_FOREVER})
+                                                : lower_value(lowerer, every->value);
+    uint32_t delay = first ? lower_value(lowerer, first) : period;
+    if (lowerer->last_pulse) note_last_pulse(lowerer, delay);
     set_place(lowerer, every->span);
     emit(lowerer, OP_EVERY, period, delay, 0, finish_and_add(&routine));
     if (first) emit_aftermath(lowerer);
@@ -160,6 +231,7 @@ void lower_modify(const Lowerer *lowerer, const Node *modify) {
     uint32_t amount = reserve(&routine, 1);
     routine.function->results = 1;
     lower_stored(&routine, modify->value, amount);
+    if (modify->value->type->kind == CT_TYPE_TIME) emit(&routine, OP_TO_NUM, amount, amount, 0, 0);
     if (modify->op == OPERATOR_SUBTRACT) emit(&routine, OP_NEGATE, amount, amount, 0, 0);
     if (modify->op == OPERATOR_DIVIDE) {
         emit(&routine, OP_DIVIDE, amount, constant(&routine, (ct_value){.num = 1}), amount, 0);
@@ -170,21 +242,30 @@ void lower_modify(const Lowerer *lowerer, const Node *modify) {
                           : modify->op == OPERATOR_INCREASE ? CT_MODIFY_INCREASE
                           : modify->op <= OPERATOR_SUBTRACT ? CT_MODIFY_ADD
                                                             : CT_MODIFY_MULTIPLY;
-    ModifierRow row = {modify->symbol->id, finish_and_add(&routine), operation, find_word(modify, "live") != NULL};
-    uint32_t unit = modify->right ? lower_value(lowerer, modify->right) : ask_native(lowerer, NATIVE_OWNER);
+    ModifierRow row = {
+        .routine = finish_and_add(&routine), .operation = operation, .is_live = find_word(modify, "live") != NULL};
+    if (is_tuning(modify)) {
+        row.tuning = add_string(lowerer->builder, modify->name);
+        row.skills = list_of_names(lowerer, modify);
+    } else {
+        row.attribute = modify->symbol->id;
+    }
+    uint32_t unit = modify->right ? lower_value(lowerer, modify->right) : ask_native(lowerer, NATIVE_ACTOR);
     emit(lowerer, OP_MODIFY, unit, 0, 0, add_row(lowerer->builder, CT_TABLE_MODIFIERS, &row));
     emit_aftermath(lowerer);
 }
 
 static void lower_held(const Lowerer *lowerer, const Node *item) {
     if (item->type == &lowerer->program->types.state) {
-        uint32_t arguments = ask_native(lowerer, NATIVE_OWNER);
+        uint32_t arguments = ask_native(lowerer, NATIVE_ACTOR);
         lower_value(lowerer, item);
         emit_native(lowerer, NATIVE_HOLD_STATE, reserve(lowerer, 1), arguments);
     } else if (item->symbol->kind == SYMBOL_CLIP) {
         lower_clip(lowerer, item, OP_OPEN, false);
     } else if (is_intrinsic(item, INTRINSIC_APPLY)) {
         lower_apply(lowerer, item, reserve(lowerer, 1), true);
+    } else if (is_intrinsic(item, INTRINSIC_LAUNCH) || is_intrinsic(item, INTRINSIC_PLACE)) {
+        lower_launch(lowerer, item, reserve(lowerer, 1), true);
     } else {
         lower_value(lowerer, item);
     }

@@ -59,88 +59,6 @@ static void lower_if(const Lowerer *lowerer, const Node *statement) {
     put_label(lowerer, done);
 }
 
-static Lowerer inside_loop(const Lowerer *outer, const Node *loop) {
-    Lowerer inner = *outer;
-    inner.on_break = new_label(outer);
-    inner.on_continue = new_label(outer);
-    inner.in_slots = loop->effects & (WAITS | NESTS);
-    return inner;
-}
-
-static Symbol *keep_for_loop(const Lowerer *lowerer, Type *type, uint32_t value) {
-    Symbol *variable = hidden_variable(lowerer, type);
-    allocate(lowerer, variable);
-    write_variable(lowerer, variable, value);
-    return variable;
-}
-
-static void lower_while(const Lowerer *outer, const Node *loop) {
-    Lowerer inner = inside_loop(outer, loop);
-    Target again = new_label(outer);
-    put_label(outer, again);
-    jump_when(outer, loop->value, false, inner.on_break);
-    lower_block(&inner, loop->body, false);
-    put_label(outer, inner.on_continue);
-    set_place(outer, loop->span);
-    emit_jump(outer, OP_JUMP, 0, again);
-    put_label(outer, inner.on_break);
-}
-
-/* A list is copied first, so the body may change the original. */
-static void lower_for(const Lowerer *outer, const Node *loop) {
-    Lowerer inner = inside_loop(outer, loop);
-    const Node *over = loop->value;
-    Type *num = &outer->program->types.num, *list = over->type;
-    uint32_t first = list ? constant(outer, (ct_value){0}) : reserve(outer, 1),
-             last = reserve(outer, list ? list->width : 1);
-    if (!list) lower_stored(outer, over->left, first);
-    lower_stored(outer, list ? over : over->right, last);
-    const Symbol *index = keep_for_loop(&inner, num, first), *bound = keep_for_loop(&inner, list ? list : num, last);
-    allocate(&inner, loop->symbol);
-    Target again = new_label(outer);
-    put_label(outer, again);
-    uint32_t at = read_variable(outer, index);
-    Place items = place_of_variable(outer, bound); /* a list starts with its count */
-    emit_jump(outer, OP_JUMP_UNLESS, operate(outer, OP_LESS, at, read_place(outer, items, 1)), inner.on_break);
-    write_variable(outer, loop->symbol,
-                   list ? read_place(outer, element_of(outer, items, list, at), list->element->width) : at);
-    lower_block(&inner, loop->body, false);
-    put_label(outer, inner.on_continue);
-    write_variable(outer, index,
-                   operate(outer, OP_ADD, read_variable(outer, index), constant(outer, (ct_value){.num = 1})));
-    set_place(outer, loop->span);
-    emit_jump(outer, OP_JUMP, 0, again);
-    put_label(outer, inner.on_break);
-}
-
-static void set_round(const Lowerer *lowerer, const Node *loop, bool paid) {
-    if (loop->effects & COMMITS) emit_native(lowerer, NATIVE_SET_ROUND, 0, constant(lowerer, (ct_value){.bits = paid}));
-}
-
-static void lower_looping_sequence(const Lowerer *outer, const Node *loop) {
-    Lowerer inner = inside_loop(outer, loop);
-    inner.on_let_go = inner.on_break;
-    inner.looped = NULL;
-    Lowerer round = inner;
-    if (find_word(loop, "atomic")) round.on_let_go = (Target){0};
-    Target again = new_label(outer), took_time = new_label(outer);
-    put_label(outer, again);
-    const Symbol *began = keep_for_loop(&inner, &outer->program->types.time, ask_native(outer, NATIVE_NOW));
-    lower_block(&round, loop->body, true);
-    put_label(outer, inner.on_continue);
-    set_place(outer, loop->span);
-    emit_jump(outer, OP_JUMP_UNLESS,
-              operate(outer, OP_SAME, read_variable(outer, began), ask_native(outer, NATIVE_NOW)), took_time);
-    check_boundary(&inner);
-    emit(outer, OP_WAIT_STEP, 0, 0, 0, 0);
-    put_label(outer, took_time);
-    check_boundary(&inner);
-    set_round(outer, loop, false);
-    emit_jump(outer, OP_JUMP, 0, again);
-    put_label(outer, inner.on_break);
-    set_round(outer, loop, true);
-}
-
 static void lower_selector(const Lowerer *outer, const Node *group) {
     Target done = new_label(outer);
     EACH_ITEM (child, group->body->items) {
@@ -242,7 +160,9 @@ void lower_unguarded(const Lowerer *lowerer, const Node *statement) {
     case NODE_EXPECT: lower_expect(lowerer, value); break;
     case NODE_CHECK: jump_when(lowerer, value, false, lowerer->on_fail); break;
     case NODE_ON: lower_handler(lowerer, statement); break;
-    case NODE_EVERY: lower_every(lowerer, statement); break;
+    case NODE_EVERY:
+    case NODE_PULSE: lower_every(lowerer, statement); break;
+    case NODE_WHENEVER: lower_whenever(lowerer, statement); break;
     case NODE_MODIFY: lower_modify(lowerer, statement); break;
     case NODE_WITH: lower_with(lowerer, statement), is_whole = false; break;
     default: is_whole = lower_group(lowerer, statement); break;
@@ -287,4 +207,11 @@ void lower_lasting(const Lowerer *lowerer, Nodes statements) {
     EACH_ITEM (statement, statements) effects |= statement->effects;
     lower_statements(lowerer, statements, effects);
     if (effects & (HOLDS | BRANCHES)) emit(lowerer, OP_STAY, 0, 0, 0, 0);
+}
+
+void start_lasting(const Lowerer *lowerer, Nodes statements, Span span) {
+    if (!statements.count) return;
+    Lowerer script = begin_nested(lowerer, CT_FUNCTION_FRAME, span);
+    lower_lasting(&script, statements);
+    emit(lowerer, OP_START, 0, 0, 0, finish_and_add(&script));
 }

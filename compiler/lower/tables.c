@@ -29,10 +29,17 @@ static FieldRow field_row(const Lowerer *lowerer, const Field *field) {
 }
 
 uint32_t type_id(const Lowerer *lowerer, Type *type) {
-    static const ct_kind KINDS[] = {[SYMBOL_UNIT] = CT_KIND_UNIT,      [SYMBOL_SKILL] = CT_KIND_SKILL,
-                                    [SYMBOL_BUFF] = CT_KIND_BUFF,      [SYMBOL_ATTRIBUTE] = CT_KIND_ATTRIBUTE,
-                                    [SYMBOL_POOL] = CT_KIND_ATTRIBUTE, [SYMBOL_STATE] = CT_KIND_STATE,
-                                    [SYMBOL_TAG] = CT_KIND_TAG};
+    static const ct_kind KINDS[] = {[SYMBOL_UNIT] = CT_KIND_UNIT,
+                                    [SYMBOL_SKILL] = CT_KIND_SKILL,
+                                    [SYMBOL_BUFF] = CT_KIND_BUFF,
+                                    [SYMBOL_ATTRIBUTE] = CT_KIND_ATTRIBUTE,
+                                    [SYMBOL_POOL] = CT_KIND_ATTRIBUTE,
+                                    [SYMBOL_STATE] = CT_KIND_STATE,
+                                    [SYMBOL_TAG] = CT_KIND_TAG,
+                                    [SYMBOL_PROJECTILE] = CT_KIND_PROJECTILE,
+                                    [SYMBOL_FIELD] = CT_KIND_FIELD,
+                                    [SYMBOL_TALENT] = CT_KIND_TALENT,
+                                    [SYMBOL_TALENT_TREE] = CT_KIND_TALENT_TREE};
     if (type->id || !type->width) return type->id;
     TypeRow row = {.kind = type->kind,
                    .width = type->width,
@@ -59,6 +66,12 @@ RowSpan list_of_names(const Lowerer *lowerer, const Node *property) {
     uint32_t first = next_row(lowerer->builder, CT_TABLE_LISTS);
     for (uint32_t i = 0; property && i < property->items.count; i++)
         add_row(lowerer->builder, CT_TABLE_LISTS, &property->items.items[i]->symbol->id);
+    return rows_since(lowerer->builder, CT_TABLE_LISTS, first);
+}
+
+RowSpan list_of_symbols(const Lowerer *lowerer, Symbols symbols) {
+    uint32_t first = next_row(lowerer->builder, CT_TABLE_LISTS);
+    for (uint32_t i = 0; i < symbols.count; i++) add_row(lowerer->builder, CT_TABLE_LISTS, &symbols.items[i]->id);
     return rows_since(lowerer->builder, CT_TABLE_LISTS, first);
 }
 
@@ -238,6 +251,11 @@ void lower_program(Program *program, Builder *builder, bool optimises) {
     EACH_PACKED(unit, SYMBOL_UNIT) lower_unit(top, unit);
     EACH_PACKED(skill, SYMBOL_SKILL) lower_skill(top, skill);
     EACH_PACKED(buff, SYMBOL_BUFF) lower_buff(top, buff);
+    EACH_PACKED(projectile, SYMBOL_PROJECTILE) lower_effect(top, projectile);
+    EACH_PACKED(field, SYMBOL_FIELD) lower_effect(top, field);
+    EACH_PACKED(talent, SYMBOL_TALENT) lower_talent(top, talent);
+    EACH_PACKED(tree, SYMBOL_TALENT_TREE) lower_talent_tree(top, tree);
+    EACH_PACKED(rig, SYMBOL_RIG) lower_rig(top, rig);
     /* Even what nothing uses, for the mistakes that only lowering finds. */
     for (SymbolKind kind = SYMBOL_CLIP; kind <= SYMBOL_FN; kind++) EACH_PACKED(symbol, kind)
     if (!symbol->in_library && symbol->implementation == IN_SCRIPT) function_of(top, symbol);

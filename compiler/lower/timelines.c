@@ -41,7 +41,7 @@ static bool lower_plain_entry(const Lowerer *timeline, Entry *entry, const Node 
         entry->row.kind = CT_ENTRY_RELEASE;
         return true;
     }
-    if (!entry->kind || value->guard || function_of(timeline, call->symbol)) return false;
+    if (!entry->kind || timeline->actor || value->guard || function_of(timeline, call->symbol)) return false;
     ct_value *cells = NEW_ARRAY(timeline->arena, ct_value, entry->kind->signature->width), *at = cells;
     EACH_ITEM (argument, call->items) {
         const ct_value *known = try_constant(timeline, argument);
@@ -53,6 +53,14 @@ static bool lower_plain_entry(const Lowerer *timeline, Entry *entry, const Node 
     entry->row.cue = cue_id(timeline, call->symbol);
     entry->row.arguments = add_constants(timeline->builder, cells, entry->kind->signature->width);
     return true;
+}
+
+static void lower_hold(const Lowerer *routine, const Node *block) {
+    Lowerer holder = begin_nested(routine, CT_FUNCTION_FRAME, block->span);
+    emit_native(&holder, NATIVE_HOLD_TIMELINE, 0, 0);
+    lower_statements(&holder, block->items, block->effects);
+    emit(routine, OP_START, 0, 0, 0, finish_and_add(&holder));
+    emit_aftermath(routine);
 }
 
 static void lower_entry(const Lowerer *timeline, Entry *entry) {
@@ -67,9 +75,13 @@ static void lower_entry(const Lowerer *timeline, Entry *entry) {
         lower_clip(&routine, entry->kind ? call : NULL, OP_OPEN, true);
         if (!entry->kind || clip->body) {
             Lowerer script = begin_nested(&routine, CT_FUNCTION_FRAME, clip->span);
+            if (clip->body) script.actor = NULL; /* what is inside a clip has its actor */
             lower_lasting(&script, clip->body ? clip->body->items : (Nodes){(Node *[]){clip->value}, 1, 1});
             emit(&routine, OP_ATTACH, 0, 0, 0, finish_and_add(&script));
         }
+    } else if (clip->value && clip->value->kind == NODE_HOLD) {
+        entry->row.kind = CT_ENTRY_INSTANT;
+        lower_hold(&routine, clip->value->body);
     } else if (clip->value) {
         bool is_word = clip->value->kind == NODE_WORD;
         entry->row.kind = is_word && clip->value->op == WORD_COMMIT    ? CT_ENTRY_COMMIT
@@ -86,6 +98,7 @@ static void lower_entry(const Lowerer *timeline, Entry *entry) {
 static void add_entries(const Lowerer *timeline, Entries *entries, Nodes clips, const Node *track) {
     Lowerer inner = *timeline;
     inner.track = 0;
+    if (track && track->symbol) inner.actor = track->symbol;
     if (track) {
         MapEntry *known = map_entry(timeline->arena, &timeline->builder->tracks, track->name, strlen(track->name));
         if (!known->number)
@@ -96,6 +109,7 @@ static void add_entries(const Lowerer *timeline, Entries *entries, Nodes clips, 
     EACH_ITEM (clip, clips) {
         Entry entry = {
             .clip = clip, .track = track, .row.flags = track && find_word(track, "persist") ? CT_ENTRY_PERSISTS : 0};
+        if (clip->effects & COMMITS) entry.row.flags |= CT_ENTRY_COMMITS;
         set_place(timeline, clip->span);
         lower_times(&inner, &entry);
         lower_entry(&inner, &entry);
@@ -146,6 +160,37 @@ static void check_overlaps(Diagnostics *diagnostics, const Entries *entries) {
     }
 }
 
+/* These natives take a cast, or none for the timeline around them, and then a value. */
+static void steer(const Lowerer *timeline, Native native, uint32_t value) {
+    uint32_t arguments = constant(timeline, (ct_value){0});
+    emit_copy(timeline, reserve(timeline, 1), value, 1);
+    emit_native(timeline, native, 0, arguments);
+}
+
+static void lower_settings(const Lowerer *timeline, const Node *body) {
+    const Node *speed = find_setting(body, "speed"), *reverse = find_setting(body, "reverse"),
+               *start = find_setting(body, "start"), *rounds = find_setting(body, "rounds"),
+               *loop = find_setting(body, "loop");
+    uint32_t pace = speed || reverse ? constant(timeline, (ct_value){.num = 1}) : 0;
+    Target forwards = new_label(timeline), done = new_label(timeline);
+    if (speed) lower_stored(timeline, speed->value, pace);
+    if (reverse) {
+        jump_when(timeline, reverse->value, false, forwards);
+        emit(timeline, OP_NEGATE, pace, pace, 0, 0);
+        put_label(timeline, forwards);
+    }
+    if (speed || reverse) steer(timeline, NATIVE_SET_PLAY_SPEED, pace);
+    if (start) steer(timeline, NATIVE_JUMP, lower_value(timeline, start->value));
+    if (rounds)
+        steer(
+            timeline, NATIVE_SET_ROUNDS,
+            operate(timeline, OP_MAX, lower_value(timeline, rounds->value), constant(timeline, (ct_value){.num = 1})));
+    if (!loop) return;
+    jump_when(timeline, loop->value, false, done);
+    steer(timeline, NATIVE_SET_ROUNDS, constant(timeline, (ct_value){.num = -1}));
+    put_label(timeline, done);
+}
+
 void lower_timeline(const Lowerer *outer, const Node *body) {
     Lowerer timeline = *outer;
     Entries entries = {0};
@@ -159,6 +204,7 @@ void lower_timeline(const Lowerer *outer, const Node *body) {
         else if (item->kind != NODE_PROPERTY)
             lower_statement(&timeline, item);
     }
+    lower_settings(&timeline, body);
     if (entries.count) check_release(timeline.program->diagnostics, &entries);
     check_overlaps(timeline.program->diagnostics, &entries);
     uint32_t first = next_row(timeline.builder, CT_TABLE_ENTRIES);

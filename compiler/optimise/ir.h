@@ -39,6 +39,7 @@ struct Function {
     Function *outer;
     Ops ops;
     uint32_t flags, labels, parameters, results, registers, slots;
+    bool gathers;             /* it keeps lists on the stack, above its own registers */
     uint32_t id;              /* once it is in the pack */
     ARRAY(uint32_t) children; /* the ids of those whose `outer` it is */
 
@@ -52,7 +53,8 @@ static inline bool is_jump(uint32_t op) { return op >= OP_JUMP && op <= OP_JUMP_
 
 static inline Effect effect_of(const Op *op) {
     if (op->op == OP_CALL && !(op->callee->flags & CT_FUNCTION_QUIET)) return EFFECT_WRITES;
-    return op->op == OP_NATIVE ? cti_natives[op->k].effect
+    return op->op == OP_NATIVE || (op->op == OP_GATHER && cti_natives[op->k].effect > EFFECT_KEPT)
+               ? cti_natives[op->k].effect
            : op->op < OP_COUNT ? cti_opcodes[op->op].effect
                                : EFFECT_KEPT;
 }

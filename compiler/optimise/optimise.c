@@ -39,7 +39,7 @@ static void inline_call(Arena *arena, Function *caller, Ops *ops, const Op *call
 }
 
 static bool is_worth_inlining(const Op *op, uint32_t base) {
-    return op->op == OP_CALL && op->callee->ops.count + op->c + op->results <= MOST_INLINED &&
+    return op->op == OP_CALL && !op->callee->gathers && op->callee->ops.count + op->c + op->results <= MOST_INLINED &&
            base + op->callee->registers <= CT_MAX_CELLS;
 }
 

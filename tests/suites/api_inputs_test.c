@@ -37,7 +37,7 @@ STAGE_TEST(spawn_takes_a_position_and_a_team) {
     assert_ok(ct_get_position(stage.world, friend, &at));
     assert_memory_equal(&at, &options.position, sizeof at);
     ct_cast_answer answer;
-    ct_cast_options at_friend = {sizeof at_friend, friend};
+    ct_cast_options at_friend = {.size = sizeof at_friend, .target = friend};
     assert_same(ct_cast(stage.world, stage.hero, ID(SKILL, bolt), &at_friend, &answer), CT_REFUSED);
     assert_int_equal(answer, CT_CAST_NO_TARGET);
 }
@@ -64,7 +64,8 @@ STAGE_TEST(cast_says_why_not) {
     assert_int_equal(answer_to(stage.foe, bolt, CT_REFUSED), CT_CAST_UNKNOWN_SKILL);
     assert_ok(ct_set_position(stage.world, stage.foe, (ct_vec){0, 0, 11}));
     ct_cast_answer answer;
-    ct_cast(stage.world, stage.hero, bolt, &(ct_cast_options){sizeof(ct_cast_options), stage.foe}, &answer);
+    ct_cast(stage.world, stage.hero, bolt, &(ct_cast_options){.size = sizeof(ct_cast_options), .target = stage.foe},
+            &answer);
     assert_int_equal(answer, CT_CAST_OUT_OF_RANGE);
     assert_ok(ct_set_position(stage.world, stage.foe, (ct_vec){0, 0, 10}));
     assert_int_equal(answer_to(stage.hero, bolt, CT_OK), CT_CAST_STARTED);
@@ -190,7 +191,7 @@ static void expect_every_call_on_a_unit_to_give(ct_world *world, ct_unit unit, c
         ct_despawn(world, unit),
         ct_set_skill(world, unit, skill, 1),
         ct_cast(world, unit, skill, NULL, NULL),
-        ct_cast(world, stage.hero, skill, &(ct_cast_options){sizeof(ct_cast_options), unit}, NULL),
+        ct_cast(world, stage.hero, skill, &(ct_cast_options){.size = sizeof(ct_cast_options), .target = unit}, NULL),
         ct_let_go(world, unit, 0),
         ct_stop(world, unit, 0),
         ct_apply(world, unit, buff, NULL),

@@ -194,11 +194,11 @@ enum { MOST_SAMPLES = 3000 };
 typedef enum Finding { NOT_THERE, UNDECIDED, FOUND } Finding;
 
 /* A box in the mover's own axes, over a span of the sweep. */
-typedef struct Cell {
+typedef struct Patch {
     ct_vec middle, half;
     double time, half_time;
     double own_gap, other_gap; /* at its middle */
-} Cell;
+} Patch;
 
 /* For a point whose gap to each shape is at most `each`, and whose two gaps add up to at most `together`. */
 typedef struct Search {
@@ -207,7 +207,7 @@ typedef struct Search {
     int samples_left;
 } Search;
 
-static Cell sampled(const Scene *scene, Cell cell) {
+static Patch sampled(const Scene *scene, Patch cell) {
     Shape mover = mover_at(scene, cell.time);
     ct_vec point = cti_minus(cti_plus(mover.centre, turned(mover.rotation, cell.middle)), scene->other.centre);
     cell.own_gap = gap_to(&mover, cell.middle);
@@ -215,7 +215,7 @@ static Cell sampled(const Scene *scene, Cell cell) {
     return cell;
 }
 
-static Cell half_of_cell(Cell cell, double blur, double side) {
+static Patch half_of_cell(Patch cell, double blur, double side) {
     double longest = larger(larger(cell.half.x, cell.half.y), larger(cell.half.z, blur));
     if (longest == blur)
         cell.time += side * (cell.half_time /= 2);
@@ -229,7 +229,7 @@ static Cell half_of_cell(Cell cell, double blur, double side) {
 }
 
 /* Samples ever more densely, but only where the gaps at the middle leave room for such a point. */
-static Finding search_cell(Search *search, Cell cell) {
+static Finding search_cell(Search *search, Patch cell) {
     const Scene *scene = search->scene;
     double own = cell.own_gap, other = cell.other_gap, radius = cti_length(cell.half);
     if (larger(own, other) <= search->each && own + other <= search->together) return FOUND;
@@ -238,7 +238,7 @@ static Finding search_cell(Search *search, Cell cell) {
     if (larger(own, other - blur) - radius > search->each || own + other - blur - 2 * radius > search->together)
         return NOT_THERE;
     if (radius + blur < NEAR / 4 * scene->scale || --search->samples_left < 0) return UNDECIDED;
-    Cell a = sampled(scene, half_of_cell(cell, blur, -1)), b = sampled(scene, half_of_cell(cell, blur, 1));
+    Patch a = sampled(scene, half_of_cell(cell, blur, -1)), b = sampled(scene, half_of_cell(cell, blur, 1));
     bool is_a_nearer = larger(a.own_gap, a.other_gap) < larger(b.own_gap, b.other_gap);
     Finding first = search_cell(search, is_a_nearer ? a : b);
     Finding second = first == FOUND ? FOUND : search_cell(search, is_a_nearer ? b : a);
@@ -247,7 +247,7 @@ static Finding search_cell(Search *search, Cell cell) {
 
 static Finding search_span(Search search, double begin, double end) {
     const Scene *scene = search.scene;
-    Cell cell = {.half = half_extent(&scene->mover), .time = (begin + end) / 2, .half_time = (end - begin) / 2};
+    Patch cell = {.half = half_extent(&scene->mover), .time = (begin + end) / 2, .half_time = (end - begin) / 2};
     if (is_endless(&scene->mover) && !is_endless(&scene->other)) cell.half.y = 12 * scene->scale;
     return search_cell(&search, sampled(scene, cell));
 }

@@ -55,7 +55,10 @@ enum {
 #define CT_ATTRIBUTES_COLUMNS(N, R, S, L) \
     R(name, STRINGS) N(is_pool) R(initial, CONSTANTS) R(formula, FUNCTIONS) R(low, FUNCTIONS) R(high, FUNCTIONS) \
     L(dependents, ATTRIBUTES)
-#define CT_UNITS_COLUMNS(N, R, S, L) R(name, STRINGS) R(body, FUNCTIONS) L(skills, SKILLS) S(settings, SETTINGS)
+/* It can always use `skills`. It `learns` others, and starts with those of its `loadout` in its slots. */
+#define CT_UNITS_COLUMNS(N, R, S, L) \
+    R(name, STRINGS) R(body, FUNCTIONS) L(skills, SKILLS) S(settings, SETTINGS) R(rig, RIGS) R(radius, CONSTANTS) \
+    L(learns, SKILLS) L(loadout, SKILLS) N(slots) L(trees, TALENT_TREES) L(talents, TALENTS)
 #define CT_SETTINGS_COLUMNS(N, R, S, L) R(attribute, ATTRIBUTES) R(value, CONSTANTS)
 /* `known` runs while a unit knows the skill. Skills with equal `group` share a cooldown. */
 #define CT_SKILLS_COLUMNS(N, R, S, L) \
@@ -67,6 +70,20 @@ enum {
     R(name, STRINGS) R(type, TYPES) N(flags) S(tags, CONSTANTS) S(defaults, CONSTANTS) R(body, FUNCTIONS) \
     L(states, STATES) R(duration, FUNCTIONS) R(max_stacks, FUNCTIONS) R(strength, FUNCTIONS) N(instances) N(refresh) \
     R(carry_over, CONSTANTS)
+#define CT_PROJECTILES_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) S(tags, CONSTANTS) R(body, FUNCTIONS)
+#define CT_FIELD_KINDS_COLUMNS CT_PROJECTILES_COLUMNS
+/* `links` and `excludes` are given from both sides. */
+#define CT_TALENTS_COLUMNS(N, R, S, L) \
+    R(name, STRINGS) R(tree, TALENT_TREES) R(body, FUNCTIONS) N(flags) N(ranks) N(cost) N(tier) \
+    S(needs_all, REQUIREMENTS) S(needs_any, REQUIREMENTS) L(links, TALENTS) L(excludes, TALENTS)
+#define CT_REQUIREMENTS_COLUMNS(N, R, S, L) R(talent, TALENTS) N(rank)
+#define CT_TALENT_TREES_COLUMNS(N, R, S, L) R(name, STRINGS) R(points, ATTRIBUTES) N(points_per_tier)
+#define CT_RIGS_COLUMNS(N, R, S, L) R(name, STRINGS) S(nodes, NODES) S(motions, MOTIONS)
+/* A node comes after its parent. `rest` is a position, a rotation and a scale. */
+#define CT_NODES_COLUMNS(N, R, S, L) R(name, STRINGS) R(parent, NODES) S(rest, CONSTANTS)
+#define CT_MOTIONS_COLUMNS(N, R, S, L) R(name, STRINGS) R(length, CONSTANTS) S(channels, CHANNELS)
+/* In the order of their nodes. Each key is a time, and then the value of that `part` of the node. */
+#define CT_CHANNELS_COLUMNS(N, R, S, L) R(node, NODES) N(part) S(keys, CONSTANTS)
 #define CT_EVENTS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) N(flags) R(log, STRINGS)
 #define CT_CLIPS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) N(flags) R(body, FUNCTIONS)
 #define CT_TRACKS_COLUMNS(N, R, S, L) R(name, STRINGS)
@@ -79,7 +96,9 @@ enum {
 #define CT_ENTRIES_COLUMNS(N, R, S, L) N(kind) N(flags) R(routine, FUNCTIONS) N(start) N(end) \
     R(cue, CUES) S(arguments, CONSTANTS)
 #define CT_HANDLERS_COLUMNS(N, R, S, L) R(event, EVENTS) R(routine, FUNCTIONS) N(audience)
-#define CT_MODIFIERS_COLUMNS(N, R, S, L) R(attribute, ATTRIBUTES) R(routine, FUNCTIONS) N(operation) N(is_live)
+/* It changes an attribute, or else the parameter or property named `tuning` of some skills (none: of all). */
+#define CT_MODIFIERS_COLUMNS(N, R, S, L) \
+    R(attribute, ATTRIBUTES) R(routine, FUNCTIONS) N(operation) N(is_live) R(tuning, STRINGS) L(skills, SKILLS)
 /* A variable that can be reached through a handle, and where each function that has it keeps it, by function. */
 #define CT_MEMBERS_COLUMNS(N, R, S, L) R(name, STRINGS) N(width) S(places, PLACES)
 #define CT_PLACES_COLUMNS(N, R, S, L) R(function, FUNCTIONS) N(slot)
@@ -100,27 +119,36 @@ enum {
     X(TRACKS, 9, TrackRow, tracks) \
     X(ACTIONS, 10, ActionRow, actions) \
     X(QUERIES, 11, QueryRow, queries) \
-    X(PROJECT, 12, ProjectRow, project) \
-    X(CONSTANTS, 13, ConstantRow, constant_words) \
-    X(LISTS, 14, ListRow, lists) \
-    X(CODE, 15, CodeRow, code_words) \
-    X(POSITIONS, 16, PositionRow, positions) \
-    X(FUNCTIONS, 17, FunctionRow, functions) \
-    X(TYPES, 18, TypeRow, types) \
-    X(FIELDS, 19, FieldRow, fields) \
-    X(RELATIONS, 20, RelationRow, relations) \
-    X(STATE_SETS, 21, StateSetRow, state_sets) \
-    X(SETTINGS, 22, SettingRow, settings) \
-    X(COSTS, 23, CostRow, costs) \
-    X(CUES, 24, CueRow, cues) \
-    X(TIMELINES, 25, TimelineRow, timelines) \
-    X(ENTRIES, 26, EntryRow, entries) \
-    X(HANDLERS, 27, HandlerRow, handlers) \
-    X(MODIFIERS, 28, ModifierRow, modifiers) \
-    X(MEMBERS, 29, MemberRow, members) \
-    X(PLACES, 30, PlaceRow, places) \
-    X(NOTES, 31, NoteRow, notes) \
-    X(SCRIPTS, 32, ScriptRow, scripts)
+    X(PROJECTILES, 12, ProjectileRow, projectiles) \
+    X(FIELD_KINDS, 13, FieldKindRow, field_kinds) \
+    X(TALENTS, 14, TalentRow, talents) \
+    X(TALENT_TREES, 15, TalentTreeRow, talent_trees) \
+    X(PROJECT, 16, ProjectRow, project) \
+    X(CONSTANTS, 17, ConstantRow, constant_words) \
+    X(LISTS, 18, ListRow, lists) \
+    X(CODE, 19, CodeRow, code_words) \
+    X(POSITIONS, 20, PositionRow, positions) \
+    X(FUNCTIONS, 21, FunctionRow, functions) \
+    X(TYPES, 22, TypeRow, types) \
+    X(FIELDS, 23, FieldRow, fields) \
+    X(RELATIONS, 24, RelationRow, relations) \
+    X(STATE_SETS, 25, StateSetRow, state_sets) \
+    X(SETTINGS, 26, SettingRow, settings) \
+    X(COSTS, 27, CostRow, costs) \
+    X(CUES, 28, CueRow, cues) \
+    X(TIMELINES, 29, TimelineRow, timelines) \
+    X(ENTRIES, 30, EntryRow, entries) \
+    X(HANDLERS, 31, HandlerRow, handlers) \
+    X(MODIFIERS, 32, ModifierRow, modifiers) \
+    X(MEMBERS, 33, MemberRow, members) \
+    X(PLACES, 34, PlaceRow, places) \
+    X(NOTES, 35, NoteRow, notes) \
+    X(SCRIPTS, 36, ScriptRow, scripts) \
+    X(REQUIREMENTS, 37, RequirementRow, requirements) \
+    X(RIGS, 38, RigRow, rigs) \
+    X(NODES, 39, NodeRow, nodes) \
+    X(MOTIONS, 40, MotionRow, motions) \
+    X(CHANNELS, 41, ChannelRow, channels)
 
 /* The events that the VM itself raises, X(NAME, name, fields), in the order of the project's `roles`. The library
  * declares each and so gives it its name. A letter a field: Unit, Skill, Buff kind, Live handle, Num, Time, Integer. */
@@ -138,7 +166,19 @@ enum {
     X(BUFF_REFUSED, buff_refused, "UBU") \
     X(BUFF_ADDED, buff_added, "UBLUN") \
     X(BUFF_CHANGED, buff_changed, "UBLUN") \
-    X(BUFF_REMOVED, buff_removed, "UBUI")
+    X(BUFF_REMOVED, buff_removed, "UBUI") \
+    X(MOVING, moving, "UNNNNNNII") \
+    X(HIT_ARRIVING, hit_arriving, "UULSNNNI") \
+    X(HIT_LANDED, hit_landed, "UULSNNN") \
+    X(PROJECTILE_LAUNCHED, projectile_launched, "UILNNNNNNU") \
+    X(PROJECTILE_ENDED, projectile_ended, "UILNNNNNNI") \
+    X(FIELD_STARTED, field_started, "UILNNNNNNU") \
+    X(FIELD_PULSED, field_pulsed, "UILNNNNNNN") \
+    X(FIELD_ENDED, field_ended, "UILNNNNNNI") \
+    X(CAST_WAITING, cast_waiting, "USI") \
+    X(PLAYHEAD_CHANGED, playhead_changed, "USTN") \
+    X(LOADOUT_CHANGED, loadout_changed, "UNS") \
+    X(TALENT_CHANGED, talent_changed, "UIN")
 /* clang-format on */
 
 typedef struct RowSpan {
@@ -177,7 +217,7 @@ typedef enum TypeKind {
     CT_TYPE_TIME,
     CT_TYPE_STRING,
     CT_TYPE_UNIT,
-    CT_TYPE_LIVE, /* a cast, a buff or a known skill */
+    CT_TYPE_LIVE, /* a cast, a buff, a projectile, a field or a known skill */
     CT_TYPE_TAGS,
     CT_TYPE_STATES,
     CT_TYPE_REFERENCE,
@@ -188,23 +228,54 @@ typedef enum TypeKind {
 } TypeKind;
 
 typedef enum Relation { CT_ALLOW, CT_REJECT, CT_CLEAR, CT_SUPPRESS } Relation;
-typedef enum TargetRule { CT_TARGET_NONE, CT_TARGET_ENEMY, CT_TARGET_ALLY, CT_TARGET_ANY, CT_TARGET_SELF } TargetRule;
+typedef enum TargetRule {
+    CT_TARGET_NONE,
+    CT_TARGET_ENEMY,
+    CT_TARGET_ALLY,
+    CT_TARGET_ANY,
+    CT_TARGET_SELF,
+    CT_TARGET_POINT,
+    CT_TARGET_DIRECTION
+} TargetRule;
 typedef enum Instances { CT_INSTANCES_ONE, CT_PER_SOURCE, CT_PER_APPLICATION, CT_INSTANCES_LATEST } Instances;
 typedef enum Refresh { CT_REFRESH_LONGEST, CT_REFRESH_REPLACE, CT_REFRESH_EXTEND, CT_REFRESH_KEEP } Refresh;
 typedef enum EntryKind { CT_ENTRY_CLIP, CT_ENTRY_COMMIT, CT_ENTRY_INSTANT, CT_ENTRY_RELEASE } EntryKind;
 typedef enum Audience { CT_HEAR_UNIT, CT_HEAR_ANY, CT_HEAR_ALLIES, CT_HEAR_ENEMIES } Audience;
 typedef enum Operation { CT_MODIFY_ADD, CT_MODIFY_INCREASE, CT_MODIFY_MULTIPLY, CT_MODIFY_SET } Operation;
-typedef enum Hook { CT_HOOK_EXIT, CT_HOOK_UPDATE, CT_HOOK_MOVE, CT_HOOK_REAPPLY, CT_HOOK_COUNT } Hook;
+typedef enum Hook {
+    CT_HOOK_EXIT,
+    CT_HOOK_UPDATE,
+    CT_HOOK_MOVE,
+    CT_HOOK_REAPPLY,
+    CT_HOOK_SLOTTED,
+    /* from here on, those of boxes */ CT_HOOK_HIT,
+    CT_HOOK_ARRIVE,
+    CT_HOOK_VISIT,
+    CT_HOOK_LEAVE,
+    CT_HOOK_COUNT
+} Hook;
 
 enum SkillFlag { CT_SKILL_UNIT_CLOCK = 1 };
-enum BuffFlag { CT_BUFF_UNIT_CLOCK = 1, CT_BUFF_STACK_TIMERS = 2, CT_BUFF_RESTART_BEAT = 4, CT_BUFF_DROP_ONE = 8 };
+enum BuffFlag {
+    CT_BUFF_UNIT_CLOCK = 1,
+    CT_BUFF_STACK_TIMERS = 2,
+    CT_BUFF_RESTART_BEAT = 4,
+    CT_BUFF_DROP_ONE = 8,
+    CT_BUFF_IS_HIDDEN = 16, /* no handler is asked about it, and no script lists it */
+    CT_BUFF_IS_GEAR = 32    /* with no source, it is from whoever wears it */
+};
 enum EventFlag {
     CT_EVENT_IS_ASKED = 1,    /* its last cell says whether it was refused */
     CT_EVENT_HAS_SUBJECT = 2, /* its first cell is the unit whose event it is */
     CT_EVENT_UNLOGGED = 4     /* the tools leave it out of a fight's log */
 };
 enum ClipFlag { CT_CLIP_OF_BODY = 1 };
-enum EntryFlag { CT_ENTRY_PERSISTS = 1, CT_ENTRY_COMPUTED = 2 };
+enum EntryFlag { CT_ENTRY_PERSISTS = 1, CT_ENTRY_COMPUTED = 2, CT_ENTRY_COMMITS = 4 };
+enum TalentFlag { CT_TALENT_IS_ROOT = 1, CT_TALENT_IS_START = 2 };
+
+/* Where each part of a node's transform starts. */
+enum { CT_PART_POSITION = 0, CT_PART_ROTATION = 3, CT_PART_SCALE = 7, CT_TRANSFORM_CELLS = 10 };
+static inline uint32_t cti_channel_width(uint32_t part) { return part == CT_PART_ROTATION ? 4 : 3; }
 
 typedef enum ColumnKind { COLUMN_NUMBER, COLUMN_REFERENCE, COLUMN_SPAN, COLUMN_LIST } ColumnKind;
 

@@ -50,7 +50,10 @@ enum {
     CT_OUTCOME_SUCCESS = 1,
     CT_MAX_OUTCOME = 255,
     /* The run that APPLY takes: target, buff, source, duration, stacks, pierced states; then the buff's arguments. */
-    CT_APPLY_CELLS = 6
+    CT_APPLY_CELLS = 6,
+    /* That of LAUNCH and PLACE: the kind, source and unit; where from, which way and where to; and whether there is
+     * such an end. Then the arguments. */
+    CT_LAUNCH_CELLS = 13
 };
 
 /* clang-format off */
@@ -134,7 +137,7 @@ enum {
     X(ACTION, 88, NONE, IN_C, COUNT, K_ROW(ACTIONS), WAITS, "waits while the game does action k of b") \
     X(CUE, 89, NONE, IN_C, COUNT, K_ROW(CUES), WRITES, "plays clip k of b with no length") \
     X(OPEN, 90, PLAIN, IN_C, COUNT, K_ROW(CUES), HOLDS, "opens clip k of b; if a is 1, for the entry being played") \
-    X(ATTACH, 91, NONE, NONE, NONE, K_ROW(FUNCTIONS), HOLDS, "starts node k as a task of the clip just opened") \
+    X(ATTACH, 91, NONE, IN_C, COUNT, K_ROW(FUNCTIONS), HOLDS, "starts node k of b as a task of the clip just opened") \
     X(LISTEN, 92, IN, IN, NONE, K_ROW(HANDLERS), HOLDS, "holds handler k for unit a at priority b") \
     X(MODIFY, 93, IN, NONE, NONE, K_ROW(MODIFIERS), HOLDS, "holds modifier k on unit a") \
     X(HOOK, 94, PLAIN, NONE, NONE, K_ROW(FUNCTIONS), HOLDS, "holds function k as a hook of kind a") \
@@ -144,7 +147,14 @@ enum {
     X(APPLY, 98, OUT, IN_C, COUNT, K_PLAIN, WRITES, "a = whether the buff at b landed; if k is 1, the frame holds it") \
     X(NOTE, 99, NONE, IN_C, COUNT, K_ROW(NOTES), KEPT, "reports note k of b") \
     X(WANTED, 100, OUT, IN, NONE, K_ROW(EVENTS), WRITES, "a = whether anyone would hear notice k about unit b") \
-    X(DRAIN, 101, OUT, IN, IN, K_ROW(ATTRIBUTES), WRITES, "a = what really goes when c is taken from pool k of unit b")
+    X(DRAIN, 101, OUT, IN, IN, K_ROW(ATTRIBUTES), WRITES, "a = what really goes when c is taken from pool k of unit b") \
+    X(LAUNCH, 102, OUT, IN_C, COUNT, K_PLAIN, WRITES, "a = the projectile at b, launched; if k is 1, the frame holds it") \
+    X(PLACE, 103, OUT, IN_C, COUNT, K_PLAIN, WRITES, "the same for a field") \
+    X(BIND, 104, IN, NONE, NONE, K_NONE, WRITES, "the next clip is played by unit a") \
+    X(GATHER, 105, OUT, IN_C, COUNT, K_NATIVE, KEPT, "a = where the whole list from native k of b now lies") \
+    X(GATHERED, 106, OUT, IN, IN, K_NONE, READS, "a = cell c of the gathered list b, whose first is its count") \
+    X(DISCARD, 107, IN, NONE, NONE, K_NONE, KEPT, "drops what this function has gathered since list a, or all if a is 0") \
+    X(TUNE, 108, OUT, IN, NONE, K_ROW(STRINGS), READS, "a = b, after the modifiers of the running skill's number named k")
 
 enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
 
@@ -165,7 +175,7 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(RELEASE, 12, release, 0, 0, WRITES) \
     X(HOLD_STATE, 13, hold_state, 2, 1, HOLDS) \
     X(HOLD_SHIELD, 14, hold_shield, 0, 0, HOLDS) \
-    X(SPAWN, 15, spawn, 5, 1, WRITES) \
+    X(SPAWN, 15, spawn, 8, 1, WRITES) \
     X(DESPAWN, 16, despawn, 1, 0, WRITES) \
     X(END_LIFE, 17, end_life, 1, 0, WRITES) \
     X(ALIVE, 18, alive, 1, 1, READS) \
@@ -175,15 +185,15 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(SET_TEAM, 22, set_team, 2, 0, WRITES) \
     X(POSITION, 23, position, 1, 3, READS) \
     X(SET_POSITION, 24, set_position, 4, 0, WRITES) \
-    X(UNITS_WITHIN, 25, units_within, 4, 1 + CT_MAX_LISTED, READS) \
+    X(UNITS_IN, 25, units_in, 21, 1 + CT_MAX_LISTED, READS) \
     X(VALUE, 26, value, 2, 1, READS) \
     X(BASE, 27, base, 2, 1, READS) \
     X(SET_BASE, 28, set_base, 3, 0, WRITES) \
     X(DRAIN, 29, drain, 3, 1, WRITES) \
     X(HAS_STATE, 30, has_state, 2, 1, READS) \
     X(IS_BLOCKED, 31, is_blocked, 2, 1, READS) \
-    X(CAST, 32, cast, 3, 1, WRITES) \
-    X(CHECK_CAST, 33, check_cast, 3, 1, READS) \
+    X(CAST, 32, cast, 7, 1, WRITES) \
+    X(CHECK_CAST, 33, check_cast, 7, 1, READS) \
     X(LET_GO, 34, let_go, 2, 0, WRITES) \
     X(STOP, 35, stop, 2, 0, WRITES) \
     X(BUSY, 36, busy, 1, 1, READS) \
@@ -220,7 +230,78 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(COMMIT_IF_NEVER, 67, commit_if_never, 0, 1, WRITES) \
     X(RESTORE, 68, restore, 3, 1, WRITES) \
     X(CAUSE_SKILL, 69, cause_skill, 0, 1, READS) \
-    X(CAUSE_BUFF, 70, cause_buff, 0, 1, READS)
+    X(CAUSE_BUFF, 70, cause_buff, 0, 1, READS) \
+    X(FACING, 71, facing, 1, 3, READS) \
+    X(SET_FACING, 72, set_facing, 4, 0, WRITES) \
+    X(VELOCITY, 73, velocity, 1, 3, READS) \
+    X(SET_VELOCITY, 74, set_velocity, 4, 0, WRITES) \
+    X(WALK, 75, walk, 6, 0, WRITES) \
+    X(STEERING, 76, steering, 1, 3, READS) \
+    X(SET_STEERING, 77, set_steering, 4, 0, WRITES) \
+    X(RADIUS, 78, radius, 1, 1, READS) \
+    X(SET_RADIUS, 79, set_radius, 2, 0, WRITES) \
+    X(MOVE, 80, move, 4, 1, WRITES) \
+    X(TELEPORT, 81, teleport, 4, 0, WRITES) \
+    X(TAKE_REINS, 82, take_reins, 2, 1, HOLDS) \
+    X(IS_FORCED, 83, is_forced, 1, 1, READS) \
+    X(DISJOINT, 84, disjoint, 1, 0, WRITES) \
+    X(TURN_TOWARDS, 85, turn_towards, 7, 3, READS) \
+    X(CURVE_LENGTH, 86, curve_length, 12, 1, READS) \
+    X(ALONG_CURVE, 87, along_curve, 13, 3, READS) \
+    X(TOUCHES, 88, touches, 12, 1, READS) \
+    X(SOCKET, 89, socket, 2, 3, READS) \
+    X(SOCKET_ROTATION, 90, socket_rotation, 2, 4, READS) \
+    X(HOLD_POSE, 91, hold_pose, 3, 0, HOLDS) \
+    X(ACTOR, 92, actor, 0, 1, READS) \
+    X(PROGRESS, 93, progress, 0, 1, READS) \
+    X(CLIP_TIME, 94, clip_time, 0, 1, READS) \
+    X(OPEN_HITBOX, 95, open_hitbox, 15, 0, HOLDS) \
+    X(OPEN_HURTBOX, 96, open_hurtbox, 13, 0, HOLDS) \
+    X(RESHAPE, 97, reshape, 12, 0, WRITES) \
+    X(HIT_POINT, 98, hit_point, 0, 3, READS) \
+    X(HIT_GROUP, 99, hit_group, 0, 1, READS) \
+    X(LIVE_HITS, 100, live_hits, 1, 1, READS) \
+    X(FLY, 101, fly, 30, 0, WRITES) \
+    X(SPREAD, 102, spread, 13, 0, WRITES) \
+    X(ANNOUNCE_PULSE, 103, announce_pulse, 0, 0, WRITES) \
+    X(FIELD_PULSES, 104, field_pulses, 1, 1, READS) \
+    X(FIELD_UNIT, 105, field_unit, 1, 1, READS) \
+    X(INSIDE, 106, inside, 1, 1 + CT_MAX_LISTED, WRITES) \
+    X(LIVE_POINT, 107, live_point, 1, 3, READS) \
+    X(SET_LIVE_POINT, 108, set_live_point, 4, 0, WRITES) \
+    X(LIVE_DIRECTION, 109, live_direction, 1, 3, READS) \
+    X(SET_LIVE_DIRECTION, 110, set_live_direction, 4, 0, WRITES) \
+    X(FLIGHT_SPEED, 111, flight_speed, 1, 1, READS) \
+    X(SET_FLIGHT_SPEED, 112, set_flight_speed, 2, 0, WRITES) \
+    X(TRAVELLED, 113, travelled, 1, 1, READS) \
+    X(RETURNING, 114, returning, 1, 1, READS) \
+    X(CHASE, 115, chase, 2, 0, WRITES) \
+    X(REDIRECT, 116, redirect, 4, 0, WRITES) \
+    X(SEND_BACK, 117, send_back, 1, 0, WRITES) \
+    X(FORGET, 118, forget, 1, 0, WRITES) \
+    X(PLAYHEAD, 119, playhead, 1, 1, READS) \
+    X(JUMP, 120, jump, 2, 0, WRITES) \
+    X(SET_PLAY_SPEED, 121, set_play_speed, 2, 0, WRITES) \
+    X(SET_ROUNDS, 122, set_rounds, 2, 0, WRITES) \
+    X(HOLD_TIMELINE, 123, hold_timeline, 0, 0, HOLDS) \
+    X(PICK_TARGET, 124, pick_target, 3, 1, READS) \
+    X(CAST_AIM, 125, cast_aim, 1, 1, READS) \
+    X(QUEUED, 126, queued, 1, 1, READS) \
+    X(REPLACE_CAST, 127, replace_cast, 1, 0, WRITES) \
+    X(CAST_CHARGE, 128, cast_charge, 1, 1, READS) \
+    X(SET_CAST_CHARGE, 129, set_cast_charge, 2, 0, WRITES) \
+    X(LEARN, 130, learn, 3, 0, WRITES) \
+    X(SLOT_SKILL, 131, slot_skill, 3, 1, WRITES) \
+    X(SKILL_IN_SLOT, 132, skill_in_slot, 2, 1, READS) \
+    X(LEND_SKILL, 133, lend_skill, 3, 0, HOLDS) \
+    X(TALENT_RANK, 134, talent_rank, 2, 1, READS) \
+    X(CHECK_TALENT, 135, check_talent, 3, 1, READS) \
+    X(CHANGE_TALENT, 136, change_talent, 3, 1, WRITES) \
+    X(POINTS_SPENT, 137, points_spent, 2, 1, READS) \
+    X(RESET_TALENTS, 138, reset_talents, 2, 0, WRITES) \
+    X(HERE, 139, here, 0, 3, READS) \
+    X(RANGE, 140, range, 2, 1, READS) \
+    X(UNIT_TIME, 141, unit_time, 1, 1, READS)
 /* clang-format on */
 
 #define CT_ARITHMETIC_NUMBER(NAME, number, name, inputs, text) OP_##NAME = (number),

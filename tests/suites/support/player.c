@@ -34,7 +34,8 @@ ct_result give_random_input(Player *player) {
     uint64_t choice = roll(&player->dice, 100);
     if (choice < 2 || (choice < 50 && !ct_is_alive(world, unit))) return replace_unit(player, index);
     if (choice < 25) return ct_cast(world, unit, skill, NULL, NULL);
-    if (choice < 55) return ct_cast(world, unit, skill, &(ct_cast_options){sizeof(ct_cast_options), other}, NULL);
+    if (choice < 55)
+        return ct_cast(world, unit, skill, &(ct_cast_options){.size = sizeof(ct_cast_options), .target = other}, NULL);
     if (choice < 80)
         return ct_apply(world, unit, buff, &(ct_apply_options){.size = sizeof(ct_apply_options), .source = other});
     if (choice < 86) return ct_let_go(world, unit, 0);

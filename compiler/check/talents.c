@@ -1,0 +1,264 @@
+/* Joins talents into trees, and reports those that no order of taking could reach.
+ *
+ * What is proved here is a bound: a talent that is reported can never be taken, but one that passes may still be out of
+ * reach through some knot of exclusions. */
+#include "checker.h"
+
+#define EACH_OF(item, symbols)                        \
+    for (Symbol **item##_at = (symbols).items, *item; \
+         item##_at && item##_at < (symbols).items + (symbols).count && (item = *item##_at, true); item##_at++)
+
+/* ---- Joining ---- */
+
+static void join_both_ways(Program *program, Symbol *talent, const char *name) {
+    const Node *property = find_property(talent, name);
+    bool links = same_text(name, "links");
+    for (uint32_t i = 0; property && i < property->items.count; i++) {
+        Symbol *other = property->items.items[i]->symbol;
+        if (other == talent)
+            error_at(program->diagnostics, property->items.items[i]->span, "a talent cannot name itself in `%s`", name);
+        if (!other || other == talent) continue;
+        Symbols *mine = links ? &talent->talent->links : &talent->talent->excludes,
+                *theirs = links ? &other->talent->links : &other->talent->excludes;
+        bool is_known = false;
+        EACH_OF(known, *mine) is_known |= known == other;
+        if (is_known) continue;
+        APPEND(program->arena, *mine, other);
+        APPEND(program->arena, *theirs, talent);
+    }
+}
+
+static Requirements read_requirements(Program *program, const Symbol *talent, const char *name) {
+    const Node *property = find_property(talent, name);
+    Requirements list = {0};
+    for (uint32_t i = 0; property && i < property->items.count; i++) {
+        const Node *item = property->items.items[i];
+        if (!item->symbol) continue;
+        uint32_t ranks = item->symbol->talent->ranks;
+        if ((uint32_t)item->op > ranks)
+            error_at(program->diagnostics, item->span, "`%s` has only %u rank%s", item->name, ranks,
+                     ranks == 1 ? "" : "s");
+        APPEND(program->arena, list, (Requirement){item->symbol, item->op ? (uint32_t)item->op : ranks});
+    }
+    return list;
+}
+
+static void join_talents(Program *program) {
+    EACH_OF(talent, program->declared[SYMBOL_TALENT]) {
+        talent->talent = NEW(program->arena, Talent);
+        *talent->talent = (Talent){.ranks = whole_property(talent, "ranks", 1),
+                                   .cost = whole_property(talent, "cost", 1),
+                                   .tier = whole_property(talent, "tier", 0),
+                                   .is_root = whole_property(talent, "root", false),
+                                   .is_start = whole_property(talent, "start", false)};
+        APPEND(program->arena, talent->parent->variables, talent);
+    }
+    EACH_OF(talent, program->declared[SYMBOL_TALENT]) {
+        talent->talent->all = read_requirements(program, talent, "requires");
+        talent->talent->any = read_requirements(program, talent, "requires_any");
+        join_both_ways(program, talent, "links");
+        join_both_ways(program, talent, "excludes");
+    }
+    EACH_OF(unit, program->declared[SYMBOL_UNIT]) {
+        const Node *property = find_property(unit, "talents");
+        for (uint32_t i = 0; property && i < property->items.count; i++) {
+            const Symbol *named = property->items.items[i]->symbol;
+            if (named && named->talent) named->talent->is_given = true;
+        }
+    }
+}
+
+/* ---- Reaching ---- */
+
+/* What is known of each talent, by its `index`. */
+typedef struct Survey {
+    Program *program;
+    bool *is_reached;
+    uint32_t *needed;  /* the rank that the talent being looked at cannot do without */
+    uint32_t *counted; /* the last sum of points that it was part of */
+    uint32_t sums;
+    Symbols needs; /* those with such a rank */
+} Survey;
+
+static void add_need(Survey *survey, Symbol *talent, uint32_t rank) {
+    if (!survey->needed[talent->index]) APPEND(survey->program->arena, survey->needs, talent);
+    if (rank > survey->needed[talent->index]) survey->needed[talent->index] = rank;
+}
+
+static void add_needs_of(Survey *survey, Symbol *talent, uint32_t rank) {
+    uint32_t first = survey->needs.count;
+    add_need(survey, talent, rank);
+    for (uint32_t i = first; i < survey->needs.count; i++) {
+        const Talent *needer = survey->needs.items[i]->talent;
+        for (uint32_t j = 0; !needer->is_given && j < needer->all.count; j++)
+            add_need(survey, needer->all.items[j].talent, needer->all.items[j].rank);
+    }
+}
+
+static void drop_needs(Survey *survey, uint32_t kept) {
+    while (survey->needs.count > kept) survey->needed[survey->needs.items[--survey->needs.count]->index] = 0;
+}
+
+static const Symbol *needed_rival(const Survey *survey, const Symbol *talent) {
+    EACH_OF(rival, talent->talent->excludes) if (survey->needed[rival->index]) return rival;
+    return NULL;
+}
+
+static const Symbol *find_clash(const Survey *survey) {
+    EACH_OF(needed, survey->needs) if (needed_rival(survey, needed)) return needed;
+    return NULL;
+}
+
+static bool is_open(const Survey *survey, const Symbol *talent) {
+    return survey->is_reached[talent->index] && !needed_rival(survey, talent);
+}
+
+static bool has_open_option(Survey *survey, const Requirements *options) {
+    bool found = !options->count;
+    for (uint32_t i = 0, kept = survey->needs.count; !found && i < options->count; i++) {
+        if (!survey->is_reached[options->items[i].talent->index]) continue;
+        add_needs_of(survey, options->items[i].talent, 1);
+        found = !find_clash(survey);
+        drop_needs(survey, kept);
+    }
+    return found;
+}
+
+static double full_cost(const Symbol *talent) { return (double)talent->talent->ranks * talent->talent->cost; }
+
+static bool excludes_all(const Symbol *talent, const Symbols *group) {
+    uint32_t found = 0;
+    EACH_OF(rival, talent->talent->excludes) EACH_OF(member, *group) found += rival == member;
+    return found == group->count;
+}
+
+/* The most that could lie in the tiers below a talent. Of a group that all exclude each other, only the dearest counts.
+ */
+static double most_points_below(Survey *survey, const Symbol *talent, double enough) {
+    uint32_t sum = ++survey->sums, tier = talent->talent->tier;
+    double points = 0;
+    EACH_OF(lower, talent->parent->variables) {
+        if (points >= enough) break;
+        if (lower->talent->tier >= tier || !is_open(survey, lower) || survey->counted[lower->index] == sum) continue;
+        Symbol *members[64] = {lower};
+        Symbols group = {members, 1, sizeof members / sizeof(Symbol *)};
+        double dearest = full_cost(lower);
+        EACH_OF(rival, lower->talent->excludes) {
+            if (group.count == group.capacity || rival->parent != talent->parent || rival->talent->tier >= tier ||
+                !is_open(survey, rival) || survey->counted[rival->index] == sum || !excludes_all(rival, &group))
+                continue;
+            members[group.count++] = rival;
+            if (full_cost(rival) > dearest) dearest = full_cost(rival);
+        }
+        EACH_OF(member, group) survey->counted[member->index] = sum;
+        points += dearest;
+    }
+    return points;
+}
+
+/* The `max` of the attribute that a tree's points come from, where that is plain to see. */
+static const Node *most_points(const Symbol *tree) {
+    const Node *points = find_property(tree, "points");
+    const Node *most = points && points->items.count && points->items.items[0]->symbol
+                           ? find_property(points->items.items[0]->symbol, "max")
+                           : NULL;
+    return most && most->value && most->value->kind == NODE_NUMBER ? most->value : NULL;
+}
+
+static double fewest_points(const Survey *survey, const Symbol *talent, double for_tier) {
+    double below = 0, beside = 0;
+    EACH_OF(needed, survey->needs) {
+        double cost = (double)(survey->needed[needed->index] - needed->talent->is_given) * needed->talent->cost;
+        if (needed->parent == talent->parent) *(needed->talent->tier < talent->talent->tier ? &below : &beside) += cost;
+    }
+    return (below > for_tier ? below : for_tier) + beside;
+}
+
+typedef enum Obstacle { NO_OBSTACLE, UNMET, UNLINKED, CLASHING, NO_OPTION, TIER_LOCKED, TOO_DEAR } Obstacle;
+
+typedef struct Verdict {
+    Obstacle obstacle;
+    const Symbol *first, *second;
+    double needed, available;
+} Verdict;
+
+static Verdict judge_needs(Survey *survey, const Symbol *talent) {
+    const Talent *own = talent->talent;
+    const Symbol *clash = find_clash(survey);
+    if (clash) return (Verdict){CLASHING, .first = clash, .second = needed_rival(survey, clash)};
+    if (!has_open_option(survey, &own->any)) return (Verdict){.obstacle = NO_OPTION};
+    bool is_linked = !own->links.count || own->is_root;
+    EACH_OF(link, own->links) is_linked |= is_open(survey, link);
+    if (!is_linked) return (Verdict){.obstacle = UNLINKED};
+    double for_tier = (double)own->tier * whole_property(talent->parent, "points_per_tier", 0),
+           below = most_points_below(survey, talent, for_tier);
+    if (below < for_tier) return (Verdict){TIER_LOCKED, .needed = for_tier, .available = below};
+    const Node *most = most_points(talent->parent);
+    double fewest = fewest_points(survey, talent, for_tier);
+    return most && fewest > most->number ? (Verdict){TOO_DEAR, .needed = fewest, .available = most->number}
+                                         : (Verdict){0};
+}
+
+static Verdict judge(Survey *survey, Symbol *talent) {
+    const Talent *own = talent->talent;
+    if (own->is_given || own->is_start) return (Verdict){0};
+    for (uint32_t i = 0; i < own->all.count; i++)
+        if (!survey->is_reached[own->all.items[i].talent->index])
+            return (Verdict){UNMET, .first = own->all.items[i].talent};
+    add_needs_of(survey, talent, 1);
+    Verdict verdict = judge_needs(survey, talent);
+    drop_needs(survey, 0);
+    return verdict;
+}
+
+static void report_unreachable(Diagnostics *diagnostics, const Symbol *talent, Verdict verdict) {
+    error_at(diagnostics, talent->span, "`%s` can never be taken", talent->name);
+    switch (verdict.obstacle) {
+    case UNMET:
+        hint(diagnostics,
+             verdict.first == talent ? "it requires itself" : "it requires `%s`, which cannot be taken before it",
+             verdict.first->name);
+        break;
+    case UNLINKED:
+        hint(diagnostics, "no chain of links leads to it from a talent with `root: true` or `start: true`");
+        break;
+    case CLASHING:
+        hint(diagnostics, "that needs both `%s` and `%s`, which exclude each other", verdict.first->name,
+             verdict.second->name);
+        break;
+    case NO_OPTION: hint(diagnostics, "none of its `requires_any` can be taken before it and kept"); break;
+    case TIER_LOCKED:
+        hint(diagnostics, "tier %u needs %g points in the tiers below, which can hold only %g", talent->talent->tier,
+             verdict.needed, verdict.available);
+        break;
+    default:
+        hint(diagnostics, "that takes at least %g points, and there are at most %g", verdict.needed, verdict.available);
+        break;
+    }
+}
+
+void check_talents(Program *program) {
+    Symbols talents = program->declared[SYMBOL_TALENT];
+    join_talents(program);
+    if (program->diagnostics->errors) return;
+    Survey survey = {program,
+                     NEW_ARRAY(program->arena, bool, talents.count),
+                     NEW_ARRAY(program->arena, uint32_t, talents.count),
+                     NEW_ARRAY(program->arena, uint32_t, talents.count),
+                     0,
+                     {0}};
+    for (uint32_t i = 0; i < talents.count; i++) talents.items[i]->index = i;
+    /* Each way in turn, so that a long chain takes few rounds in whichever order it is written. */
+    bool grew = true;
+    for (uint32_t round = 0; grew; round++) {
+        grew = false;
+        for (uint32_t i = 0; i < talents.count; i++) {
+            uint32_t at = round % 2 ? talents.count - 1 - i : i;
+            if (!survey.is_reached[at] && !judge(&survey, talents.items[at]).obstacle)
+                grew = survey.is_reached[at] = true;
+        }
+    }
+    EACH_OF(talent, talents)
+    if (!survey.is_reached[talent->index] && program->diagnostics->errors < MAX_ERRORS)
+        report_unreachable(program->diagnostics, talent, judge(&survey, talent));
+}

@@ -1,0 +1,139 @@
+/* Lowers `while`, `for` and `sequence loop`. */
+#include "lowerer.h"
+
+static Lowerer inside_loop(const Lowerer *outer, const Node *loop) {
+    Lowerer inner = *outer;
+    inner.on_break = new_label(outer);
+    inner.on_continue = new_label(outer);
+    inner.in_slots = loop->effects & (WAITS | NESTS);
+    return inner;
+}
+
+static Symbol *keep_for_loop(const Lowerer *lowerer, Type *type, uint32_t value) {
+    Symbol *variable = hidden_variable(lowerer, type);
+    allocate(lowerer, variable);
+    write_variable(lowerer, variable, value);
+    return variable;
+}
+
+void lower_while(const Lowerer *outer, const Node *loop) {
+    Lowerer inner = inside_loop(outer, loop);
+    Target again = new_label(outer);
+    put_label(outer, again);
+    jump_when(outer, loop->value, false, inner.on_break);
+    lower_block(&inner, loop->body, false);
+    put_label(outer, inner.on_continue);
+    set_place(outer, loop->span);
+    emit_jump(outer, OP_JUMP, 0, again);
+    put_label(outer, inner.on_break);
+}
+
+/* Whether an expression is a call of a native that makes a list, or of a fn that only passes such a list on. */
+static bool can_gather(const Node *call) {
+    if (call->kind != NODE_CALL || !call->type->element) return false;
+    const Symbol *callee = call->symbol;
+    return callee->implementation == BY_NATIVE ||
+           (callee->implementation == IN_SCRIPT && callee->node->value && can_gather(callee->node->value));
+}
+
+/* Leaves the whole list on the stack, however long it is, and returns the register that says where. */
+static uint32_t gather(const Lowerer *lowerer, const Node *call) {
+    const Symbol *callee = call->symbol;
+    uint32_t width, arguments = lower_arguments(lowerer, call->items, 0, &width);
+    set_place(lowerer, call->span);
+    if (callee->implementation == BY_NATIVE) {
+        emit(lowerer, OP_DISCARD,
+             lowerer->gatherer == lowerer->function ? read_variable(lowerer, lowerer->gathered)
+                                                    : constant(lowerer, (ct_value){0}),
+             0, 0, 0);
+        lowerer->function->gathers = true;
+        return emit(lowerer, OP_GATHER, reserve(lowerer, 1), arguments, width, callee->number)->a;
+    }
+    Symbol *originals = NEW_ARRAY(lowerer->arena, Symbol, callee->parameters.count);
+    for (uint32_t i = 0; i < callee->parameters.count; i++) {
+        Symbol *parameter = callee->parameters.items[i];
+        originals[i] = *parameter;
+        parameter->function = lowerer->function;
+        parameter->index = arguments + callee->signature->fields.items[i].offset;
+    }
+    uint32_t list = gather(lowerer, callee->node->value);
+    for (uint32_t i = 0; i < callee->parameters.count; i++) *callee->parameters.items[i] = originals[i];
+    return list;
+}
+
+/* What a `for` goes through. A list is copied first, so the body may change the original. */
+typedef struct Course {
+    const Symbol *index, *bound; /* the end of a range, a whole list, or where a gathered list lies */
+    Type *list;
+    bool is_gathered;
+} Course;
+
+static Course begin_course(const Lowerer *outer, Lowerer *inner, const Node *loop) {
+    const Node *over = loop->value;
+    Type *num = &outer->program->types.num;
+    Course course = {.list = over->type, .is_gathered = over->type && !(loop->effects & WAITS) && can_gather(over)};
+    Type *kept = course.list && !course.is_gathered ? course.list : num;
+    uint32_t first = course.list ? constant(outer, (ct_value){0}) : reserve(outer, 1),
+             last = course.is_gathered ? gather(outer, over) : reserve(outer, kept->width);
+    if (!course.list) lower_stored(outer, over->left, first);
+    if (!course.is_gathered) lower_stored(outer, course.list ? over : over->right, last);
+    course.index = keep_for_loop(inner, num, first);
+    course.bound = keep_for_loop(inner, kept, last);
+    if (!course.is_gathered) return course;
+    inner->gathered = course.bound;
+    inner->gatherer = inner->function;
+    if (over->effects & WRITES) emit_aftermath(outer);
+    return course;
+}
+
+void lower_for(const Lowerer *outer, const Node *loop) {
+    Lowerer inner = inside_loop(outer, loop);
+    Course course = begin_course(outer, &inner, loop);
+    allocate(&inner, loop->symbol);
+    Target again = new_label(outer);
+    put_label(outer, again);
+    Place items = place_of_variable(outer, course.bound); /* a list starts with its count */
+    uint32_t at = read_variable(outer, course.index), head = read_place(outer, items, 1);
+    uint32_t end = course.is_gathered ? operate(outer, OP_GATHERED, head, constant(outer, (ct_value){0})) : head;
+    emit_jump(outer, OP_JUMP_UNLESS, operate(outer, OP_LESS, at, end), inner.on_break);
+    uint32_t next = operate(outer, OP_ADD, at, constant(outer, (ct_value){.num = 1}));
+    write_variable(outer, loop->symbol,
+                   course.is_gathered ? operate(outer, OP_GATHERED, head, next)
+                   : course.list
+                       ? read_place(outer, element_of(outer, items, course.list, at), course.list->element->width)
+                       : at);
+    write_variable(outer, course.index, next);
+    lower_block(&inner, loop->body, false);
+    put_label(outer, inner.on_continue);
+    set_place(outer, loop->span);
+    emit_jump(outer, OP_JUMP, 0, again);
+    put_label(outer, inner.on_break);
+}
+
+static void set_round(const Lowerer *lowerer, const Node *loop, bool paid) {
+    if (loop->effects & COMMITS) emit_native(lowerer, NATIVE_SET_ROUND, 0, constant(lowerer, (ct_value){.bits = paid}));
+}
+
+void lower_looping_sequence(const Lowerer *outer, const Node *loop) {
+    Lowerer inner = inside_loop(outer, loop);
+    inner.on_let_go = inner.on_break;
+    inner.looped = NULL;
+    Lowerer round = inner;
+    if (find_word(loop, "atomic")) round.on_let_go = (Target){0};
+    Target again = new_label(outer), took_time = new_label(outer);
+    put_label(outer, again);
+    const Symbol *began = keep_for_loop(&inner, &outer->program->types.time, ask_native(outer, NATIVE_NOW));
+    lower_block(&round, loop->body, true);
+    put_label(outer, inner.on_continue);
+    set_place(outer, loop->span);
+    emit_jump(outer, OP_JUMP_UNLESS,
+              operate(outer, OP_SAME, read_variable(outer, began), ask_native(outer, NATIVE_NOW)), took_time);
+    check_boundary(&inner);
+    emit(outer, OP_WAIT_STEP, 0, 0, 0, 0);
+    put_label(outer, took_time);
+    check_boundary(&inner);
+    set_round(outer, loop, false);
+    emit_jump(outer, OP_JUMP, 0, again);
+    put_label(outer, inner.on_break);
+    set_round(outer, loop, true);
+}

@@ -1,0 +1,80 @@
+/* Fields: who is inside one, and the scope that lasts for each unit's visit. */
+#include "space.h"
+
+static uint32_t search_field(ct_world *world, const Box *box) {
+    const Live *live = cti_live_of_box(world, box);
+    if (live->flags & BUFF_DORMANT) return 0;
+    return cti_search(world,
+                      &(Search){.shape = cti_world_shape(world, box), .side = (Side)box->side, .of = live->owner});
+}
+
+bool cti_push_inside(ct_world *world, const Box *box) {
+    Live *live = cti_live_of_box(world, box);
+    ct_value *first = world->scratch.top, *kept = first;
+    if (!cti_push_found(world, search_field(world, box))) return false;
+    Task *frame = cti_task(world, box->task);
+    ct_vec from = cti_effect_position(world, box);
+    cti_pin(frame);
+    for (const ct_value *handle = first, *end = world->scratch.top; handle < end; handle++)
+        if (cti_may_hit(world, live, cti_resolve(world, POOL_UNITS, handle->bits), from)) *kept++ = *handle;
+    cti_unpin(world, frame);
+    world->scratch.top = kept;
+    return true;
+}
+
+void cti_find_visitors(ct_world *world, Box *box) {
+    for (uint32_t i = 0, count = search_field(world, box); i < count; i++) {
+        const Found *found = &world->scratch.found[i];
+        if (world->scratch.seen[found->unit])
+            cti_hold(world, world->scratch.seen[found->unit])->flags |= HOLD_STAYS;
+        else
+            cti_add_hit(world, box, found->unit, found->key, 0);
+    }
+}
+
+void cti_visitor_enters(ct_world *world, Box *box, uint32_t unit) {
+    Task *root = cti_task(world, box->task);
+    Task *visit =
+        cti_has_room(world, POOL_HOLDS, 1) ? cti_new_task(world, TASK_VISIT, 0, (Birth){root, NULL, false}, 0) : NULL;
+    if (!visit) return;
+    visit->state = TASK_STAYING;
+    uint64_t handle = cti_add_mark(world, box, unit)->buff =
+        cti_handle(world, POOL_TASKS, cti_task_index(world, visit));
+    cti_run_box_hooks(world, cti_live_of_box(world, box), CT_HOOK_VISIT, cti_unit_value(world, unit), handle);
+}
+
+/* `on leave` runs while what the visit holds is still there, so that it can hand over to something that lingers. */
+static void end_visit(ct_world *world, const Live *field, ct_value unit, uint64_t visit) {
+    cti_run_box_hooks(world, field, CT_HOOK_LEAVE, unit, 0);
+    uint32_t task = cti_resolve(world, POOL_TASKS, visit);
+    if (task) cti_close(world, cti_task(world, task), CT_REASON_REMOVED);
+}
+
+void cti_see_visitors_off(ct_world *world, Box *box, bool everyone) {
+    ct_value *first = world->scratch.top;
+    for (uint32_t *link = &box->marks; *link;) {
+        uint32_t index = *link;
+        Hold *mark = cti_hold(world, index);
+        ct_value *leaver = everyone || !(mark->flags & HOLD_STAYS) ? cti_push(world, 2) : NULL;
+        mark->flags = 0;
+        if (!leaver) {
+            link = &mark->next;
+            continue;
+        }
+        leaver[0].bits = (uint64_t)mark->key << 32 | mark->unit;
+        leaver[1].bits = mark->buff;
+        *link = mark->next;
+        cti_give_back(world, POOL_HOLDS, index);
+    }
+    for (const ct_value *leaver = world->scratch.top; leaver > first; leaver -= 2) {
+        if (!everyone) cti_refuel(world);
+        end_visit(world, cti_live_of_box(world, box), leaver[-2], leaver[-1].bits);
+        if (!everyone) cti_settle(world, true);
+    }
+    world->scratch.top = first;
+}
+
+void cti_end_fields_around(ct_world *world, uint32_t unit) {
+    for (const uint32_t *first = &cti_details(world, unit)->fields; *first;)
+        cti_close(world, cti_task(world, cti_box(world, *first)->task), CT_REASON_OWNER_DIED);
+}

@@ -1,0 +1,250 @@
+/* Hits. All the tests of an instant are made first, and then what they found is delivered, nearest first.
+ *
+ * By then the clip of a box may have reached its end, and one blow may have stunned the owner of the next. So boxes,
+ * and the hooks that say what they deliver, linger with their frames' variables until the delivery is over. */
+#include "space.h"
+
+#define LINGERING_HOOKS(world) &(world)->state->lingering, STEP_LINKS(world)
+
+/* ---- Hooks ---- */
+
+void cti_add_box_hook(ct_world *world, Hold *hold) {
+    Task *frame = cti_task(world, hold->task), *clip = cti_clip_around(world, frame);
+    Live *live = cti_live(world, hold->live);
+    cti_pin(frame);
+    if (clip->kind) cti_pin(clip);
+    hold->key = cti_task_index(world, clip);
+    hold->time = world->state->now;
+    cti_append_hold(world, &cti_edit_extras(world, live)->hooks, hold);
+    Box *box = cti_effect_box(world, live);
+    if (box->role == BOX_FIELD && (hold->variety == CT_HOOK_VISIT || hold->variety == CT_HOOK_LEAVE))
+        cti_keep_testing(world, box);
+}
+
+static void drop_box_hook(ct_world *world, const Hold *hold) {
+    cti_unlink_hold(world, &cti_edit_extras(world, cti_live(world, hold->live))->hooks, hold);
+    if (hold->key) cti_unpin(world, cti_task(world, hold->key));
+    cti_unpin(world, cti_task(world, hold->task));
+}
+
+bool cti_box_hook_lingers(ct_world *world, Hold *hold, ct_reason reason) {
+    bool may_be_needed = reason == CT_REASON_FINISHED || cti_extras(world, cti_live(world, hold->live))->boxes;
+    if (hold->variety != CT_HOOK_HIT || !may_be_needed) {
+        drop_box_hook(world, hold);
+        return false;
+    }
+    if (!world->scratch.delivering) hold->flags |= HOLD_CLOSED;
+    cti_chain_append(LINGERING_HOOKS(world), cti_hold_index(world, hold));
+    return true;
+}
+
+/* Those that closed during a delivery stay for one more round, in case their boxes reached their ends too. */
+static void drop_lingering_hooks(ct_world *world) {
+    for (uint32_t index = world->state->lingering.first, next; index; index = next) {
+        Hold *hold = cti_hold(world, index);
+        next = hold->steps.next;
+        if (!(hold->flags & HOLD_CLOSED) && world->state->due.first) {
+            hold->flags |= HOLD_CLOSED;
+            continue;
+        }
+        cti_chain_remove(LINGERING_HOOKS(world), index);
+        drop_box_hook(world, hold);
+        cti_give_back(world, POOL_HOLDS, index);
+    }
+}
+
+static bool is_opened_within(const ct_world *world, const Box *box, uint32_t scope) {
+    uint32_t at = box->task;
+    while (at && at != scope) at = cti_task(world, at)->outer;
+    return at;
+}
+
+/* An `on hit` hears the boxes in its own scope. One in a clip with no box hears those beside that clip. */
+static bool hears_box(const ct_world *world, const Hold *hook, const Box *box) {
+    const Task *clip = cti_task(world, hook->key);
+    ct_time now = world->state->now;
+    bool was_open = box->flags & BOX_AT_ITS_END && box->opened < now
+                        ? hook->time < now
+                        : !(hook->flags & HOLD_CLOSED) || hook->time == now;
+    if (!was_open || hook->age > world->scratch.delivering) return false;
+    if (box->role == BOX_PROJECTILE) return !(clip->flags & TASK_HAS_BOX);
+    if (clip->kind && !(clip->flags & TASK_HAS_BOX)) return is_opened_within(world, box, clip->outer);
+    return (hook->key && hook->key == box->clip) || is_opened_within(world, box, hook->task);
+}
+
+static void run_hooks_for(ct_world *world, const Live *live, Hook hook, const Box *box, ct_value argument,
+                          uint64_t visit) {
+    ct_value *first = world->scratch.top;
+    for (const Hold *hold = cti_hold(world, cti_extras(world, live)->hooks); hold->kind;
+         hold = cti_hold(world, hold->next))
+        if (hold->variety == hook && (!box || hears_box(world, hold, box)))
+            cti_push_handle(world, POOL_HOLDS, cti_hold_index(world, hold));
+    for (const ct_value *handle = first, *end = world->scratch.top; handle < end; handle++) {
+        const Hold *hold = cti_hold(world, cti_resolve(world, POOL_HOLDS, handle->bits));
+        if (hold->kind) cti_call_attaching(world, hold->what, cti_task(world, hold->task), argument, visit);
+    }
+    world->scratch.top = first;
+}
+
+void cti_run_box_hooks(ct_world *world, const Live *live, Hook hook, ct_value argument, uint64_t visit) {
+    run_hooks_for(world, live, hook, NULL, argument, visit);
+}
+
+/* ---- Finding ---- */
+
+static bool remembers(const ct_world *world, const Box *box, const Hold *mark) {
+    return mark && mark->kind && (box->interval <= 0 || world->state->now - mark->time < box->interval);
+}
+
+bool cti_is_fresh(const ct_world *world, const Box *box, uint32_t unit) {
+    return !remembers(world, box, cti_hold(world, world->scratch.seen[unit]));
+}
+
+void cti_add_hit(ct_world *world, const Box *box, uint32_t unit, double distance, double flown) {
+    Scratch *scratch = &world->scratch;
+    if (scratch->hit_count == scratch->hit_capacity) {
+        if (!scratch->ran_out) cti_fault(world, "too many hits at one instant: raise max_boxes");
+        scratch->ran_out = true;
+        return;
+    }
+    cti_retain_unit(world, unit);
+    scratch->hits[scratch->hit_count++] =
+        (Found){distance, flown, box->age, cti_details(world, unit)->age, unit, cti_box_index(world, box)};
+}
+
+/* Where its sweep starts. A box that jumped with its unit has none, and one that was swapped goes only as its unit did.
+ */
+static Pose sweep_start(const ct_world *world, const Box *box, const Shape *shape) {
+    const Details *holder = cti_details(world, box->unit);
+    Pose here = {shape->centre, shape->rotation};
+    if (!(box->flags & BOX_PLACED) || box->jumps != holder->jumps) return here;
+    if (!(box->flags & BOX_SWAPPED)) return box->before;
+    return (Pose){cti_minus(here.position, cti_minus(holder->position, box->holder_before)), here.rotation};
+}
+
+static void find_box_hits(ct_world *world, Box *box) {
+    const Details *holder = cti_details(world, box->unit);
+    uint32_t owner = cti_live_of_box(world, box)->owner;
+    if (box->side == SIDE_SELF) {
+        if (cti_is_alive(world, box->unit) && cti_is_fresh(world, box, box->unit))
+            cti_add_hit(world, box, box->unit, 0, 0);
+        return;
+    }
+    Shape shape = cti_world_shape(world, box);
+    Pose from = sweep_start(world, box, &shape);
+    uint32_t target = cti_resolve(world, POOL_UNITS, cti_target_of(world, cti_live_of_box(world, box)));
+    for (uint32_t i = 0, near = shape.form ? cti_find_near(world, cti_sweep_bounds(&shape, from), true) : 0; i < near;
+         i++) {
+        uint32_t unit = world->scratch.near[i];
+        bool is_fair = box->side == SIDE_TARGET ? unit == target : cti_is_on_side(world, unit, box->side, owner);
+        if (is_fair && cti_is_fresh(world, box, unit) && cti_touches_unit(world, &shape, &from, unit, NULL))
+            cti_add_hit(world, box, unit, cti_distance(holder->position, cti_details(world, unit)->position), 0);
+    }
+    box->before = (Pose){shape.centre, shape.rotation};
+    box->holder_before = holder->position;
+    box->jumps = holder->jumps;
+    box->flags = (box->flags | BOX_PLACED) & ~(uint32_t)BOX_SWAPPED;
+}
+
+static void test_box(ct_world *world, Box *box) {
+    bool was_cut_short = (box->flags & (BOX_CLOSED | BOX_AT_ITS_END)) == BOX_CLOSED;
+    if (was_cut_short || (box->role != BOX_FIELD && cti_live_of_box(world, box)->flags & BUFF_DORMANT)) {
+        box->flags &= ~(uint32_t)BOX_PLACED;
+        return;
+    }
+    cti_show_marks(world, box, true);
+    (box->role == BOX_HIT     ? find_box_hits
+     : box->role == BOX_FIELD ? cti_find_visitors
+                              : cti_find_projectile_hits)(world, box);
+    cti_show_marks(world, box, false);
+}
+
+/* ---- Delivering ---- */
+
+bool cti_may_hit(ct_world *world, Live *cause, uint32_t unit, ct_vec from) {
+    uint32_t event = world->pack->roles[CT_ROLE_HIT_ARRIVING];
+    if (!cti_may_be_handled(world, event, cti_unit(world, unit))) return true;
+    ct_value fields[8] = {cti_unit_value(world, unit),
+                          cti_unit_value(world, cause->caster),
+                          {.bits = cti_cast_behind(world, cause)},
+                          {.bits = cause->skill}};
+    cti_write_vec(fields + 4, from);
+    cti_ask(world, event, fields);
+    return !fields[7].bits;
+}
+
+void cti_deliver_hit(ct_world *world, Box *box, uint32_t unit, ct_vec point) {
+    Live *live = cti_live_of_box(world, box);
+    Hold *mark = cti_find_mark(world, box, unit);
+    if (remembers(world, box, mark) || (!mark && !(mark = cti_add_mark(world, box, unit)))) return;
+    mark->time = world->state->now;
+    cti_edit_extras(world, live)->hits++;
+    ct_value fields[7] = {cti_unit_value(world, live->caster),
+                          cti_unit_value(world, unit),
+                          {.bits = cti_cast_behind(world, live)},
+                          {.bits = live->skill}};
+    cti_write_vec(fields + 4, point);
+    cti_emit_role(world, CT_ROLE_HIT_LANDED, live, fields);
+    world->scratch.hit = (CurrentHit){point, unit, box->group};
+    run_hooks_for(world, live, CT_HOOK_HIT, box, fields[1], 0);
+    world->scratch.hit = (CurrentHit){{0, 0, 0}, 0, 0};
+}
+
+/* Where the box's centre comes nearest to the unit's bounding ball. */
+static ct_vec point_of_hit(const ct_world *world, const Box *box, uint32_t unit) {
+    const Details *details = cti_details(world, unit);
+    if (box->side == SIDE_SELF) return details->position;
+    ct_vec offset = cti_minus(box->before.position, details->position);
+    if (details->hurtboxes || cti_length(offset) <= details->radius) return box->before.position;
+    return cti_plus(details->position, cti_times(cti_direction(offset, FORWARD), details->radius));
+}
+
+static void deliver(ct_world *world, const Found *hit) {
+    Box *box = cti_box(world, hit->box);
+    cti_refuel(world);
+    if (box->role == BOX_HIT) cti_deliver_hit(world, box, hit->unit, point_of_hit(world, box, hit->unit));
+    if (box->role == BOX_PROJECTILE) cti_projectile_hits(world, box, hit->unit, hit->flown);
+    if (box->role == BOX_FIELD) cti_visitor_enters(world, box, hit->unit);
+    cti_settle(world, true);
+}
+
+static void deliver_all(ct_world *world) {
+    Scratch *scratch = &world->scratch;
+    Found *end = scratch->hits + scratch->hit_count;
+    cti_sort_found(scratch->hits, scratch->hit_count);
+    for (Found *hit = scratch->hits; hit < end; hit++) {
+        const Box *box = cti_box(world, hit->box);
+        ct_vec from = box->role == BOX_PROJECTILE ? box->before.position : cti_effect_position(world, box);
+        cti_refuel(world);
+        if (!cti_may_hit(world, cti_live_of_box(world, box), hit->unit, from)) hit->box = 0;
+    }
+    for (const Found *hit = scratch->hits; hit < end; hit++) deliver(world, hit);
+    for (const Found *hit = scratch->hits; hit < end; hit++) cti_release_unit(world, hit->unit);
+    scratch->hit_count = 0;
+}
+
+bool cti_test_hits(ct_world *world) {
+    WorldState *state = world->state;
+    uint32_t *round = world->scratch.round, count = 0;
+    if (!state->due.first && !state->lingering.first) return false;
+    for (; state->due.first; count++) {
+        Box *box = cti_box(world, round[count] = state->due.first);
+        cti_chain_remove(DUE_BOXES(world), round[count]);
+        box->flags &= ~(uint32_t)BOX_DUE;
+        test_box(world, box);
+    }
+    world->scratch.delivering = ++state->age;
+    for (uint32_t i = 0; i < count; i++)
+        if (cti_box(world, round[i])->role == BOX_FIELD) cti_see_visitors_off(world, cti_box(world, round[i]), false);
+    deliver_all(world);
+    for (uint32_t i = 0; i < count; i++) {
+        Box *box = cti_box(world, round[i]);
+        cti_refuel(world);
+        if (box->role == BOX_PROJECTILE) cti_projectile_tested(world, box);
+        cti_settle(world, true);
+        cti_release_box(world, box);
+    }
+    world->scratch.delivering = 0;
+    drop_lingering_hooks(world);
+    return true;
+}
