@@ -123,13 +123,14 @@ links_lead_somewhere() {
     return $status
 }
 
-# mentions PAGE NAME...: each name is there, at the start of some code.
+# mentions PAGES NAME...: each name is there, at the start of some code.
 mentions() {
-    local page=$1 name status=0
+    local pages name status=0
+    read -ra pages <<<"$1"
     shift
     [ $# -gt 0 ] || { echo "found no names to look for" && return 1; }
     for name; do
-        grep -sqE -- "\`\\.?${name}[^A-Za-z0-9_]" "$page" || { echo "$name" && status=1; }
+        grep -sqE -- "\`\\.?${name}[^A-Za-z0-9_]" "${pages[@]}" || { echo "$name" && status=1; }
     done
     return $status
 }
@@ -148,10 +149,11 @@ for page in README.md docs/*.md; do
     verdict "$page has links that lead nowhere" links_lead_somewhere "$page"
 done
 
+kit_pages="docs/space.md docs/hits.md docs/growth.md"
 # shellcheck disable=SC2046 # these are lists of words
 {
-    verdict "docs/library.md leaves out names" mentions docs/library.md $(library_names)
-    verdict "docs/language.md leaves out properties or their choices" mentions docs/language.md $(property_words)
+    verdict "the manual leaves out names of the library" mentions "docs/library.md $kit_pages" $(library_names)
+    verdict "the manual leaves out properties or their choices" mentions "docs/language.md $kit_pages" $(property_words)
     verdict "docs/embedding.md leaves out functions" mentions docs/embedding.md $(api_functions)
     verdict "docs/commands.md leaves out options" mentions docs/commands.md $(command_options)
 }
