@@ -106,7 +106,7 @@ bake:
 HOST_FLAGS = -Ivm -I$(BUILD)/packs
 PACK = @mkdir -p $(@D) && $(CANTRIP) build $(filter-out $(CANTRIP),$^) -o $(basename $@).ctb --header $(basename $@).h
 
-$(BUILD)/packs/roster.h: $(wildcard graphs/*.skill graphs/*.xml) $(CANTRIP)
+$(BUILD)/packs/roster.h: $(shell find graphs -name "*.skill" -o -name "*.xml") $(CANTRIP)
 	$(PACK)
 
 $(BUILD)/examples/game_loop: vm/examples/game_loop.c $(BUILD)/packs/roster.h $(LIBRARY)
@@ -166,7 +166,7 @@ C_FILES = $(shell find compiler tests tools vm -name '*.[ch]')
 TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%),$(filter %.c,$(C_FILES)))
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 lint: $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
 	clang-format --dry-run --Werror $(C_FILES)
