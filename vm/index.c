@@ -50,7 +50,7 @@ static bool is_living(const ct_world *world, uint32_t unit) {
 
 void cti_reindex(ct_world *world, uint32_t unit) {
     Index *index = &world->index;
-    if (!index->cell_size) return;
+    if (index->cell_size == 0) return;
     for (; index->units <= unit; index->units++) index->entries[index->units].is_listed = false;
     GridEntry *entry = &index->entries[unit];
     const Details *details = cti_details(world, unit);
@@ -96,7 +96,7 @@ static void tune_index(ct_world *world, double breadth) {
     else
         index->misfit -= (index->misfit > 0) - (index->misfit < 0);
     int64_t patience = units < 2048 ? 16 : units / 128;
-    if (!index->cell_size || index->misfit > patience || index->misfit < -8 * patience ||
+    if (index->cell_size == 0 || index->misfit > patience || index->misfit < -8 * patience ||
         units > 2 * (int64_t)index->bucket_count)
         build_index(world, breadth / 2);
 }
@@ -142,7 +142,8 @@ uint32_t cti_find_near(ct_world *world, Bounds bounds, bool bodies) {
                 for (uint32_t unit = *bucket_of(index, cell); unit; unit = index->entries[unit].links.next) {
                     const GridEntry *entry = &index->entries[unit];
                     world->scratch.near[count] = unit;
-                    count += is_same_cell(entry->cell, cell) & is_within(wide, entry->position);
+                    bool is_here = is_same_cell(entry->cell, cell), is_near = is_within(wide, entry->position);
+                    count += is_here & is_near;
                 }
     return count;
 }

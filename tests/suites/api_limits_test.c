@@ -178,7 +178,14 @@ static void *make_deepest_chains(void *faults) {
     *count += give(ID(BUFF, hydra)) == CT_ERROR_SCRIPT;
     *count += give(ID(BUFF, nested_scopes)) == CT_ERROR_SCRIPT;
     *count += ct_spawn(stage.world, ID(UNIT, nest), NULL, &(ct_unit){0}) == CT_ERROR_SCRIPT;
+    *count += give(ID(BUFF, scattering)) == CT_ERROR_SCRIPT;
+    *count += give(ID(BUFF, rippling)) == CT_ERROR_SCRIPT;
+    *count += give(ID(BUFF, watched)) == CT_ERROR_SCRIPT;
+    *count += ct_cast(stage.world, spawn_on_team(ID(UNIT, mimic), 1), ID(SKILL, mirror), NULL, NULL) == CT_ERROR_SCRIPT;
+    for (int i = 0; i < 300; i++) ct_apply(stage.world, stage.foe, ID(BUFF, jostle), NULL);
     ct_despawn(stage.world, stage.hero);
+    ct_set_velocity(stage.world, stage.foe, (ct_vec){1, 0, 0});
+    *count += ct_advance(stage.world, FRAME) == CT_ERROR_SCRIPT;
     return NULL;
 }
 
@@ -203,7 +210,7 @@ STAGE_TEST(the_deepest_chains_fit_in_the_stated_stack) {
     assert_int_equal(pthread_create(&thread, &attributes, make_deepest_chains, &faults), 0);
     assert_int_equal(pthread_join(thread, NULL), 0);
     pthread_attr_destroy(&attributes);
-    assert_int_equal(faults, 4);
+    assert_int_equal(faults, 9);
 }
 
 int main(void) {

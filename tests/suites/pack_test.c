@@ -193,9 +193,12 @@ static void a_mutant_with_a_good_checksum_is_refused_or_plays(void **state) {
     assert_in_range(accepted, count / 20, count - count / 20);
 }
 
+static const char *content;
+
 static int compile_content(void **state) {
     static Fixture fixture;
-    fixture.sound = compile_file(&fixture.arena, "tests/suites/content/brawl.skill", (CompileOptions){0});
+    fixture = (Fixture){0};
+    fixture.sound = compile_file(&fixture.arena, content, (CompileOptions){0});
     append_bytes(&fixture.arena, &fixture.copy, fixture.sound.items, fixture.sound.count);
     *state = &fixture;
     return 0;
@@ -216,5 +219,9 @@ int main(void) {
         cmocka_unit_test(the_verifier_names_what_is_wrong_with_code),
         cmocka_unit_test(a_mutant_with_a_good_checksum_is_refused_or_plays),
     };
-    return cmocka_run_group_tests_name("pack", tests, compile_content, free_content);
+    const struct CMUnitTest kit_tests[] = {cmocka_unit_test(a_mutant_with_a_good_checksum_is_refused_or_plays)};
+    content = BRAWL;
+    int failures = cmocka_run_group_tests_name(content, tests, compile_content, free_content);
+    content = SKIRMISH;
+    return failures + cmocka_run_group_tests_name(content, kit_tests, compile_content, free_content);
 }

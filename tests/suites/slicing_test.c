@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static const char CONTENT[] = "tests/suites/content/brawl.skill";
+static const char *content;
 enum { INPUTS = 300 };
 
 typedef enum Listening { BY_CALLBACKS, BY_POLLS, NOT_LISTENING } Listening;
@@ -66,9 +66,9 @@ static Fight play(const ct_pack *pack, uint64_t seed, Manner manner) {
     ct_world *world;
     assert_ok(ct_world_create(pack, &options, &world));
     fight.records_at_start = cti_records_in_use(world);
-    Player player;
-    join_world(&player, pack, world, seed);
+    Player player = {.world = world};
     listen_in_manner(&player, manner.listening, &fight.recording);
+    join_world(&player, pack, world, seed);
     Dice dice = {manner.slicing}, *slicing = manner.slicing ? &dice : NULL;
     for (int i = 0; i < INPUTS; i++) {
         pass_time(world, random_pause(&player), slicing, &fight.recording);
@@ -157,7 +157,7 @@ static void listening_never_changes_the_state(void **state) {
 }
 
 static void the_optimiser_changes_no_event(void **state) {
-    ct_pack *plain = load_file(CONTENT, (CompileOptions){.skips_optimiser = true});
+    ct_pack *plain = load_file(content, (CompileOptions){.skips_optimiser = true});
     for (uint64_t seed = 1; seed <= fight_count(); seed++) {
         Fight fast = play(*state, seed, (Manner){.listening = BY_POLLS});
         Fight slow = play(plain, seed, (Manner){.listening = BY_POLLS});
@@ -171,11 +171,12 @@ static void the_optimiser_changes_no_event(void **state) {
 /* Follows one clip from its enter, at `first`, through all the events that have its id. */
 static void follow_clip(const Fight *fight, uint32_t first) {
     const ct_event *events = fight->recording.events.items, *last = &events[first];
+    bool may_go_back = same_text(content, SKIRMISH);
     for (const ct_event *event = last + 1; event < events + fight->recording.events.count; event++) {
         if (event->type > CT_EVENT_CLIP_EXIT || event->id != last->id) continue;
         if (last->type == CT_EVENT_CLIP_EXIT || event->type == CT_EVENT_CLIP_ENTER)
             fail_msg("fight %ju: the id of the clip at event %u is used again", (uintmax_t)fight->seed, first);
-        assert_true(event->progress >= last->progress && event->progress <= 1);
+        assert_true(event->progress >= (may_go_back ? 0 : last->progress) && event->progress <= 1);
         last = event;
     }
     if (last->type != CT_EVENT_CLIP_EXIT)
@@ -226,7 +227,7 @@ static void the_fights_reach_every_kind_of_event_and_ending(void **state) {
 }
 
 static int load_content(void **state) {
-    *state = load_file(CONTENT, (CompileOptions){0});
+    *state = load_file(content, (CompileOptions){0});
     return 0;
 }
 
@@ -240,5 +241,8 @@ int main(void) {
         cmocka_unit_test(despawning_everyone_frees_every_record),
         cmocka_unit_test(the_fights_reach_every_kind_of_event_and_ending),
     };
-    return cmocka_run_group_tests_name("slicing", tests, load_content, destroy_pack);
+    content = BRAWL;
+    int failures = cmocka_run_group_tests_name(content, tests, load_content, destroy_pack);
+    content = SKIRMISH;
+    return failures + cmocka_run_group_tests_name(content, tests, load_content, destroy_pack);
 }

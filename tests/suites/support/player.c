@@ -26,6 +26,25 @@ void join_world(Player *player, const ct_pack *pack, ct_world *world, uint64_t s
     for (size_t i = 0; i < PLAYER_UNITS; i++) replace_unit(player, i);
 }
 
+static ct_result give_input_of_the_kit(Player *player, ct_unit unit, ct_id skill) {
+    ct_world *world = player->world;
+    ct_vec place = random_place(player);
+    ct_id talent = random_id(player, CT_KIND_TALENT);
+    switch (roll(&player->dice, 10)) {
+    case 0: return ct_set_velocity(world, unit, place);
+    case 1: return ct_steer(world, unit, place);
+    case 2: return ct_teleport(world, unit, place);
+    case 3: return ct_slot_skill(world, unit, 1 + (uint32_t)roll(&player->dice, 2), skill);
+    case 4: return ct_refund_talent(world, unit, talent, NULL);
+    case 5:
+    case 6: return ct_take_talent(world, unit, talent, NULL);
+    default: break;
+    }
+    ct_cast_options options = {
+        .size = sizeof options, .aim = roll(&player->dice, 2) ? CT_AIM_POINT : CT_AIM_DIRECTION, .at = place};
+    return ct_cast(world, unit, skill, &options, NULL);
+}
+
 ct_result give_random_input(Player *player) {
     ct_world *world = player->world;
     size_t index = roll(&player->dice, PLAYER_UNITS);
@@ -33,6 +52,8 @@ ct_result give_random_input(Player *player) {
     ct_id skill = random_id(player, CT_KIND_SKILL), buff = random_id(player, CT_KIND_BUFF);
     uint64_t choice = roll(&player->dice, 100);
     if (choice < 2 || (choice < 50 && !ct_is_alive(world, unit))) return replace_unit(player, index);
+    if (ct_count(player->pack, CT_KIND_TALENT) && !roll(&player->dice, 4))
+        return give_input_of_the_kit(player, unit, skill);
     if (choice < 25) return ct_cast(world, unit, skill, NULL, NULL);
     if (choice < 55)
         return ct_cast(world, unit, skill, &(ct_cast_options){.size = sizeof(ct_cast_options), .target = other}, NULL);
