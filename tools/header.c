@@ -13,9 +13,9 @@ typedef struct Header {
     Bytes text;
 } Header;
 
-static const char *const KIND_WORDS[] = {"string",     "unit",  "skill",  "buff",   "attribute", "state",
-                                         "tag",        "event", "clip",   "track",  "action",    "query",
-                                         "projectile", "field", "talent", "talents"};
+static const char *const KIND_WORDS[] = {"string",     "unit",  "skill",  "buff",    "attribute", "state",
+                                         "tag",        "event", "clip",   "track",   "action",    "query",
+                                         "projectile", "field", "talent", "talents", "part",      "variable"};
 
 /* Of C and C++, and the macros and types that a field's name would most likely meet. */
 static const char *const RESERVED[] = {
@@ -60,7 +60,7 @@ static const char *prefix_of(Arena *arena, const char *path) {
 }
 
 static void print_ids(Header *header) {
-    for (ct_kind kind = CT_KIND_UNIT; kind <= CT_KIND_TALENT_TREE; kind++) {
+    for (ct_kind kind = CT_KIND_UNIT; kind <= CT_KIND_VARIABLE; kind++) {
         if (!ct_count(header->pack, kind)) continue;
         print(header, "\nenum {\n");
         for (ct_id id = 1; id <= ct_count(header->pack, kind); id++)
@@ -118,8 +118,8 @@ Bytes write_header(Arena *arena, const ct_pack *pack, const char *path) {
                    "enum, a string or an id is an int64_t here; ct_name gives a string's text. */\n");
     print(&header, "#ifndef %s\n#define %s\n\n#include \"cantrip.h\"\n", guard, guard);
     print_ids(&header);
-    const ct_kind with_arguments[] = {CT_KIND_BUFF,  CT_KIND_EVENT,      CT_KIND_CLIP, CT_KIND_ACTION,
-                                      CT_KIND_QUERY, CT_KIND_PROJECTILE, CT_KIND_FIELD};
+    const ct_kind with_arguments[] = {CT_KIND_BUFF,  CT_KIND_EVENT,      CT_KIND_CLIP,  CT_KIND_ACTION,
+                                      CT_KIND_QUERY, CT_KIND_PROJECTILE, CT_KIND_FIELD, CT_KIND_PART};
     for (size_t i = 0; i < COUNT_OF(with_arguments); i++) {
         ct_kind kind = with_arguments[i];
         for (ct_id id = 1; id <= ct_count(pack, kind); id++) /* each of these tables has the type after the name */

@@ -81,12 +81,37 @@ static void run_instant(ct_world *world) {
     fire_due(world, PHASE_SCRIPT);
 }
 
+void cti_yield(ct_world *world, Task *task, Phase phase) {
+    Phase usual = task->phase;
+    task->phase = (uint8_t)phase;
+    cti_set_timer(world, task, world->state->now);
+    task->phase = (uint8_t)usual;
+    world->state->has_late_work = true;
+}
+
+/* Starts the new units, and then lets one test go on; or all that would, once this has gone on too long. */
+static void do_late_work(ct_world *world, bool is_endless) {
+    world->state->first_unstarted = world->state->units_spawned + 1;
+    fire_due(world, is_endless ? PHASE_LAST : PHASE_START);
+    Task *script = world->state->due.first ? NULL : cti_take_due(world, PHASE_LAST);
+    world->state->has_late_work = script || world->state->due.first;
+    if (!script) return;
+    cti_refuel(world);
+    cti_fire_timer(world, script);
+    cti_settle(world, true);
+}
+
 /* Makes the tests that inputs, a test's statements and callbacks have left for this instant. */
 static bool finish_instant(ct_world *world) {
+    WorldState *state = world->state;
     bool faulted = false;
-    while (world->state->due.first || world->state->lingering.first) {
+    for (uint32_t round = 0; state->due.first || state->lingering.first || state->has_late_work; round++) {
         world->scratch.faulted = false;
-        run_hits(world, PHASE_BUFFER);
+        bool tests = state->due.first || state->lingering.first;
+        if (tests)
+            run_hits(world, PHASE_BUFFER);
+        else
+            do_late_work(world, round >= world->fuel);
         fire_due(world, PHASE_SCRIPT);
         faulted |= world->scratch.faulted;
         cti_run_callbacks(world);

@@ -280,3 +280,11 @@ uint32_t cti_count_stacks(const ct_world *world, uint32_t unit, uint32_t kind) {
         if (buff->definition == kind) stacks += buff->stacks;
     return stacks < UINT32_MAX ? (uint32_t)stacks : UINT32_MAX;
 }
+
+const Live *cti_find_buff(const ct_world *world, uint32_t unit, uint32_t kind) {
+    const Live *found = cti_live(world, 0);
+    for (const Live *buff = cti_live(world, cti_buffs_if_any(world, unit, kind)); buff->kind;
+         buff = cti_live(world, buff->next))
+        if (buff->definition == kind && (!found->kind || !(buff->flags & ~found->flags & BUFF_DORMANT))) found = buff;
+    return found;
+}

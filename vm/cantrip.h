@@ -123,8 +123,8 @@ typedef enum ct_kind {
     CT_KIND_SKILL = 2,
     CT_KIND_BUFF = 3,      /* runes and equipment too */
     CT_KIND_ATTRIBUTE = 4, /* pools such as `hp` too */
-    CT_KIND_STATE = 5,
-    CT_KIND_TAG = 6, /* in a tag set, tag N is bit (N - 1) % 64 of cell (N - 1) / 64 */
+    CT_KIND_STATE = 5,     /* a machine's too, as `machine.state` */
+    CT_KIND_TAG = 6,       /* in a tag set, tag N is bit (N - 1) % 64 of cell (N - 1) / 64 */
     CT_KIND_EVENT = 7,
     CT_KIND_CLIP = 8,
     CT_KIND_TRACK = 9,
@@ -133,7 +133,9 @@ typedef enum ct_kind {
     CT_KIND_PROJECTILE = 12,
     CT_KIND_FIELD = 13,
     CT_KIND_TALENT = 14,
-    CT_KIND_TALENT_TREE = 15
+    CT_KIND_TALENT_TREE = 15,
+    CT_KIND_PART = 16,    /* machines, behaviors, triggers, graphs and dialogues too */
+    CT_KIND_VARIABLE = 17 /* `name` of the world, or `holder.name` of a unit, a skill, a buff or a part */
 } ct_kind;
 
 /* The id of a name, or 0. It searches, so do it once and keep the id. */
@@ -156,7 +158,7 @@ typedef struct ct_world_options {
     ct_time step;          /* how often movement, updates and live expressions run. Default: the pack's frame */
     uint32_t max_units;    /* Default: 256 */
     uint32_t max_skills;   /* skills known and talents taken, summed over units. Default: 16 a unit */
-    uint32_t max_effects;  /* casts, buffs, passives, projectiles and fields at once. Default: 16 a unit */
+    uint32_t max_effects;  /* casts, buffs, passives, parts, projectiles and fields at once. Default: 16 a unit */
     uint32_t max_tasks;    /* running nodes, open clips, pulses and cooldowns, and one an effect. Default: 48 a unit */
     uint32_t max_holds;    /* modifiers, held states, handlers and remembered hits. Default: 48 a unit */
     uint32_t max_boxes;    /* hitboxes, hurtboxes, projectiles and fields at once. Default: 16 a unit */
@@ -300,6 +302,23 @@ ct_result ct_refund_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talen
 /* Refunds all of a tree. Tree 0 means all the unit's trees. */
 ct_result ct_reset_talents(ct_world *world, ct_unit unit, ct_id tree);
 
+/* In these four, the unit with all zeros is the world, which has parts and variables of its own.
+ *
+ * A unit has at most one part of a kind, and attaching another changes nothing. `arguments` is the part's struct from
+ * the generated header, or NULL for its defaults. */
+ct_result ct_attach(ct_world *world, ct_unit unit, ct_id part, const void *arguments, size_t size);
+ct_result ct_detach(ct_world *world, ct_unit unit, ct_id part);
+
+/* Disabling a part closes all that it runs and holds, and keeps its variables. Enabling it starts it afresh.
+ * CT_REFUSED means that the unit has no such part. */
+ct_result ct_enable(ct_world *world, ct_unit unit, ct_id part, bool enabled);
+
+/* Writes a `var` or a `keep`. `value` is its cells. CT_REFUSED means that the unit has nothing that holds it. */
+ct_result ct_set_variable(ct_world *world, ct_unit unit, ct_id variable, const void *value, size_t size);
+
+/* A unit is despawned with its parent. All zeros is none. CT_REFUSED means that this would make a ring. */
+ct_result ct_set_parent(ct_world *world, ct_unit unit, ct_unit parent);
+
 /* Ends an `extern action` that a CT_EVENT_ACTION_START began. The script that waits for it goes on at once. */
 ct_result ct_finish_action(ct_world *world, ct_action action, bool success);
 
@@ -329,6 +348,11 @@ typedef struct ct_talent_status {
 } ct_talent_status;
 
 ct_result ct_get_talent(const ct_world *world, ct_unit unit, ct_id talent, ct_talent_status *status);
+
+/* Reads a variable, as ct_set_variable writes one. */
+ct_result ct_get_variable(const ct_world *world, ct_unit unit, ct_id variable, void *value, size_t size);
+
+ct_result ct_get_parent(const ct_world *world, ct_unit unit, ct_unit *parent);
 
 /* The time until the skill's next charge is back, or 0. */
 ct_result ct_get_cooldown(const ct_world *world, ct_unit unit, ct_id skill, ct_time *left);

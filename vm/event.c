@@ -39,7 +39,8 @@ static void survey_handlers(const ct_world *world, Unit *unit) {
 
 bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t unit, double priority) {
     const HandlerRow *row = &world->pack->handlers[handler];
-    bool for_one = row->audience == CT_HEAR_UNIT && has_subject(world->pack, row->event);
+    bool for_one = (row->audience == CT_HEAR_UNIT || (row->audience == CT_HEAR_OWNER && task->unit)) &&
+                   has_subject(world->pack, row->event);
     uint32_t subject = for_one ? cti_resolve(world, POOL_UNITS, unit) : 0;
     if (for_one && !subject) return true;
     Hold *hold = cti_new_hold(world, task, HOLD_HANDLER, handler);

@@ -68,6 +68,8 @@ static void undo(ct_world *world, Hold *hold, ct_reason reason) {
     case HOLD_PAUSE: cti_let_timeline_go_on(world, hold, reason); break;
     case HOLD_EFFECT: end_held_effect(world, hold); break;
     case HOLD_LOAN: cti_take_back_loan(world, hold); break;
+    case HOLD_PART: cti_let_go_of_part(world, hold); break;
+    case HOLD_FOLLOWER: cti_rouse(world, cti_task(world, cti_resolve(world, POOL_TASKS, hold->buff))); break;
     default: break;
     }
 }

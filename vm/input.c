@@ -225,6 +225,66 @@ ct_result ct_reset_talents(ct_world *world, ct_unit handle, ct_id tree) {
     return cti_end_input(world, CT_OK);
 }
 
+static ct_result begin_on_part(ct_world *world, ct_unit handle, ct_id part, uint32_t *unit) {
+    ct_result result = cti_find_holder(world, handle, CT_TABLE_PARTS, part, unit);
+    return result == CT_OK ? cti_begin_input(world) : result;
+}
+
+ct_result ct_attach(ct_world *world, ct_unit handle, ct_id part, const void *arguments, size_t size) {
+    uint32_t unit;
+    ct_result result = begin_on_part(world, handle, part, &unit);
+    if (result != CT_OK) return result;
+    const PartRow *row = &world->pack->parts[part];
+    const ct_value *cells = !arguments && row->defaults.count ? world->pack->constants + row->defaults.first
+                                                              : take_cells(world, row->type, arguments, size);
+    if (!cells) return CT_ERROR_ARGUMENT;
+    bool is_removed = cti_unit(world, unit)->flags & UNIT_REMOVED;
+    cti_attach(world, unit, part, cells);
+    world->scratch.top = world->scratch.stack;
+    return cti_end_input(world, is_removed                                                          ? CT_REFUSED
+                                : world->scratch.ran_out && !cti_find_part(world, unit, part)->kind ? CT_ERROR_FULL
+                                                                                                    : CT_OK);
+}
+
+ct_result ct_detach(ct_world *world, ct_unit handle, ct_id part) {
+    uint32_t unit;
+    ct_result result = begin_on_part(world, handle, part, &unit);
+    if (result != CT_OK) return result;
+    const Live *found = cti_find_part(world, unit, part);
+    if (found->kind) cti_close(world, cti_root(world, found), CT_REASON_REMOVED);
+    return cti_end_input(world, CT_OK);
+}
+
+ct_result ct_enable(ct_world *world, ct_unit handle, ct_id part, bool enabled) {
+    uint32_t unit;
+    ct_result result = begin_on_part(world, handle, part, &unit);
+    if (result != CT_OK) return result;
+    Live *found = cti_find_part(world, unit, part);
+    if (!found->kind) return CT_REFUSED;
+    cti_enable(world, found, enabled);
+    return cti_end_input(world, CT_OK);
+}
+
+ct_result ct_set_variable(ct_world *world, ct_unit handle, ct_id variable, const void *value, size_t size) {
+    ct_value *cells;
+    ct_result result = cti_find_variable(world, handle, variable, size, &cells);
+    if (result == CT_OK) result = cti_begin_input(world);
+    if (result != CT_OK) return result;
+    const VariableRow *row = &world->pack->variables[variable];
+    const ct_value *given = row->is_fixed ? NULL : take_cells(world, row->type, value, size);
+    if (!given) return CT_ERROR_ARGUMENT;
+    memcpy(cells, given, size);
+    world->scratch.top = world->scratch.stack;
+    return CT_OK;
+}
+
+ct_result ct_set_parent(ct_world *world, ct_unit handle, ct_unit parent_handle) {
+    uint32_t unit, parent;
+    ct_result result = begin_on(world, handle, CT_TABLE_STRINGS, 0, &unit);
+    if (result == CT_OK) result = cti_find_holder(world, parent_handle, CT_TABLE_STRINGS, 0, &parent);
+    return result != CT_OK || cti_set_parent(world, unit, parent) ? result : CT_REFUSED;
+}
+
 ct_result ct_finish_action(ct_world *world, ct_action handle, bool success) {
     ct_result result = cti_begin_input(world);
     if (result != CT_OK) return result;

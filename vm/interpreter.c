@@ -88,7 +88,8 @@ static int wait_until(const Run *run, ct_time due, uint32_t next) {
 CT_APART static int run_node(Run *run, const Step *in, const ct_value *arguments, uint32_t next) {
     bool waits = run->world->pack->functions[in->k].flags & CT_FUNCTION_WAITS;
     if (!burn_fuel(run)) return fault(run, OUT_OF_FUEL);
-    Task *child = cti_new_frame(run->world, in->k, (Birth){run->frame, run->frame, run->is_handler}, arguments);
+    Task *child =
+        cti_new_frame(run->world, in->k, (Birth){run->frame, frame_at(run, in->a), run->is_handler}, arguments);
     if (!child) return refused(run);
     child->flags |= TASK_CALLED;
     run->outcome = cti_start(run->world, child);
@@ -96,10 +97,10 @@ CT_APART static int run_node(Run *run, const Step *in, const ct_value *arguments
     return waits ? suspend(run, TASK_CALLING, next) : CANCELLED;
 }
 
-static int fork_node(const Run *run, uint32_t function) {
+static int fork_node(const Run *run, uint32_t function, const ct_value *arguments) {
     Task *group = run->frame;
     if (group->flags & TASK_DECIDED) return GO_ON;
-    Task *child = cti_new_frame(run->world, function, (Birth){group, group, false}, NULL);
+    Task *child = cti_new_frame(run->world, function, (Birth){group, group, false}, arguments);
     if (!child) return refused(run);
     child->flags |= TASK_FORKED;
     child->age = ++run->world->state->age;
@@ -122,6 +123,39 @@ static int start_node(const Run *run, uint32_t function, Task *parent, const ct_
     if (!child) return FAULTED;
     cti_start_beside(run->world, child);
     return GO_ON;
+}
+
+static int lead(Run *run, uint32_t function, const ct_value *arguments) {
+    if (!burn_fuel(run)) return fault(run, OUT_OF_FUEL);
+    Task *led = cti_new_frame(run->world, function, (Birth){run->frame, run->frame, false}, arguments);
+    if (!led) return refused(run);
+    run->outcome = cti_lead(run->world, run->frame, led);
+    return GO_ON;
+}
+
+CT_INLINE int watch(Run *run, ct_time limit, uint32_t next) {
+    Task *frame = run->frame;
+    if (frame->flags & TASK_DECIDED) {
+        frame->flags &= (uint16_t)~TASK_DECIDED;
+        run->outcome = frame->outcome;
+        return GO_ON;
+    }
+    if (frame->state == TASK_CLOSED || frame->kind != TASK_CODE) return CANCELLED;
+    frame->outcome = CT_OUTCOME_RUNNING;
+    if (limit == 0) cti_set_timer(run->world, frame, cti_next_step(run->world));
+    if (limit > 0) cti_schedule(run->world, frame, cti_time_sum(cti_task_time(run->world, frame), limit));
+    return limit > 0 && cti_is_spinning(run->world, frame) ? FAULTED : suspend(run, TASK_WATCHING, next);
+}
+
+static int yield(const Run *run, Phase phase, uint32_t next) {
+    if (run->frame->state != TASK_CLOSED) cti_yield(run->world, run->frame, phase);
+    return suspend(run, TASK_WAITING, next);
+}
+
+static int await_start(const Run *run, uint32_t next) {
+    const Details *details = cti_details(run->world, run->frame->unit);
+    bool is_new = details->born == run->world->state->now && details->age >= run->world->state->first_unstarted;
+    return is_new ? yield(run, PHASE_START, next) : GO_ON;
 }
 
 CT_APART static int ask_game(const Run *run, const Step *in, ct_value *registers) {
@@ -231,21 +265,27 @@ CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
     case OP_START: return start_node(run, in->k, frame_at(run, in->a), r + in->b);
     case OP_ATTACH:
         return start_node(run, in->k, cti_task(world, cti_resolve(world, POOL_TASKS, run->clip)), r + in->b);
-    case OP_FORK: return fork_node(run, in->k);
+    case OP_FORK: return fork_node(run, in->k, r + in->b);
     case OP_JOIN: return join(run, next);
     case OP_WAIT:
-        return r[in->a].time > 0 ? wait_until(run, cti_time_sum(cti_task_time(world, frame), r[in->a].time), next)
-                                 : GO_ON;
+        if (r[in->a].time > 0) return wait_until(run, cti_time_sum(cti_task_time(world, frame), r[in->a].time), next);
+        return frame->phase == PHASE_SCRIPT && !(world->pack->functions[frame->code].flags & CT_FUNCTION_OF_LIBRARY)
+                   ? yield(run, PHASE_LAST, next)
+                   : GO_ON;
+    case OP_AWAIT_START: return await_start(run, next);
+    case OP_LEAD: return lead(run, in->k, r + in->b);
+    case OP_INSTALL: {
+        uint32_t unit = unit_in_register(world, r[in->b]);
+        r[in->a] = unit || !r[in->b].bits ? cti_live_value(world, cti_attach(world, unit, in->k, r + in->b + 1))
+                                          : (ct_value){0};
+        return GO_ON;
+    }
     case OP_WAIT_STEP:
         if (frame->state != TASK_CLOSED) cti_set_timer(world, frame, cti_next_step(world));
         return suspend(run, TASK_WAITING, next);
     case OP_SLEEP: return suspend(run, TASK_SLEEPING, next);
 
-    case OP_WAKE:
-        if (frame->state != TASK_SLEEPING || frame->kind != TASK_CODE) return GO_ON;
-        frame->state = TASK_WAITING;
-        cti_wake(world, frame);
-        return GO_ON;
+    case OP_WAKE: cti_rouse(world, frame_at(run, in->a)); return GO_ON;
     case OP_PLAY: return frame->state == TASK_CLOSED ? CANCELLED : cti_play(world, frame);
     case OP_ACTION:
         return cti_start_action(world, frame, in->k, r + in->b) ? suspend(run, TASK_CALLING, next) : refused(run);
@@ -442,6 +482,11 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
         if (apply(run, in, r) != GO_ON) return FAULTED;
         NEXT;
     AT(OP_STAY): return suspend(run, TASK_STAYING, 0);
+    AT(OP_WATCH):
+        *site = in;
+        result = watch(run, r[in->a].time, (uint32_t)(in - world->pack->steps) + 1);
+        if (result != GO_ON) return result;
+        NEXT;
     AT(OP_RUN):
         *site = in;
         result = run_node(run, in, r + in->b, (uint32_t)(in - world->pack->steps) + 1);
@@ -450,7 +495,7 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
     AT(OP_QUERY): AT(OP_START): AT(OP_FORK): AT(OP_JOIN): AT(OP_WAIT): AT(OP_WAIT_STEP): AT(OP_SLEEP):
     AT(OP_WAKE): AT(OP_PLAY): AT(OP_ACTION): AT(OP_CUE): AT(OP_OPEN): AT(OP_ATTACH): AT(OP_LISTEN):
     AT(OP_MODIFY): AT(OP_HOOK): AT(OP_EVERY): AT(OP_ASK): AT(OP_NOTE): AT(OP_BIND): AT(OP_LAUNCH): AT(OP_PLACE):
-    AT(OP_TUNE):
+    AT(OP_TUNE): AT(OP_LEAD): AT(OP_AWAIT_START): AT(OP_INSTALL):
         *site = in;
         result = act(run, in, r, (uint32_t)(in - world->pack->steps) + 1);
         if (result != GO_ON) return result;

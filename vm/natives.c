@@ -241,15 +241,7 @@ GETTER(count_stacks, num, cti_count_stacks(call->world, unit_in(call, 0), buff_i
 GETTER(remove_kind, bits,
        buff_in(call) && cti_remove_buffs(call->world, unit_in(call, 0), buff_in(call), CT_REASON_REMOVED))
 
-/* The oldest instance that acts, or else the oldest. */
-NATIVE(find_buff) {
-    const Live *found = cti_live(call->world, 0);
-    for (const Live *buff = cti_live(call->world, unit_at(call, 0)->buffs); buff->kind;
-         buff = cti_live(call->world, buff->next))
-        if (buff->definition == buff_in(call) && (!found->kind || !(buff->flags & ~found->flags & BUFF_DORMANT)))
-            found = buff;
-    *call->out = cti_live_value(call->world, found);
-}
+GETTER(find_buff, bits, cti_live_value(call->world, cti_find_buff(call->world, unit_in(call, 0), buff_in(call))).bits)
 
 NATIVE(live_end) {
     const Live *live = live_in(call, LIVE_NONE);

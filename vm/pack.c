@@ -142,7 +142,7 @@ void ct_pack_destroy(ct_pack *pack) {
 }
 
 uint32_t ct_count(const ct_pack *pack, ct_kind kind) {
-    return pack && (unsigned)kind <= CT_KIND_TALENT_TREE ? pack->counts[kind] - 1 : 0;
+    return pack && (unsigned)kind <= CT_KIND_VARIABLE ? pack->counts[kind] - 1 : 0;
 }
 
 const char *ct_name(const ct_pack *pack, ct_kind kind, ct_id id) {

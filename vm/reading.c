@@ -8,6 +8,50 @@ ct_result cti_find_unit(const ct_world *world, ct_unit handle, Table table, ct_i
     return *unit ? CT_OK : CT_ERROR_STALE;
 }
 
+ct_result cti_find_holder(const ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit) {
+    ct_result result = cti_find_unit(world, handle, table, id, unit);
+    return result == CT_ERROR_STALE && !handle.bits ? CT_OK : result;
+}
+
+static const Task *root_holding(const ct_world *world, uint32_t unit, const VariableRow *row) {
+    switch (row->holder) {
+    case CT_TABLE_UNITS: return cti_root(world, cti_live(world, cti_details(world, unit)->self));
+    case CT_TABLE_SKILLS: return cti_root(world, cti_live(world, cti_find_skill(world, unit, row->id)->live));
+    case CT_TABLE_PARTS: return cti_root(world, cti_find_part(world, unit, row->id));
+    case CT_TABLE_BUFFS: return cti_root(world, cti_find_buff(world, unit, row->id));
+    default: return cti_task(world, world->state->start);
+    }
+}
+
+ct_result cti_find_variable(const ct_world *world, ct_unit handle, ct_id variable, size_t size, ct_value **cells) {
+    uint32_t unit;
+    ct_result result = cti_find_holder(world, handle, CT_TABLE_VARIABLES, variable, &unit);
+    if (result != CT_OK) return result;
+    const VariableRow *row = &world->pack->variables[variable];
+    if (size != cti_width(world->pack, row->type) * sizeof(ct_value)) return CT_ERROR_ARGUMENT;
+    const Task *root = root_holding(world, unit, row);
+    if (!root->kind || root->code != row->function) return CT_REFUSED;
+    *cells = cti_slots(world, root) + row->slot;
+    return CT_OK;
+}
+
+ct_result ct_get_variable(const ct_world *world, ct_unit handle, ct_id variable, void *value, size_t size) {
+    ct_value *cells;
+    ct_result result = value ? cti_find_variable(world, handle, variable, size, &cells) : CT_ERROR_ARGUMENT;
+    if (result == CT_OK)
+        memcpy(value, cells, size);
+    else if (value)
+        memset(value, 0, size);
+    return result;
+}
+
+ct_result ct_get_parent(const ct_world *world, ct_unit handle, ct_unit *parent) {
+    uint32_t unit;
+    ct_result result = parent ? cti_find_unit(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
+    if (parent) parent->bits = result == CT_OK ? cti_unit_value(world, cti_details(world, unit)->parent).bits : 0;
+    return result;
+}
+
 ct_result ct_get(const ct_world *world, ct_unit handle, ct_id attribute, double *value) {
     uint32_t unit;
     ct_result result = value ? cti_find_unit(world, handle, CT_TABLE_ATTRIBUTES, attribute, &unit) : CT_ERROR_ARGUMENT;

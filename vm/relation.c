@@ -105,7 +105,9 @@ bool cti_hold_state(ct_world *world, Task *task, uint32_t unit, uint32_t state) 
     const Live *live = cti_live(world, task->live);
     Arrival arrival = {
         unit, live->kind == LIVE_BUFF ? live->definition : 0, 0, &only, 1, world->pack->state_traits[state]};
-    if (!cti_is_alive(world, unit) || cti_meets_relation(world, &arrival, CT_REJECT)) return false;
+    bool is_present = cti_is_alive(world, unit) ||
+                      (unit && live->kind == LIVE_PART && unit == live->owner); /* a machine can outlive its owner */
+    if (!is_present || cti_meets_relation(world, &arrival, CT_REJECT)) return false;
     if (!cti_has_room(world, POOL_HOLDS, 1)) return false;
     cti_retain_unit(world, unit);
     if (!cti_is_dormant(world, task)) cti_clear_for(world, &arrival);

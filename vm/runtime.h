@@ -113,6 +113,19 @@ static inline void cti_unpin(ct_world *world, Task *task) {
     if (--task->references == 0) cti_free_task(world, task);
 }
 
+/* ---- lead.c ---- */
+
+/* Starts a task that a frame leads. Returns its outcome, or CT_OUTCOME_RUNNING. */
+int cti_lead(ct_world *world, Task *frame, Task *led);
+
+/* Tells a frame how the task that it leads has ended. Returns whether it was waiting for that. */
+bool cti_tell_leader(ct_world *world, Task *frame, int outcome);
+void cti_drop_led(ct_world *world, Task *frame, const Task *kept, ct_reason reason);
+
+/* Closes the branches that the reactive frames around a task were running before it. */
+void cti_take_over(ct_world *world, Task *task);
+void cti_rouse(ct_world *world, Task *frame);
+
 /* ---- timers.c ---- */
 
 void cti_set_timer(ct_world *world, Task *task, ct_time world_time);
@@ -180,6 +193,9 @@ static inline bool cti_is_spinning(ct_world *world, Task *task) {
 
 void cti_fire_timer(ct_world *world, Task *task);
 
+/* Has a task go on in a late phase of this instant. */
+void cti_yield(ct_world *world, Task *task, Phase phase);
+
 /* Every input of the game is made between these two. The second finishes the instant and runs the callbacks. */
 ct_result cti_begin_input(ct_world *world);
 ct_result cti_end_input(ct_world *world, ct_result result);
@@ -188,6 +204,12 @@ ct_result cti_end_input(ct_world *world, ct_result result);
 
 /* Finds a unit for the game, and checks an id of a table. STRINGS stands for no id. */
 ct_result cti_find_unit(const ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit);
+
+/* The same, where all zeros is the world. */
+ct_result cti_find_holder(const ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit);
+
+/* Where a variable's cells are, if `size` is theirs. */
+ct_result cti_find_variable(const ct_world *world, ct_unit handle, ct_id variable, size_t size, ct_value **cells);
 
 /* ---- hold.c ---- */
 
@@ -421,6 +443,10 @@ void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason);
 void cti_buff_closed(ct_world *world, const Live *buff);
 uint32_t cti_remove_buffs(ct_world *world, uint32_t unit, uint32_t kind, ct_reason reason); /* kind 0: all */
 uint32_t cti_count_stacks(const ct_world *world, uint32_t unit, uint32_t kind);
+
+/* The oldest instance that acts, or else the oldest, or else record 0. */
+const Live *cti_find_buff(const ct_world *world, uint32_t unit, uint32_t kind);
+
 /* Where a search of a unit's buffs for one kind starts: 0 if there is surely none. */
 static inline uint32_t cti_buffs_if_any(const ct_world *world, uint32_t unit, uint32_t kind) {
     return cti_unit(world, unit)->buff_tallies[kind % BUFF_TALLIES] ? cti_unit(world, unit)->buffs : 0;
@@ -504,6 +530,20 @@ double cti_points_spent(const ct_world *world, uint32_t unit, uint32_t tree);
 void cti_give_talents(ct_world *world, uint32_t unit);
 void cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree, bool keeps_given); /* tree 0: all */
 
+/* ---- part.c. Unit 0 is the world ---- */
+
+Live *cti_find_part(const ct_world *world, uint32_t unit, uint32_t kind); /* record 0 if there is none */
+
+/* Gives one that is already there as it is. Record 0 for a removed unit, or after a fault. */
+Live *cti_attach(ct_world *world, uint32_t unit, uint32_t kind, const ct_value *arguments);
+void cti_enable(ct_world *world, Live *part, bool enabled);
+void cti_part_closing(ct_world *world, Live *part);
+
+/* A part that `is_new` lasts only while some scope holds it. */
+bool cti_hold_part(ct_world *world, Task *frame, Live *part, bool is_new);
+void cti_let_go_of_part(ct_world *world, const Hold *hold);
+void cti_bury_parts(ct_world *world, uint32_t unit);
+
 /* ---- unit.c ---- */
 
 /* Returns the unit with a reference for the caller to release, or 0 after a fault. */
@@ -511,6 +551,9 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, const ct_spawn_options *optio
 void cti_end_life(ct_world *world, uint32_t unit);
 void cti_bury(ct_world *world, uint32_t unit);
 void cti_despawn(ct_world *world, uint32_t unit);
+
+/* False if either is removed, or if that would make a ring. Parent 0 is none. */
+bool cti_set_parent(ct_world *world, uint32_t unit, uint32_t parent);
 CT_RARE void cti_free_unit(ct_world *world, uint32_t unit);
 static inline void cti_release_unit(ct_world *world, uint32_t unit) {
     if (unit && --cti_unit(world, unit)->references == 0) cti_free_unit(world, unit);

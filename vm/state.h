@@ -67,8 +67,13 @@ typedef struct Posture {
 typedef struct Details {
     uint32_t skills, talents; /* KnownSkills */
     uint32_t self;            /* the Live that runs its own handlers and holds its variables */
+    uint32_t parts;           /* Lives, newest first */
     uint32_t kind;
     int32_t team;
+    uint32_t parent;
+    Chain children;
+    Links siblings;
+    ct_time born;
     uint64_t key, age, random;
     ct_vec position, facing, steering;
     double radius, reach;       /* it can be hit no farther than `reach` from its centre */
@@ -116,6 +121,7 @@ typedef enum LiveKind {
     LIVE_WORLD,
     LIVE_SCRIPT,
     LIVE_TALENT,
+    LIVE_PART,
     LIVE_PROJECTILE,
     LIVE_FIELD
 } LiveKind;
@@ -134,6 +140,7 @@ enum LiveFlag {
     LIVE_HAS_MODIFIERS = 256, /* these two: it has had one, so a search of its tasks is worth while */
     LIVE_HEARS_REAPPLY = 2048,
     LIVE_HAS_EXTRAS = 4096,
+    PART_ENABLED = 8192,
     UNIT_DISOWNED = 1024 /* its unit was removed, and is no longer kept by it */
 };
 
@@ -196,6 +203,7 @@ typedef enum TaskState {
     TASK_SLEEPING, /* for WAKE */
     TASK_CALLING,  /* for a child's outcome */
     TASK_JOINING,
+    TASK_WATCHING, /* for the task that it leads, for WAKE, or for its timer */
     TASK_PLAYING,
     TASK_STAYING,
     TASK_CLOSED
@@ -204,6 +212,7 @@ typedef enum TaskState {
 enum TaskFlag {
     TASK_CALLED = 1, /* its parent waits for its outcome */
     TASK_FORKED = 2,
+    TASK_LED = TASK_CALLED | TASK_FORKED, /* its parent goes on, and learns of its end by watching */
     TASK_ON_UNIT_CLOCK = 4,
     TASK_LOST_BODY = 8,
     TASK_TIMELINE = 16,
@@ -222,7 +231,17 @@ enum TaskFlag {
 };
 
 /* The order in which timers fire at one instant. */
-typedef enum Phase { PHASE_LAST_PULSE, PHASE_EXPIRY, PHASE_COOLDOWN, PHASE_DUE, PHASE_BUFFER, PHASE_SCRIPT } Phase;
+typedef enum Phase {
+    PHASE_LAST_PULSE,
+    PHASE_EXPIRY,
+    PHASE_COOLDOWN,
+    PHASE_DUE,
+    PHASE_BUFFER,
+    PHASE_SCRIPT,
+    PHASE_START, /* these two come only once the game can give no more inputs: new units start, and a test goes on from
+                    `wait 0s` */
+    PHASE_LAST
+} Phase;
 
 typedef enum TimerPlace { TIMER_IDLE, TIMER_IN_WHEEL, TIMER_LATE, TIMER_WOKEN } TimerPlace;
 
@@ -277,6 +296,8 @@ typedef enum HoldKind {
     HOLD_PAUSE,
     HOLD_EFFECT,
     HOLD_LOAN,
+    HOLD_PART,
+    HOLD_FOLLOWER,
     HOLD_MARK /* held by a box, not by a task: it remembers a unit */
 } HoldKind;
 
@@ -402,6 +423,9 @@ typedef struct Timers {
 typedef struct WorldState {
     ct_time now;
     uint64_t seed, random, age, units_spawned, lives_begun, inputs;
+    uint64_t first_unstarted; /* the age of a unit, or 0 for the world */
+    uint32_t has_late_work;   /* timers wait in PHASE_START or after */
+    uint32_t parts;           /* the world's own Lives */
     Pool pools[POOL_COUNT];
     uint32_t cells_high, free_cells[SIZE_CLASSES];
     uint32_t start;         /* the Task that holds the world's variables */

@@ -182,6 +182,7 @@ static void close_now(ct_world *world, Task *task, ct_reason reason) {
     if (is_root) live->flags |= LIVE_ENDED;
     if (task->kind == TASK_TIMED_ROOT)
         (live->kind == LIVE_BUFF ? cti_buff_closing : cti_effect_closing)(world, live, reason);
+    if (is_root && live->kind == LIVE_PART) cti_part_closing(world, live);
     cti_unschedule(world, task);
     if (task->child) cti_close_children(world, task, reason);
     if (task->hold) cti_undo_holds(world, task, reason);
@@ -301,7 +302,7 @@ void cti_end_lasting(ct_world *world, uint32_t live, ct_reason reason) {
 /* Ends the slice of a pinned task, and unpins it. Returns its parent, pinned, if that is now to go on. */
 CT_APART static Task *hand_over(ct_world *world, Task *task, int result) {
     Task *parent = task->flags & (TASK_CALLED | TASK_FORKED) && task->parent ? cti_task(world, task->parent) : NULL;
-    bool forked = task->flags & TASK_FORKED;
+    bool led = (task->flags & TASK_LED) == TASK_LED, forked = task->flags & TASK_FORKED && !led;
     if (parent) cti_pin(parent);
     int outcome = result;
     bool only_ends = result >= 0 && parent && task->kind == TASK_CODE && task->references == 2 &&
@@ -319,7 +320,8 @@ CT_APART static Task *hand_over(ct_world *world, Task *task, int result) {
     if (!parent) return NULL;
     if (outcome != SUSPENDED && forked && cti_count_fork(world, parent, outcome) && parent->state == TASK_JOINING)
         return parent;
-    if (outcome != SUSPENDED && !forked && parent->state == TASK_CALLING) {
+    if (outcome != SUSPENDED && led && cti_tell_leader(world, parent, outcome)) return parent;
+    if (outcome != SUSPENDED && !forked && !led && parent->state == TASK_CALLING) {
         parent->outcome = (uint8_t)outcome;
         return parent;
     }

@@ -116,7 +116,8 @@ void cti_detach_timeline(ct_world *world, Task *timeline) {
     if (!(timeline->flags & TASK_ON_UNIT_CLOCK) && timeline->flags & TASK_TIMED)
         cti_schedule(world, timeline, timeline->due); /* so that it is ordered by its new age */
     cti_move_to_world_clock(world, timeline);
-    if (cti_live(world, timeline->live)->kind != LIVE_CAST || timeline->flags & TASK_LOST_BODY) return;
+    LiveKind kind = cti_live(world, timeline->live)->kind;
+    if ((kind != LIVE_CAST && (kind != LIVE_PART || !timeline->unit)) || timeline->flags & TASK_LOST_BODY) return;
     timeline->flags |= TASK_IN_TAILS;
     cti_link_task(world, &cti_unit(world, timeline->unit)->tails, timeline);
 }
@@ -175,6 +176,9 @@ static bool shares_lane(const ct_world *world, const Live *cast, const void *oth
 void cti_begin_node(ct_world *world, const Task *node) {
     const Live *live = cti_live(world, node->live);
     /* What a tail starts is on the world's clock, and takes nothing from anyone. */
-    if (cti_unit(world, node->unit)->tails && live->kind == LIVE_CAST && node->flags & TASK_ON_UNIT_CLOCK)
+    if (!cti_unit(world, node->unit)->tails || !(node->flags & TASK_ON_UNIT_CLOCK)) return;
+    /* A part may only be thinking, unless it plays a timeline. */
+    if (live->kind == LIVE_CAST ||
+        (live->kind == LIVE_PART && node->kind == TASK_CODE && world->pack->scores[node->code].timeline))
         cti_take_body(world, node->unit, shares_lane, live, CT_REASON_REPLACED);
 }

@@ -64,6 +64,7 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, const ct_spawn_options *optio
     details->key = options->key ? options->key : cti_mix(0, details->age);
     details->random = cti_mix(world->state->seed, details->key);
     details->clock_rate = 1;
+    details->born = world->state->now;
     unit->next_key = cti_mix(details->key, 1);
 
     cti_init_attributes(world, index);
@@ -107,8 +108,10 @@ void cti_bury(ct_world *world, uint32_t index) {
     close_passives(world, &details->skills);
     close_passives(world, &details->talents);
     cti_end_fields_around(world, index);
+    cti_bury_parts(world, index);
     if (details->self) cti_close(world, cti_root(world, cti_live(world, details->self)), CT_REASON_OWNER_DIED);
     if (!(unit->flags & UNIT_REMOVED)) return;
+    while (details->children.first) cti_despawn(world, details->children.first);
     cti_reset_talents(world, index, 0, false);
     cti_forget_skills(world, index);
     while (unit->timers) cti_drop_unit_timer(world, cti_task(world, unit->timers));
@@ -120,9 +123,25 @@ void cti_bury(ct_world *world, uint32_t index) {
     unit->references -= 2;
 }
 
+#define CHILDREN_OF(unit) &cti_details(world, unit)->children, &world->details->siblings, sizeof(Details)
+
+bool cti_set_parent(ct_world *world, uint32_t unit, uint32_t parent) {
+    Details *details = cti_details(world, unit);
+    if (!unit || (cti_unit(world, unit)->flags | cti_unit(world, parent)->flags) & UNIT_REMOVED) return false;
+    for (uint32_t ancestor = parent; ancestor;
+         ancestor = details->children.first ? cti_details(world, ancestor)->parent : 0)
+        if (ancestor == unit) return false;
+    if (details->parent == parent) return true;
+    if (details->parent) cti_chain_remove(CHILDREN_OF(details->parent), unit);
+    if (parent) cti_chain_append(CHILDREN_OF(parent), unit);
+    details->parent = parent;
+    return true;
+}
+
 void cti_despawn(ct_world *world, uint32_t index) {
     Unit *unit = cti_unit(world, index);
     if (!index || unit->flags & UNIT_REMOVED) return;
+    cti_set_parent(world, index, 0);
     unit->flags |= UNIT_REMOVED;
     Live cause = {.owner = index, .key = cti_details(world, index)->key};
     const ct_value fields[] = {cti_unit_value(world, index)};

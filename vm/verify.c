@@ -185,6 +185,18 @@ static bool declarations_fit(const ct_pack *pack) {
         if ((talent->body && !is_root(pack, talent->body, 0, 0)) || !talent->ranks || talent->ranks > INT32_MAX)
             return false;
     }
+    EACH_ID(PARTS) {
+        const PartRow *part = &pack->parts[id];
+        uint32_t width = cti_width(pack, part->type);
+        if (!is_root(pack, part->body, 0, pack->whole.tag_cells + width) ||
+            (part->defaults.count && part->defaults.count != width))
+            return false;
+    }
+    EACH_ID(VARIABLES) {
+        const VariableRow *variable = &pack->variables[id];
+        if ((uint64_t)variable->slot + cti_width(pack, variable->type) > pack->functions[variable->function].slots)
+            return false;
+    }
     EACH_ID(SKILLS) if (!skill_fits(pack, &pack->skills[id])) return false;
     EACH_ID(BUFFS) if (!buff_fits(pack, &pack->buffs[id])) return false;
     EACH_ID(SCRIPTS) if (!is_root(pack, pack->scripts[id].body, 0, 0)) return false;

@@ -53,10 +53,14 @@ static bool is_own_routine(const Check *check, uint32_t function, uint32_t param
     return function < check->id && cti_is_routine(check->pack, function, check->frame, parameters, results);
 }
 
-static bool is_node(const Check *check, uint32_t function, uint32_t parameters) {
+static bool is_node_of(const Check *check, uint32_t outer, uint32_t function, uint32_t parameters) {
     const FunctionRow *row = &check->pack->functions[function];
-    return function < check->id && row->flags & CT_FUNCTION_FRAME && (!row->outer || row->outer == check->frame) &&
+    return function < check->id && row->flags & CT_FUNCTION_FRAME && (!row->outer || row->outer == outer) &&
            row->parameters == parameters;
+}
+
+static bool is_node(const Check *check, uint32_t function, uint32_t parameters) {
+    return is_node_of(check, check->frame, function, parameters);
 }
 
 static bool timeline_fits(const Check *check, uint32_t timeline) {
@@ -84,8 +88,11 @@ static bool shape_fits(const Check *check, Instruction in) {
     case OP_RETURN: return in.c == check->function->results;
     case OP_END: return in.k <= CT_MAX_OUTCOME && !check->function->results;
     case OP_START: return in.a != CT_WORLD_DEPTH && is_node(check, in.k, in.c);
-    case OP_RUN: return check->frame && is_node(check, in.k, in.c);
-    case OP_FORK: return check->frame == check->id && is_node(check, in.k, 0);
+    case OP_RUN:
+        return check->frame && in.a != CT_WORLD_DEPTH && is_node_of(check, function_at(check, in.a), in.k, in.c);
+    case OP_FORK:
+    case OP_LEAD: return check->frame == check->id && is_node(check, in.k, in.c);
+    case OP_INSTALL: return in.c == 1 + cti_width(pack, pack->parts[in.k].type);
     case OP_ATTACH: return is_node(check, in.k, in.c);
     case OP_PLAY: return check->frame == check->id && timeline_fits(check, in.k);
     case OP_ACTION: return in.c == cti_width(pack, pack->actions[in.k].type);

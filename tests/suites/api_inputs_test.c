@@ -11,7 +11,7 @@ static ct_cast_answer answer_to(ct_unit unit, ct_id skill, ct_result expected) {
 }
 
 STAGE_TEST(names_and_ids_match_both_ways) {
-    for (ct_kind kind = CT_KIND_STRING; kind <= CT_KIND_TALENT_TREE; kind++) {
+    for (ct_kind kind = CT_KIND_STRING; kind <= CT_KIND_VARIABLE; kind++) {
         uint32_t count = ct_count(stage.pack, kind);
         assert_true(count > 0);
         for (ct_id id = 1; id <= count; id++)

@@ -72,6 +72,12 @@ enum {
     R(carry_over, CONSTANTS)
 #define CT_PROJECTILES_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) S(tags, CONSTANTS) R(body, FUNCTIONS)
 #define CT_FIELD_KINDS_COLUMNS CT_PROJECTILES_COLUMNS
+/* Its body sets its variables, and starts the rest from a SLOTTED hook. */
+#define CT_PARTS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) N(flags) S(defaults, CONSTANTS) R(body, FUNCTIONS)
+/* One that the game can reach. It is in the frame of `function`: the root of row `id` of table `holder`, or with no
+ * holder, of the world. */
+#define CT_VARIABLES_COLUMNS(N, R, S, L) \
+    R(name, STRINGS) R(type, TYPES) N(holder) N(id) R(function, FUNCTIONS) N(slot) N(is_fixed)
 /* `links` and `excludes` are given from both sides. */
 #define CT_TALENTS_COLUMNS(N, R, S, L) \
     R(name, STRINGS) R(tree, TALENT_TREES) R(body, FUNCTIONS) N(flags) N(ranks) N(cost) N(tier) \
@@ -123,32 +129,34 @@ enum {
     X(FIELD_KINDS, 13, FieldKindRow, field_kinds) \
     X(TALENTS, 14, TalentRow, talents) \
     X(TALENT_TREES, 15, TalentTreeRow, talent_trees) \
-    X(PROJECT, 16, ProjectRow, project) \
-    X(CONSTANTS, 17, ConstantRow, constant_words) \
-    X(LISTS, 18, ListRow, lists) \
-    X(CODE, 19, CodeRow, code_words) \
-    X(POSITIONS, 20, PositionRow, positions) \
-    X(FUNCTIONS, 21, FunctionRow, functions) \
-    X(TYPES, 22, TypeRow, types) \
-    X(FIELDS, 23, FieldRow, fields) \
-    X(RELATIONS, 24, RelationRow, relations) \
-    X(STATE_SETS, 25, StateSetRow, state_sets) \
-    X(SETTINGS, 26, SettingRow, settings) \
-    X(COSTS, 27, CostRow, costs) \
-    X(CUES, 28, CueRow, cues) \
-    X(TIMELINES, 29, TimelineRow, timelines) \
-    X(ENTRIES, 30, EntryRow, entries) \
-    X(HANDLERS, 31, HandlerRow, handlers) \
-    X(MODIFIERS, 32, ModifierRow, modifiers) \
-    X(MEMBERS, 33, MemberRow, members) \
-    X(PLACES, 34, PlaceRow, places) \
-    X(NOTES, 35, NoteRow, notes) \
-    X(SCRIPTS, 36, ScriptRow, scripts) \
-    X(REQUIREMENTS, 37, RequirementRow, requirements) \
-    X(RIGS, 38, RigRow, rigs) \
-    X(NODES, 39, NodeRow, nodes) \
-    X(MOTIONS, 40, MotionRow, motions) \
-    X(CHANNELS, 41, ChannelRow, channels)
+    X(PARTS, 16, PartRow, parts) \
+    X(VARIABLES, 17, VariableRow, variables) \
+    X(PROJECT, 18, ProjectRow, project) \
+    X(CONSTANTS, 19, ConstantRow, constant_words) \
+    X(LISTS, 20, ListRow, lists) \
+    X(CODE, 21, CodeRow, code_words) \
+    X(POSITIONS, 22, PositionRow, positions) \
+    X(FUNCTIONS, 23, FunctionRow, functions) \
+    X(TYPES, 24, TypeRow, types) \
+    X(FIELDS, 25, FieldRow, fields) \
+    X(RELATIONS, 26, RelationRow, relations) \
+    X(STATE_SETS, 27, StateSetRow, state_sets) \
+    X(SETTINGS, 28, SettingRow, settings) \
+    X(COSTS, 29, CostRow, costs) \
+    X(CUES, 30, CueRow, cues) \
+    X(TIMELINES, 31, TimelineRow, timelines) \
+    X(ENTRIES, 32, EntryRow, entries) \
+    X(HANDLERS, 33, HandlerRow, handlers) \
+    X(MODIFIERS, 34, ModifierRow, modifiers) \
+    X(MEMBERS, 35, MemberRow, members) \
+    X(PLACES, 36, PlaceRow, places) \
+    X(NOTES, 37, NoteRow, notes) \
+    X(SCRIPTS, 38, ScriptRow, scripts) \
+    X(REQUIREMENTS, 39, RequirementRow, requirements) \
+    X(RIGS, 40, RigRow, rigs) \
+    X(NODES, 41, NodeRow, nodes) \
+    X(MOTIONS, 42, MotionRow, motions) \
+    X(CHANNELS, 43, ChannelRow, channels)
 
 /* The events that the VM itself raises, X(NAME, name, fields), in the order of the project's `roles`. The library
  * declares each and so gives it its name. A letter a field: Unit, Skill, Buff kind, Live handle, Num, Time, Integer. */
@@ -207,7 +215,8 @@ enum FunctionFlag {
     CT_FUNCTION_QUIET = 4,       /* changes nothing, so the VM may run it in the middle of its own work */
     CT_FUNCTION_RACE = 8,        /* its first fork to end decides, not its first to fail */
     CT_FUNCTION_TAKES_BODY = 16, /* starting it ends the body clips of the caster's released timelines */
-    CT_FUNCTION_OF_LIBRARY = 32
+    CT_FUNCTION_OF_LIBRARY = 32,
+    CT_FUNCTION_REACTIVE = 64 /* a task that it leads may take over from an older one, which clears its first slot */
 };
 
 typedef enum TypeKind {
@@ -240,7 +249,8 @@ typedef enum TargetRule {
 typedef enum Instances { CT_INSTANCES_ONE, CT_PER_SOURCE, CT_PER_APPLICATION, CT_INSTANCES_LATEST } Instances;
 typedef enum Refresh { CT_REFRESH_LONGEST, CT_REFRESH_REPLACE, CT_REFRESH_EXTEND, CT_REFRESH_KEEP } Refresh;
 typedef enum EntryKind { CT_ENTRY_CLIP, CT_ENTRY_COMMIT, CT_ENTRY_INSTANT, CT_ENTRY_RELEASE } EntryKind;
-typedef enum Audience { CT_HEAR_UNIT, CT_HEAR_ANY, CT_HEAR_ALLIES, CT_HEAR_ENEMIES } Audience;
+/* An owner is the script's unit, or everyone if it has none. */
+typedef enum Audience { CT_HEAR_UNIT, CT_HEAR_OWNER, CT_HEAR_ANY, CT_HEAR_ALLIES, CT_HEAR_ENEMIES } Audience;
 typedef enum Operation { CT_MODIFY_ADD, CT_MODIFY_INCREASE, CT_MODIFY_MULTIPLY, CT_MODIFY_SET } Operation;
 typedef enum Hook {
     CT_HOOK_EXIT,
@@ -271,6 +281,7 @@ enum EventFlag {
 };
 enum ClipFlag { CT_CLIP_OF_BODY = 1 };
 enum EntryFlag { CT_ENTRY_PERSISTS = 1, CT_ENTRY_COMPUTED = 2, CT_ENTRY_COMMITS = 4 };
+enum PartFlag { CT_PART_WORLD_CLOCK = 1, CT_PART_OUTLIVES = 2, CT_PART_STARTS_DISABLED = 4 };
 enum TalentFlag { CT_TALENT_IS_ROOT = 1, CT_TALENT_IS_START = 2 };
 
 /* Where each part of a node's transform starts. */

@@ -48,7 +48,8 @@ enum {
     /* How a node ends. The compiler uses larger numbers for `break` and the like that leave a frame. */
     CT_OUTCOME_FAILURE = 0,
     CT_OUTCOME_SUCCESS = 1,
-    CT_MAX_OUTCOME = 255,
+    CT_MAX_OUTCOME = 254,
+    CT_OUTCOME_RUNNING = 255, /* of LEAD and WATCH */
     /* The run that APPLY takes: target, buff, source, duration, stacks, pierced states; then the buff's arguments. */
     CT_APPLY_CELLS = 6,
     /* That of LAUNCH and PLACE: the kind, source and unit; where from, which way and where to; and whether there is
@@ -123,15 +124,15 @@ enum {
     X(END, 74, NONE, NONE, NONE, K_PLAIN, KEPT, "ends with outcome k") \
     X(SETTLE, 75, NONE, NONE, NONE, K_NONE, WRITES, "delivers pending notices, unless inside a handler") \
     X(PROCEED, 76, NONE, NONE, NONE, K_PLAIN, WRITES, "settles, then stops if cancelled; k is 1 on a persist track") \
-    X(RUN, 77, NONE, IN_C, COUNT, K_ROW(FUNCTIONS), WRITES, "runs node k of b, and waits for it if it waits") \
-    X(OUTCOME, 78, OUT, NONE, NONE, K_NONE, READS, "a = how the last RUN, JOIN or ACTION ended") \
+    X(RUN, 77, DEPTH, IN_C, COUNT, K_ROW(FUNCTIONS), WRITES, "runs node k of b, from the frame a out, to its end") \
+    X(OUTCOME, 78, OUT, NONE, NONE, K_NONE, READS, "a = how the last RUN, JOIN, ACTION, LEAD or WATCH ended") \
     X(START, 79, DEPTH, IN_C, COUNT, K_ROW(FUNCTIONS), HOLDS, "starts node k of b as a task of the frame a out") \
-    X(FORK, 80, NONE, NONE, NONE, K_ROW(FUNCTIONS), HOLDS, "starts node k as a task that JOIN waits for") \
+    X(FORK, 80, NONE, IN_C, COUNT, K_ROW(FUNCTIONS), HOLDS, "starts node k of b as a task that JOIN waits for") \
     X(JOIN, 81, NONE, NONE, NONE, K_NONE, WAITS, "waits until the forks decide") \
     X(WAIT, 82, IN, NONE, NONE, K_NONE, WAITS, "waits for time a on the task's clock") \
     X(WAIT_STEP, 83, NONE, NONE, NONE, K_NONE, WAITS, "waits for the next step") \
     X(SLEEP, 84, NONE, NONE, NONE, K_NONE, WAITS, "waits for WAKE") \
-    X(WAKE, 85, NONE, NONE, NONE, K_NONE, HOLDS, "wakes the frame that it runs on") \
+    X(WAKE, 85, DEPTH, NONE, NONE, K_NONE, HOLDS, "wakes the frame a out") \
     X(STAY, 86, NONE, NONE, NONE, K_NONE, WAITS, "keeps what the frame holds until it is closed") \
     X(PLAY, 87, NONE, NONE, NONE, K_ROW(TIMELINES), WAITS, "plays timeline k, and ends as it does") \
     X(ACTION, 88, NONE, IN_C, COUNT, K_ROW(ACTIONS), WAITS, "waits while the game does action k of b") \
@@ -154,7 +155,11 @@ enum {
     X(GATHER, 105, OUT, IN_C, COUNT, K_NATIVE, KEPT, "a = where the whole list from native k of b now lies") \
     X(GATHERED, 106, OUT, IN, IN, K_NONE, READS, "a = cell c of the gathered list b, whose first is its count") \
     X(DISCARD, 107, IN, NONE, NONE, K_NONE, KEPT, "drops what this function has gathered since list a, or all if a is 0") \
-    X(TUNE, 108, OUT, IN, NONE, K_ROW(STRINGS), READS, "a = b, after the modifiers of the running skill's number named k")
+    X(TUNE, 108, OUT, IN, NONE, K_ROW(STRINGS), READS, "a = b, after the modifiers of the running skill's number named k") \
+    X(LEAD, 109, NONE, IN_C, COUNT, K_ROW(FUNCTIONS), HOLDS, "starts node k of b; if it runs on, closes any led before") \
+    X(WATCH, 110, IN, NONE, NONE, K_NONE, WAITS, "waits for what it leads, for WAKE, or for time a; 0 is the next step") \
+    X(AWAIT_START, 111, NONE, NONE, NONE, K_NONE, WAITS, "if its unit is new, waits for the end of the instant") \
+    X(INSTALL, 112, OUT, IN_C, COUNT, K_ROW(PARTS), WRITES, "a = part k, attached to unit b, with the arguments after")
 
 enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
 
@@ -301,7 +306,21 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(RESET_TALENTS, 138, reset_talents, 2, 0, WRITES) \
     X(HERE, 139, here, 0, 3, READS) \
     X(RANGE, 140, range, 2, 1, READS) \
-    X(UNIT_TIME, 141, unit_time, 1, 1, READS)
+    X(UNIT_TIME, 141, unit_time, 1, 1, READS) \
+    X(TAKE_OVER, 142, take_over, 0, 0, WRITES) \
+    X(DROP_LED, 143, drop_led, 1, 0, HOLDS) \
+    X(THIS_TASK, 144, this_task, 0, 1, READS) \
+    X(TASK_RUNS, 145, task_runs, 1, 1, READS) \
+    X(END_TASK, 146, end_task, 1, 0, WRITES) \
+    X(FOLLOW_TASK, 147, follow_task, 1, 1, HOLDS) \
+    X(FIND_PART, 148, find_part, 2, 1, READS) \
+    X(HOLD_PART, 149, hold_part, 2, 0, HOLDS) \
+    X(DETACH, 150, detach, 2, 1, WRITES) \
+    X(ENABLE, 151, enable, 3, 1, WRITES) \
+    X(PART_ENABLED, 152, part_enabled, 1, 1, READS) \
+    X(PARENT, 153, parent, 1, 1, READS) \
+    X(SET_PARENT, 154, set_parent, 2, 0, WRITES) \
+    X(CHILDREN, 155, children, 1, 1 + CT_MAX_LISTED, READS)
 /* clang-format on */
 
 #define CT_ARITHMETIC_NUMBER(NAME, number, name, inputs, text) OP_##NAME = (number),
