@@ -1,5 +1,5 @@
 /* States, what they block, and the relation table between them. */
-#include "runtime.h"
+#include "space.h"
 
 #define EACH_STATE(hold, unit)                                                          \
     for (const Hold *hold = cti_hold(world, cti_unit(world, unit)->states); hold->kind; \
@@ -169,6 +169,8 @@ static void apply_dormancy(ct_world *world, Live *buff) {
             if (!held->kind || buff->kind != LIVE_BUFF) continue;
             held->flags = (uint16_t)((held->flags & ~BUFF_DORMANT) | (buff->flags & BUFF_DORMANT));
             apply_dormancy(world, held);
+            if (held->kind == LIVE_FIELD && cti_effect_box(world, held)->flags & BOX_TESTED)
+                cti_test_soon(world, cti_effect_box(world, held));
         }
         if (!acts || !(task->flags & TASK_PARKED)) continue;
         task->flags &= (uint16_t)~TASK_PARKED;
