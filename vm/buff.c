@@ -77,17 +77,53 @@ void cti_take_back_grant(ct_world *world, const Hold *hold) {
     }
 }
 
+CT_INLINE void take_strength(ct_world *world, Live *buff) {
+    ct_value strength = {0};
+    if (!row_of(world, buff)->strength) return;
+    evaluate(world, row_of(world, buff)->strength, buff, arguments_of(world, buff), &strength);
+    cti_edit_extras(world, buff)->strength = strength.num;
+}
+
+/* Passes a level on to what nothing but this holder keeps going, and pushes their handles. */
+static void pass_level_on(ct_world *world, const Live *holder) {
+    Task *root = cti_root(world, holder);
+    for (Task *task = root; task; task = cti_next_below(world, root, task))
+        for (const Hold *hold = cti_hold(world, task->hold); hold->kind; hold = cti_hold(world, hold->older)) {
+            if (hold->kind != HOLD_GRANT && hold->kind != HOLD_EFFECT) continue;
+            uint32_t index = cti_resolve(world, POOL_LIVES, hold->buff);
+            Live *held = cti_live(world, index);
+            if (!index || held->flags & LIVE_ENDED || held->level == holder->level) continue;
+            if (hold->kind == HOLD_GRANT && !(held->flags & BUFF_ONLY_HELD && cti_extras(world, held)->grants == 1))
+                continue;
+            held->level = holder->level;
+            cti_push_handle(world, POOL_LIVES, index);
+        }
+    cti_take_amounts_below(world, root);
+}
+
+void cti_change_level(ct_world *world, Live *holder, uint32_t level) {
+    ct_value *first = world->scratch.top;
+    holder->level = level;
+    pass_level_on(world, holder);
+    for (const ct_value *handle = first; handle < world->scratch.top; handle++) {
+        Live *held = cti_live(world, cti_resolve(world, POOL_LIVES, handle->bits));
+        if (!held->kind || held->flags & LIVE_ENDED) continue;
+        pass_level_on(world, held);
+        if (held->kind != LIVE_BUFF || !row_of(world, held)->strength) continue;
+        take_strength(world, held);
+        cti_review_buffs(world, held->owner);
+    }
+    world->scratch.top = first;
+}
+
 /* Gives an instance what an application brings. */
 CT_INLINE void absorb(ct_world *world, Live *buff, const Application *application, bool is_new) {
-    const BuffRow *row = row_of(world, buff);
     uint32_t cells = world->pack->buff_plans[buff->definition].cells;
     if (cells) memmove(arguments_of(world, buff), application->arguments, cells * sizeof(ct_value));
     uint32_t most = cti_max_stacks(world, buff), room = most > buff->stacks ? most - buff->stacks : 0;
     uint32_t added = application->stacks < room ? application->stacks : room;
     buff->stacks += added;
-    ct_value strength = {0};
-    if (row->strength) evaluate(world, row->strength, buff, arguments_of(world, buff), &strength);
-    if (row->strength) cti_edit_extras(world, buff)->strength = strength.num;
+    take_strength(world, buff);
     if (application->holder) {
         if (is_new) buff->flags |= BUFF_ONLY_HELD;
         grant(world, application, buff, added);

@@ -428,6 +428,7 @@ static inline uint32_t cti_buffs_if_any(const ct_world *world, uint32_t unit, ui
 uint32_t cti_max_stacks(ct_world *world, Live *buff);
 ct_time cti_own_duration(ct_world *world, Live *buff, ct_time otherwise);
 void cti_stacks_changed(ct_world *world, Live *buff);
+void cti_change_level(ct_world *world, Live *holder, uint32_t level);
 void cti_take_back_grant(ct_world *world, const Hold *grant);
 
 /* ---- duration.c ---- */

@@ -53,8 +53,7 @@ static void review_skill(ct_world *world, uint32_t unit, KnownSkill *known, bool
         return;
     }
     bool changed = known->live && live->level != known->level;
-    if (changed) live->level = known->level;
-    if (changed) cti_take_amounts_below(world, root);
+    if (changed) cti_change_level(world, live, known->level);
     if (is_usable(known) && !was_usable && known->live) cti_run_hooks(world, root, CT_HOOK_SLOTTED, (ct_value){0});
     if (is_usable(known) || !was_usable) return;
     uint32_t skill = known->skill;
