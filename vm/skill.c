@@ -52,8 +52,9 @@ static void review_skill(ct_world *world, uint32_t unit, KnownSkill *known, bool
         forget(world, unit, known);
         return;
     }
-    bool changed = known->live && live->level != known->level;
+    bool changed = known->live && live->level != known->level, stays = is_usable(known) == was_usable;
     if (changed) cti_change_level(world, live, known->level);
+    if (stays) return;
     if (is_usable(known) && !was_usable && known->live) cti_run_hooks(world, root, CT_HOOK_SLOTTED, (ct_value){0});
     if (is_usable(known) || !was_usable) return;
     uint32_t skill = known->skill;
