@@ -49,18 +49,29 @@ void cti_turn_to(ct_world *world, uint32_t unit, ct_vec direction) {
     cti_face(world, unit, (ct_vec){direction.x, 0, direction.z});
 }
 
-ct_vec cti_velocity(const ct_world *world, uint32_t unit) {
+static bool is_halted(const ct_world *world, uint32_t unit) {
     const Details *details = cti_details(world, unit);
-    if (details->reins || (details->pace && cti_blocks_tag(world, unit, details->pace_tag))) return (ct_vec){0, 0, 0};
+    return details->pace && cti_blocks_tag(world, unit, details->pace_tag);
+}
+
+static ct_vec velocity_unless(const ct_world *world, uint32_t unit, bool halted) {
+    const Details *details = cti_details(world, unit);
+    if (details->reins || halted) return (ct_vec){0, 0, 0};
     return details->pace ? cti_times(details->velocity, *cti_value(world, unit, details->pace)) : details->velocity;
+}
+
+ct_vec cti_velocity(const ct_world *world, uint32_t unit) {
+    return velocity_unless(world, unit, is_halted(world, unit));
 }
 
 void cti_count_way(ct_world *world, uint32_t unit) {
     Details *details = cti_details(world, unit);
     if (!(cti_unit(world, unit)->flags & UNIT_MOVING)) return;
     ct_time now = cti_unit_time(world, unit);
-    details->way = cti_plus(details->way, cti_times(cti_velocity(world, unit), (double)(now - details->counted)));
+    ct_vec velocity = velocity_unless(world, unit, details->is_halted);
+    details->way = cti_plus(details->way, cti_times(velocity, (double)(now - details->counted)));
     details->counted = now;
+    details->is_halted = is_halted(world, unit);
 }
 
 void cti_set_velocity(ct_world *world, uint32_t index, ct_vec velocity, uint32_t pace, uint32_t tag) {
@@ -71,6 +82,7 @@ void cti_set_velocity(ct_world *world, uint32_t index, ct_vec velocity, uint32_t
     details->velocity = velocity;
     details->pace = pace;
     details->pace_tag = tag;
+    details->is_halted = is_halted(world, index);
     if (pace && !unit->casts) cti_turn_to(world, index, velocity);
     if (unit->flags & UNIT_MOVING || cti_is_zero_vec(velocity)) return;
     unit->flags |= UNIT_MOVING;

@@ -91,12 +91,18 @@ void cti_clear_for(ct_world *world, const Arrival *arrival) {
         cti_close(world, cti_root(world, buff), CT_REASON_CLEARED);
 }
 
+/* A walk stops and goes on at the very instant at which what blocks it comes and goes. */
+static void review_walk(ct_world *world, uint32_t unit) {
+    if (cti_unit(world, unit)->flags & UNIT_MOVING) cti_count_way(world, unit);
+}
+
 bool cti_link_state(ct_world *world, Task *task, uint32_t unit, uint32_t state) {
     Hold *hold = cti_new_hold(world, task, HOLD_STATE, state);
     if (!hold) return false;
     hold->unit = unit;
     hold->next = cti_unit(world, unit)->states;
     cti_unit(world, unit)->states = cti_hold_index(world, hold);
+    review_walk(world, unit);
     return true;
 }
 
@@ -120,6 +126,7 @@ void cti_remove_state(ct_world *world, Hold *hold) {
     if (!hold->unit) return;
     Unit *unit = cti_unit(world, hold->unit);
     cti_unlink_hold(world, &unit->states, hold);
+    review_walk(world, hold->unit);
     if (unit->timers && world->pack->state_traits[hold->what] & STATE_BLOCKS)
         cti_add_chore(world, hold->unit, CHORE_NEXT_CAST);
     /* A buff's end reviews the others once, after all its states are gone. */
@@ -201,6 +208,7 @@ void cti_review_buffs(ct_world *world, uint32_t index) {
         turned = true;
     }
     if (!turned) return;
+    review_walk(world, index);
     if (unit->timers) cti_add_chore(world, index, CHORE_NEXT_CAST);
     cti_enforce_blocks(world, index);
 }

@@ -77,6 +77,7 @@ typedef struct Details {
     uint32_t jumps, evasions;   /* counted so that boxes notice a teleport, and projectiles a disjoint */
     Links moving;
     uint32_t pace, pace_tag;
+    bool is_halted;       /* whether `pace_tag` has been blocked since `counted` */
     ct_vec velocity, way; /* `way` is velocity times flicks, from the last step until `counted` on its own clock */
     ct_time counted;
     Posture last_posture;
@@ -327,7 +328,8 @@ enum BoxFlag {
     BOX_AT_CONTACT = 4096,
     BOX_SPENT = 8192,
     BOX_RETURNING = 16384,
-    BOX_HAS_ORDER = 32768
+    BOX_HAS_ORDER = 32768,
+    BOX_EXPIRING = 65536 /* it ends after its next test */
 };
 
 typedef struct Flight {
@@ -338,7 +340,6 @@ typedef struct Flight {
     double speed, turn_rate, seek_range;
     double travelled;            /* on earlier legs */
     double length, flown, swept; /* of this one */
-    double reached;              /* what `flown` is, while a hit has it at the point of contact */
     double flown_since;
     ct_time since, contact;
     ct_vec origin, end, direction;
