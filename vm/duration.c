@@ -1,5 +1,5 @@
 /* Buffs in time: durations, the timers of single stacks, and pulses. */
-#include "runtime.h"
+#include "space.h"
 
 /* Projectiles and fields last as a buff with no options does. */
 static const BuffRow *options_of(const ct_world *world, const Live *live) {
@@ -89,7 +89,7 @@ double cti_buff_progress(const ct_world *world, const Live *buff) {
 
 void cti_set_remaining(ct_world *world, Live *buff, ct_time remaining) {
     Task *root = cti_root(world, buff), *last = has_stack_timers(world, buff) ? stack_timer(world, buff, true) : NULL;
-    if (remaining <= 0) {
+    if (remaining <= 0 && buff->kind != LIVE_FIELD) { /* a field first has the pulses that are due */
         cti_close(world, root, CT_REASON_EXPIRED);
         return;
     }
@@ -199,6 +199,8 @@ void cti_buff_timer_fired(ct_world *world, Task *timer) {
         if (!pulse) timer->phase = PHASE_EXPIRY;
         cti_set_timer(world, timer, world->state->now);
         if (pulse) cti_fire_pulse(world, pulse);
+    } else if (buff->kind == LIVE_PROJECTILE) {
+        cti_expire_flight(world, cti_effect_box(world, buff));
     } else {
         expire(world, buff, timer);
     }

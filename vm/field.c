@@ -44,34 +44,43 @@ void cti_visitor_enters(ct_world *world, Box *box, uint32_t unit) {
 }
 
 /* `on leave` runs while what the visit holds is still there, so that it can hand over to something that lingers. */
-static void end_visit(ct_world *world, const Live *field, ct_value unit, uint64_t visit) {
-    cti_run_box_hooks(world, field, CT_HOOK_LEAVE, unit, 0);
+static void end_visit(ct_world *world, const Live *field, Hold *mark) {
+    uint64_t visit = mark->buff;
+    mark->buff = 0;
+    cti_run_box_hooks(world, field, CT_HOOK_LEAVE, (ct_value){.bits = (uint64_t)mark->key << 32 | mark->unit}, 0);
     uint32_t task = cti_resolve(world, POOL_TASKS, visit);
     if (task) cti_close(world, cti_task(world, task), CT_REASON_REMOVED);
 }
 
-void cti_see_visitors_off(ct_world *world, Box *box, bool everyone) {
-    ct_value *first = world->scratch.top;
-    for (uint32_t *link = &box->marks; *link;) {
-        uint32_t index = *link;
+static void drop_ended_visits(ct_world *world, Box *box) {
+    for (uint32_t *link = &box->marks, index; (index = *link);) {
         Hold *mark = cti_hold(world, index);
-        ct_value *leaver = everyone || !(mark->flags & HOLD_STAYS) ? cti_push(world, 2) : NULL;
-        mark->flags = 0;
-        if (!leaver) {
+        if (mark->buff) {
             link = &mark->next;
             continue;
         }
-        leaver[0].bits = (uint64_t)mark->key << 32 | mark->unit;
-        leaver[1].bits = mark->buff;
         *link = mark->next;
         cti_give_back(world, POOL_HOLDS, index);
     }
-    for (const ct_value *leaver = world->scratch.top; leaver > first; leaver -= 2) {
+}
+
+/* A leaver keeps its mark until its turn, so that it is still seen off if another's `on leave` ends the field. */
+void cti_see_visitors_off(ct_world *world, Box *box, bool everyone) {
+    ct_value *first = world->scratch.top;
+    for (uint32_t index = box->marks; index; index = cti_hold(world, index)->next) {
+        if (everyone || !(cti_hold(world, index)->flags & HOLD_STAYS)) cti_push_handle(world, POOL_HOLDS, index);
+        cti_hold(world, index)->flags = 0;
+    }
+    if (world->scratch.top == first) return;
+    for (const ct_value *leaver = world->scratch.top; leaver > first; leaver--) {
+        Hold *mark = cti_hold(world, cti_resolve(world, POOL_HOLDS, leaver[-1].bits));
+        if (!mark->buff) continue;
         if (!everyone) cti_refuel(world);
-        end_visit(world, cti_live_of_box(world, box), leaver[-2], leaver[-1].bits);
+        end_visit(world, cti_live_of_box(world, box), mark);
         if (!everyone) cti_settle(world, true);
     }
     world->scratch.top = first;
+    drop_ended_visits(world, box);
 }
 
 void cti_end_fields_around(ct_world *world, uint32_t unit) {

@@ -8,9 +8,11 @@ enum { SWEEP_PIECES = 32 };
 
 static bool is_flying(const Box *box) { return (box->flags & (BOX_BEGUN | BOX_CLOSED)) == BOX_BEGUN; }
 
-static uint32_t quarry_of(const ct_world *world, const Flight *flight) {
-    uint32_t unit = cti_resolve(world, POOL_UNITS, flight->target);
-    return cti_is_alive(world, unit) && cti_details(world, unit)->evasions == flight->evasions ? unit : 0;
+/* A caster does not shake off what is coming back to it. */
+static uint32_t quarry_of(const ct_world *world, const Box *box) {
+    uint32_t unit = cti_resolve(world, POOL_UNITS, box->flight.target);
+    bool is_in_sight = box->flags & BOX_RETURNING || cti_details(world, unit)->evasions == box->flight.evasions;
+    return cti_is_alive(world, unit) && is_in_sight ? unit : 0;
 }
 
 static void end_flight(ct_world *world, const Box *box, ct_reason reason) {
@@ -46,7 +48,7 @@ static void expect_arrival(ct_world *world, const Box *box, double left) {
 static void time_leg(ct_world *world, const Box *box) {
     const Flight *flight = &box->flight;
     double left = flight->length - flight->flown_since;
-    uint32_t quarry = flight->path == PATH_HOMING ? quarry_of(world, flight) : 0;
+    uint32_t quarry = flight->path == PATH_HOMING ? quarry_of(world, box) : 0;
     if (quarry) {
         double gap = cti_distance(box->pose.position, flight->end);
         bool is_near = gap < cti_product(flight->speed, (double)world->step / (double)CT_SECOND);
@@ -128,13 +130,11 @@ void cti_set_flight_speed(ct_world *world, Box *box, double speed) {
     if (is_flying(box) && !(box->flags & BOX_AT_CONTACT) && flight->path != PATH_INSTANT) cti_fly(world, box);
     if (!is_flying(box)) return;
     flight->speed = speed;
-    if (box->flags & BOX_AT_CONTACT && box->flags & BOX_NEW_LEG) {
-        time_leg(world, box);
-        return;
+    if (!(box->flags & BOX_AT_CONTACT)) {
+        flight->flown_since = flight->flown;
+        flight->since = world->state->now;
     }
-    flight->flown_since = box->flags & BOX_AT_CONTACT ? flight->reached : flight->flown;
-    flight->since = world->state->now;
-    time_leg(world, box);
+    if (!(box->flags & BOX_AT_CONTACT) || box->flags & BOX_NEW_LEG) time_leg(world, box);
 }
 
 static void bend_leg(ct_world *world, Box *box, ct_vec out, ct_vec in) {
@@ -166,8 +166,11 @@ void cti_take_off(ct_world *world, Box *box, double height, const ct_vec bends[2
                         : SIDE_ENEMIES;
     double distance = box->flags & BOX_HAS_END ? cti_distance(box->pose.position, flight->end) : NO_LIMIT;
     /* A straight shot flies its whole range, and a curve comes down at its point. */
+    ct_vec to_end = cti_direction(cti_minus(flight->end, box->pose.position), flight->direction);
     if (distance > range || distance == NO_LIMIT || (!is_curved && range < NO_LIMIT))
         flight->end = cti_plus(box->pose.position, cti_times(flight->direction, distance = range));
+    else if (!is_curved && !cti_is_zero_vec(cti_minus(to_end, flight->direction)))
+        flight->end = cti_plus(box->pose.position, cti_times(flight->direction, distance));
     ct_vec third = cti_times(cti_minus(flight->end, box->pose.position), 1.0 / 3), lift = {0, height * 4 / 3, 0};
     if (chases)
         go_after(world, box, target, range);
@@ -220,7 +223,7 @@ static bool reaches(const Flight *flight, double way, double left) {
 
 static void give_chase(ct_world *world, Box *box, double way, double seconds) {
     Flight *flight = &box->flight;
-    flight->end = cti_details(world, quarry_of(world, flight))->position;
+    flight->end = cti_details(world, quarry_of(world, box))->position;
     ct_vec gap = cti_minus(flight->end, box->pose.position), straight = cti_direction(gap, flight->direction);
     ct_vec heading = flight->turn_rate > 0
                          ? cti_turn_towards(flight->direction, straight, cti_product(flight->turn_rate, seconds))
@@ -242,7 +245,7 @@ void cti_fly(ct_world *world, Box *box) {
     Flight *flight = &box->flight;
     if (!is_flying(box) || box->flags & BOX_ARRIVED) return;
     cti_test_soon(world, box);
-    if (flight->path == PATH_HOMING && !quarry_of(world, flight)) lose_quarry(world, box);
+    if (flight->path == PATH_HOMING && !quarry_of(world, box)) lose_quarry(world, box);
     if (!is_flying(box)) return;
     double passed = (double)(world->state->now - flight->since),
            way = cti_product(flight->speed, passed) / (double)CT_SECOND;
@@ -259,6 +262,12 @@ void cti_fly(ct_world *world, Box *box) {
     if (arrives) box->flags |= BOX_ARRIVED;
 }
 
+void cti_expire_flight(ct_world *world, Box *box) {
+    box->flags |= BOX_EXPIRING;
+    cti_test_soon(world, box);
+    if (box->flight.path != PATH_INSTANT) cti_fly(world, box);
+}
+
 void cti_fly_all(ct_world *world) {
     /* Every box is now due, and so stays in that chain whatever a projectile's end sets off. */
     for (uint32_t index = world->state->due.first, last = world->state->due.last; index;
@@ -273,7 +282,7 @@ void cti_fly_all(ct_world *world) {
 /* ---- Hitting ---- */
 
 static void sweep_piece(ct_world *world, const Box *box, double start, double end) {
-    uint32_t owner = cti_live_of_box(world, box)->owner, quarry = quarry_of(world, &box->flight), near = quarry != 0;
+    uint32_t owner = cti_live_of_box(world, box)->owner, quarry = quarry_of(world, box), near = quarry != 0;
     Shape shape = cti_place_shape(&box->shape, (Pose){point_on_leg(box, end), box->pose.rotation});
     Pose from = {cti_plus(shape.centre, cti_minus(point_on_leg(box, start), point_on_leg(box, end))), shape.rotation};
     if (box->side == SIDE_TARGET)
@@ -338,29 +347,41 @@ static void go_on_after_hit(ct_world *world, Box *box, uint32_t unit) {
     }
 }
 
+/* What it flew beyond a hit that changed its speed is flown again. */
+static void resume_from_contact(ct_world *world, Box *box) {
+    Flight *flight = &box->flight;
+    flight->swept = flight->flown_since = flight->flown;
+    flight->since = flight->contact;
+    box->before.position = box->pose.position;
+    box->flags = (box->flags | BOX_NEW_LEG) & ~(uint32_t)BOX_ARRIVED;
+    time_leg(world, box);
+}
+
 /* For the length of a hit, the projectile is where it touched. */
 void cti_projectile_hits(ct_world *world, Box *box, uint32_t unit, double flown) {
     Flight *flight = &box->flight;
     if (!is_flying(box) || box->flags & (BOX_NEW_LEG | BOX_SPENT) || cti_find_mark(world, box, unit)) return;
     ct_vec position = box->pose.position;
-    double early = flight->speed > 0 && flight->path != PATH_INSTANT
-                       ? cti_product(flight->flown - flown, (double)CT_SECOND) / flight->speed
-                       : 0;
+    double speed = flight->speed, reached = flight->flown;
+    double early =
+        speed > 0 && flight->path != PATH_INSTANT ? cti_product(reached - flown, (double)CT_SECOND) / speed : 0;
     flight->contact = world->state->now - cti_nearest_flick(early < (double)world->step ? early : (double)world->step);
     box->pose.position = point_on_leg(box, flown);
-    flight->reached = flight->flown;
     flight->flown = flown;
     box->flags |= BOX_AT_CONTACT;
     cti_deliver_hit(world, box, unit, box->pose.position);
     if (is_flying(box) && !(box->flags & BOX_NEW_LEG)) go_on_after_hit(world, box, unit);
     box->flags &= ~(uint32_t)BOX_AT_CONTACT;
     if (!is_flying(box) || box->flags & BOX_NEW_LEG) return;
+    if (flight->speed != speed && flight->path != PATH_INSTANT) {
+        resume_from_contact(world, box);
+        return;
+    }
     box->pose.position = position;
-    flight->flown = flight->reached;
+    flight->flown = reached;
 }
 
-void cti_projectile_tested(ct_world *world, Box *box) {
-    if (!is_flying(box) || box->flags & BOX_NEW_LEG) return;
+static void go_on_after_test(ct_world *world, Box *box) {
     box->flight.swept = box->flight.flown;
     box->before = box->pose;
     if ((box->flags & (BOX_ARRIVED | BOX_RETURNING)) == BOX_ARRIVED)
@@ -368,4 +389,9 @@ void cti_projectile_tested(ct_world *world, Box *box) {
     if (is_flying(box) && box->flags & BOX_HAS_ORDER) obey(world, box, box->flight.order);
     box->flags &= ~(uint32_t)BOX_HAS_ORDER;
     if (is_flying(box) && box->flags & BOX_ARRIVED) finish_flight(world, box);
+}
+
+void cti_projectile_tested(ct_world *world, Box *box) {
+    if (is_flying(box) && !(box->flags & BOX_NEW_LEG)) go_on_after_test(world, box);
+    if (is_flying(box) && box->flags & BOX_EXPIRING) end_flight(world, box, CT_REASON_EXPIRED);
 }

@@ -217,6 +217,7 @@ typedef enum WhenLost { LOST_FIZZLE, LOST_FLY_ON, LOST_RETARGET } WhenLost;
 void cti_take_off(ct_world *world, Box *box, double height, const ct_vec bends[2]);
 void cti_fly(ct_world *world, Box *box);
 void cti_fly_all(ct_world *world);
+void cti_expire_flight(ct_world *world, Box *box);
 void cti_find_projectile_hits(ct_world *world, Box *box);
 void cti_projectile_hits(ct_world *world, Box *box, uint32_t unit, double flown);
 void cti_projectile_tested(ct_world *world, Box *box);
