@@ -1,4 +1,4 @@
-/* The skills that a unit knows: levels, passives, cooldowns and charges. */
+/* The skills that a unit knows: levels, passives, the loadout, cooldowns and charges. */
 #include "runtime.h"
 
 KnownSkill *cti_find_known(const ct_world *world, uint32_t first, uint32_t id) {
@@ -25,12 +25,16 @@ KnownSkill *cti_find_skill(const ct_world *world, uint32_t unit, uint32_t skill)
     return cti_find_known(world, cti_details(world, unit)->skills, skill);
 }
 
-static bool is_usable(const KnownSkill *known) {
-    return known->level && (!known->needs_slot || known->slot || known->loans);
+static void announce_slot(ct_world *world, uint32_t unit, uint32_t slot, uint32_t skill) {
+    Live cause = {.owner = unit, .key = cti_details(world, unit)->key};
+    const ct_value fields[] = {cti_unit_value(world, unit), {.num = slot}, {.bits = skill}};
+    if (slot && !(cti_unit(world, unit)->flags & UNIT_REMOVED))
+        cti_emit_role(world, CT_ROLE_LOADOUT_CHANGED, &cause, fields);
 }
 
 static void forget(ct_world *world, uint32_t unit, const KnownSkill *known) {
     uint32_t skill = known->skill, live = known->live;
+    announce_slot(world, unit, known->slot, 0);
     cti_drop_known(world, &cti_details(world, unit)->skills, known);
     cti_retain_unit(world, unit);
     cti_stop(world, unit, skill, CT_REASON_STOPPED);
@@ -43,28 +47,44 @@ void cti_forget_skills(ct_world *world, uint32_t unit) {
         forget(world, unit, cti_known(world, *first));
 }
 
-/* Brings a skill's passive and its casts into line with a change to what the unit knows of it. */
-static void review_skill(ct_world *world, uint32_t unit, KnownSkill *known, bool was_usable) {
-    Live *live = cti_live(world, known->live);
-    Task *root = cti_root(world, live);
-    if (!known->loans) known->level = known->own_level;
+/* Stops a skill's casts and its passives. Their exit hooks may make it usable again, and what starts then stays. */
+static void put_away(ct_world *world, uint32_t unit, uint32_t skill, const Task *root) {
+    uint64_t age = world->state->age;
+    cti_stop(world, unit, skill, CT_REASON_STOPPED);
+    for (Task *passive = cti_task(world, root->child); passive->kind;) {
+        bool closes = passive->age <= age && passive->state != TASK_CLOSED;
+        if (closes) cti_close(world, passive, CT_REASON_REMOVED);
+        passive = cti_task(world, closes ? root->child : passive->siblings.next);
+    }
+}
+
+/* Brings a skill's level, its passives and its casts into line with what the unit has learned, slotted and been lent.
+ */
+static void review_skill(ct_world *world, uint32_t unit, uint32_t skill) {
+    KnownSkill *known = cti_find_skill(world, unit, skill);
+    if (!known->skill) return;
+    known->level = known->own_level;
+    for (const Hold *loan = cti_hold(world, known->loans); loan->kind; loan = cti_hold(world, loan->next))
+        if (loan->what > known->level) known->level = loan->what;
     if (!known->level) {
         forget(world, unit, known);
         return;
     }
-    bool changed = known->live && live->level != known->level;
-    if (changed) live->level = known->level;
-    if (changed) cti_take_amounts_below(world, root);
-    if (is_usable(known) && !was_usable && known->live) cti_run_hooks(world, root, CT_HOOK_SLOTTED, (ct_value){0});
-    if (is_usable(known) || !was_usable) return;
-    uint32_t skill = known->skill;
-    cti_retain_unit(world, unit);
-    if (root->kind) {
-        cti_pin(root);
-        cti_close_children(world, root, CT_REASON_REMOVED);
-        cti_unpin(world, root);
+    Live *live = cti_live(world, known->live);
+    Task *root = cti_root(world, live);
+    if (known->live && live->level != known->level) {
+        live->level = known->level;
+        cti_take_amounts_below(world, root);
     }
-    cti_stop(world, unit, skill, CT_REASON_STOPPED);
+    bool is_usable = !known->needs_slot || known->slot || known->loans;
+    if (is_usable == known->is_usable) return;
+    known->is_usable = is_usable;
+    cti_retain_unit(world, unit);
+    if (root->kind) cti_pin(root);
+    if (is_usable && root->kind) cti_run_hooks(world, root, CT_HOOK_SLOTTED, (ct_value){0});
+    /* A passive may have put its own skill away as it started. */
+    if (!cti_find_skill(world, unit, skill)->is_usable) put_away(world, unit, skill, root);
+    if (root->kind) cti_unpin(world, root);
     cti_release_unit(world, unit);
 }
 
@@ -87,11 +107,9 @@ ct_result cti_set_level(ct_world *world, uint32_t unit, uint32_t skill, uint32_t
     if (!known->skill && (!level || !skill)) return CT_OK;
     if (!known->skill && !cti_is_alive(world, unit)) return CT_REFUSED;
     if (!known->skill && !(known = learn(world, unit, skill, level))) return CT_ERROR_FULL;
-    bool was_usable = is_usable(known);
     if (!known->own_level) known->needs_slot = needs_slot;
     known->own_level = level;
-    if (level > known->level) known->level = level;
-    review_skill(world, unit, known, was_usable);
+    review_skill(world, unit, skill);
     return CT_OK;
 }
 
@@ -103,61 +121,52 @@ uint32_t cti_skill_in_slot(const ct_world *world, uint32_t unit, uint32_t slot) 
     return known->skill;
 }
 
-static void set_slot(ct_world *world, uint32_t unit, uint32_t skill, uint32_t slot) {
-    KnownSkill *known = cti_find_skill(world, unit, skill);
-    if (!known->skill) return;
-    Live cause = {.owner = unit, .key = cti_details(world, unit)->key};
-    const ct_value emptied[] = {cti_unit_value(world, unit), {.num = known->slot}, {0}},
-                   filled[] = {emptied[0], {.num = slot}, {.bits = skill}};
-    if (known->slot) cti_emit_role(world, CT_ROLE_LOADOUT_CHANGED, &cause, emptied);
-    if (slot) cti_emit_role(world, CT_ROLE_LOADOUT_CHANGED, &cause, filled);
-    bool was_usable = is_usable(known);
-    known->slot = slot;
-    review_skill(world, unit, known, was_usable);
-}
-
 ct_result cti_slot_skill(ct_world *world, uint32_t unit, uint32_t slot, uint32_t skill) {
     if (!slot || slot > world->pack->units[cti_details(world, unit)->kind].slots) return CT_ERROR_ARGUMENT;
-    if (!cti_is_alive(world, unit) || (skill && !cti_find_skill(world, unit, skill)->skill)) return CT_REFUSED;
-    if (cti_skill_in_slot(world, unit, slot) == skill) return CT_OK;
+    KnownSkill *known = cti_find_skill(world, unit, skill);
+    if (!cti_is_alive(world, unit) || known->skill != skill) return CT_REFUSED;
+    uint32_t former = cti_skill_in_slot(world, unit, slot);
+    if (former == skill) return CT_OK;
+    announce_slot(world, unit, known->slot, 0);
+    announce_slot(world, unit, slot, skill);
+    if (former) cti_find_skill(world, unit, former)->slot = 0;
+    if (skill) known->slot = slot;
     cti_retain_unit(world, unit);
-    set_slot(world, unit, cti_skill_in_slot(world, unit, slot), 0);
-    bool is_free = !cti_skill_in_slot(world, unit, slot); /* unless a passive, as it ended, filled it */
-    if (is_free) set_slot(world, unit, skill, slot);
+    review_skill(world, unit, former);
+    review_skill(world, unit, skill);
     cti_release_unit(world, unit);
-    return is_free ? CT_OK : CT_REFUSED;
+    return CT_OK;
 }
 
 bool cti_lend_skill(ct_world *world, Task *frame, uint32_t unit, uint32_t skill, uint32_t level) {
-    if (!cti_is_alive(world, unit) || !skill || !level) return true;
+    if (!cti_is_alive(world, unit) || !skill) return true;
+    if (!level) level = 1;
     KnownSkill *known = cti_find_skill(world, unit, skill);
     if (frame->state == TASK_CLOSED || !cti_has_room(world, POOL_HOLDS, 1) ||
         (!known->skill && !(known = learn(world, unit, skill, level))))
         return false;
-    bool was_usable = is_usable(known);
-    Hold *hold = cti_new_hold(world, frame, HOLD_LOAN, 0);
-    if (hold) {
-        hold->unit = unit;
-        hold->buff = cti_handle(world, POOL_SKILLS, (uint32_t)(known - cti_known(world, 0)));
-        known->loans++;
-        if (level > known->level) known->level = level;
+    Hold *loan = cti_new_hold(world, frame, HOLD_LOAN, level);
+    if (loan) {
+        loan->unit = unit;
+        loan->buff = cti_handle(world, POOL_SKILLS, (uint32_t)(known - cti_known(world, 0)));
+        cti_append_hold(world, &known->loans, loan);
     }
-    review_skill(world, unit, known, was_usable);
-    return hold;
+    review_skill(world, unit, skill);
+    return loan;
 }
 
 void cti_take_back_loan(ct_world *world, const Hold *hold) {
     KnownSkill *known = cti_known(world, cti_resolve(world, POOL_SKILLS, hold->buff));
     if (!known->skill) return;
-    known->loans--;
-    review_skill(world, hold->unit, known, true);
+    cti_unlink_hold(world, &known->loans, hold);
+    review_skill(world, hold->unit, known->skill);
 }
 
 /* ---- A skill's properties ---- */
 
 Live cti_imagine_cast(const ct_world *world, uint32_t unit, uint32_t skill, uint64_t target) {
     const KnownSkill *known = cti_find_skill(world, unit, skill);
-    uint32_t level = is_usable(known) ? known->level : 0;
+    uint32_t level = known->is_usable ? known->level : 0;
     return (Live){.kind = LIVE_CAST,
                   .definition = skill,
                   .skill = skill,

@@ -90,10 +90,11 @@ typedef struct Details {
 typedef struct KnownSkill {
     uint32_t generation, next;
     uint32_t skill, level;
-    uint32_t live;             /* runs its passive and holds its kept variables */
-    uint32_t own_level, loans; /* without the scopes that lend it, and how many do */
-    uint32_t slot;             /* in the loadout, from 1; or 0 */
-    bool needs_slot;
+    uint32_t live;      /* runs its passive and holds its kept variables */
+    uint32_t own_level; /* without the scopes that lend it */
+    uint32_t loans;     /* their Holds */
+    uint32_t slot;      /* in the loadout, from 1; or 0 */
+    bool needs_slot, is_usable;
 } KnownSkill;
 
 /* What a cast is aimed at. A skill that takes a point or a direction may be given a unit too. */
