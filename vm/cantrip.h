@@ -297,7 +297,7 @@ typedef struct ct_talent_verdict {
 ct_result ct_take_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why);
 ct_result ct_refund_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why);
 
-/* Refunds all of a tree. Tree 0 means all the unit's trees. */
+/* Refunds all of a tree, and what depended on it in others. Tree 0 means every tree. A dead unit is CT_REFUSED. */
 ct_result ct_reset_talents(ct_world *world, ct_unit unit, ct_id tree);
 
 /* Ends an `extern action` that a CT_EVENT_ACTION_START began. The script that waits for it goes on at once. */

@@ -220,9 +220,9 @@ ct_result ct_reset_talents(ct_world *world, ct_unit handle, ct_id tree) {
     ct_result result = begin_on(world, handle, tree ? CT_TABLE_TALENT_TREES : CT_TABLE_STRINGS, tree, &unit);
     if (result != CT_OK) return result;
     cti_retain_unit(world, unit);
-    cti_reset_talents(world, unit, tree, true);
+    result = cti_reset_talents(world, unit, tree);
     cti_release_unit(world, unit);
-    return cti_end_input(world, CT_OK);
+    return cti_end_input(world, result);
 }
 
 ct_result ct_finish_action(ct_world *world, ct_action handle, bool success) {

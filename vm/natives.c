@@ -228,7 +228,7 @@ GETTER(points_spent, num, cti_points_spent(call->world, unit_in(call, 0), tree_i
 NATIVE(reset_talents) {
     uint32_t unit = unit_in(call, 0);
     cti_retain_unit(call->world, unit);
-    cti_reset_talents(call->world, unit, tree_in(call), true);
+    cti_reset_talents(call->world, unit, tree_in(call));
     cti_release_unit(call->world, unit);
 }
 

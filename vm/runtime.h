@@ -502,7 +502,8 @@ ct_talent_answer cti_change_talent(ct_world *world, uint32_t unit, uint32_t tale
 uint32_t cti_talent_rank(const ct_world *world, uint32_t unit, uint32_t talent);
 double cti_points_spent(const ct_world *world, uint32_t unit, uint32_t tree);
 void cti_give_talents(ct_world *world, uint32_t unit);
-void cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree, bool keeps_given); /* tree 0: all */
+ct_result cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree); /* tree 0: all */
+void cti_forget_talents(ct_world *world, uint32_t unit);
 
 /* ---- unit.c ---- */
 

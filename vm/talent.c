@@ -81,21 +81,23 @@ static uint32_t find_requirement(const Build *build, RowSpan span, bool met) {
     return 0;
 }
 
+static bool is_linked(const Build *build, uint32_t talent) {
+    const ct_pack *pack = build->world->pack;
+    const TalentRow *row = &pack->talents[talent];
+    EACH_LISTED(link, row->links) if (build->ranks[link->item]) return true;
+    return !row->links.count || row->flags & CT_TALENT_IS_ROOT || given_ranks(build->world, build->unit, talent);
+}
+
+/* What a talent needs of the others. It is the same for each of its ranks. */
 static ct_talent_answer check_standing(const Build *build, uint32_t talent, uint32_t *other) {
     const ct_pack *pack = build->world->pack;
     const TalentRow *row = &pack->talents[talent];
-    if (points_spent(build, row->tree, row->tier, false) <
-        (double)row->tier * pack->talent_trees[row->tree].points_per_tier)
-        return CT_TALENT_TIER_LOCKED;
+    double for_tier = (double)row->tier * pack->talent_trees[row->tree].points_per_tier;
+    if (for_tier > 0 && points_spent(build, row->tree, row->tier, false) < for_tier) return CT_TALENT_TIER_LOCKED;
     *other = find_requirement(build, row->needs_all, false);
     if (!*other && row->needs_any.count && !find_requirement(build, row->needs_any, true))
         *other = pack->requirements[row->needs_any.first].talent;
-    return *other ? CT_TALENT_NEEDS_TALENT : CT_TALENT_OK;
-}
-
-static bool needs_link(const ct_world *world, uint32_t unit, uint32_t talent) {
-    const TalentRow *row = &world->pack->talents[talent];
-    return row->links.count && !(row->flags & CT_TALENT_IS_ROOT) && !given_ranks(world, unit, talent);
+    return *other ? CT_TALENT_NEEDS_TALENT : is_linked(build, talent) ? CT_TALENT_OK : CT_TALENT_NOT_LINKED;
 }
 
 static ct_talent_answer check_taking(const Build *build, uint32_t talent, uint32_t *other) {
@@ -110,45 +112,43 @@ static ct_talent_answer check_taking(const Build *build, uint32_t talent, uint32
     EACH_LISTED(rival, row->excludes) if (build->ranks[rival->item]) return *other = rival->item, CT_TALENT_EXCLUDED;
     ct_talent_answer answer = check_standing(build, talent, other);
     if (answer != CT_TALENT_OK) return answer;
-    bool is_linked = !needs_link(world, unit, talent);
-    EACH_LISTED(link, row->links) is_linked |= build->ranks[link->item] > 0;
-    if (!is_linked) return CT_TALENT_NOT_LINKED;
-    return purse && points_spent(build, row->tree, 0, true) + row->cost > *cti_value(world, unit, purse)
-               ? CT_TALENT_NO_POINTS
-               : CT_TALENT_OK;
+    bool is_free = !purse || !row->cost;
+    return is_free || points_spent(build, row->tree, 0, true) + row->cost <= *cti_value(world, unit, purse)
+               ? CT_TALENT_OK
+               : CT_TALENT_NO_POINTS;
 }
 
-/* A talent that is held, but that no chain of held links leads to; or 0. */
-static uint32_t find_stranded(const Build *build) {
+/* Takes the unit's talents again from nothing, with one rank less of `refunded`, and returns one that no order of
+ * taking gets to; or 0. So talents cannot hold each other up in a ring. */
+static uint32_t find_unsupported(const Build *build, uint32_t refunded) {
     const ct_world *world = build->world;
-    const ct_pack *pack = world->pack;
-    uint32_t unit = build->unit, *queue = world->scratch.talent_queue, count = 0, stranded = 0;
-    const uint32_t reached = UINT32_C(1) << 31;
-    EACH_TAKEN(taken)
-    if (build->ranks[taken->skill] && !needs_link(world, unit, taken->skill))
-        build->ranks[queue[count++] = taken->skill] |= reached;
-    for (uint32_t i = 0; i < count; i++) EACH_LISTED(link, pack->talents[queue[i]].links)
-    if (build->ranks[link->item] && !(build->ranks[link->item] & reached))
-        build->ranks[queue[count++] = link->item] |= reached;
+    uint32_t unit = build->unit, *waiting = world->scratch.talent_queue, count = 0, unread, unsupported = 0;
     EACH_TAKEN(taken) {
-        if (!stranded && build->ranks[taken->skill] && !(build->ranks[taken->skill] & reached)) stranded = taken->skill;
-        build->ranks[taken->skill] &= ~reached;
+        build->ranks[taken->skill] = given_ranks(world, unit, taken->skill);
+        waiting[count++] = (uint32_t)(taken - cti_known(world, 0));
     }
-    return stranded;
+    /* The order in which they were taken nearly always serves, and its reverse does where a loop of links was cut. */
+    for (bool grew = true, backwards = false, is_whole = false; grew && !is_whole; backwards = !backwards) {
+        grew = false, unsupported = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            const KnownSkill *taken = cti_known(world, waiting[backwards ? count - 1 - i : i]);
+            uint32_t rank = taken->level - (taken->skill == refunded);
+            if (build->ranks[taken->skill] >= rank) continue;
+            if (check_standing(build, taken->skill, &unread) == CT_TALENT_OK)
+                build->ranks[taken->skill] = rank, grew = true;
+            else if (!unsupported || unsupported == refunded || (backwards && taken->skill != refunded))
+                unsupported = taken->skill;
+        }
+        is_whole = !unsupported;
+    }
+    return unsupported;
 }
 
 static ct_talent_answer check_refund(const Build *build, uint32_t talent, uint32_t *other) {
-    const ct_world *world = build->world;
-    uint32_t unit = build->unit, unread;
     if (!build->ranks[talent]) return CT_TALENT_NOT_TAKEN;
-    if (!cti_is_alive(world, unit)) return CT_TALENT_DEAD;
-    if (build->ranks[talent] <= given_ranks(world, unit, talent)) return CT_TALENT_ONLY_GIVEN;
-    build->ranks[talent]--;
-    EACH_TAKEN(taken)
-    if (build->ranks[taken->skill] > given_ranks(world, unit, taken->skill) &&
-        check_standing(build, taken->skill, &unread) != CT_TALENT_OK)
-        return *other = taken->skill, CT_TALENT_STILL_NEEDED;
-    *other = find_stranded(build);
+    if (!cti_is_alive(build->world, build->unit)) return CT_TALENT_DEAD;
+    if (build->ranks[talent] <= given_ranks(build->world, build->unit, talent)) return CT_TALENT_ONLY_GIVEN;
+    *other = find_unsupported(build, talent);
     return *other ? CT_TALENT_STILL_NEEDED : CT_TALENT_OK;
 }
 
@@ -177,6 +177,8 @@ static ct_result set_rank(ct_world *world, uint32_t unit, uint32_t talent, uint3
     taken->level = rank;
     taken->live = cti_live_index(world, live);
     if (!rank) cti_drop_known(world, list, taken);
+    const ct_value fields[] = {cti_unit_value(world, unit), {.bits = talent}, {.num = rank}};
+    if (cti_is_alive(world, unit)) cti_emit_role(world, CT_ROLE_TALENT_CHANGED, &model, fields);
     cti_retain_unit(world, unit);
     if (function) cti_root(world, live)->references += 2; /* for as long as it is taken, and for this call */
     cti_end_lasting(world, former, rank ? CT_REASON_REPLACED : CT_REASON_REMOVED);
@@ -184,8 +186,6 @@ static ct_result set_rank(ct_world *world, uint32_t unit, uint32_t talent, uint3
         cti_start_quietly(world, cti_root(world, live));
         cti_unpin(world, cti_root(world, live));
     }
-    const ct_value fields[] = {cti_unit_value(world, unit), {.bits = talent}, {.num = rank}};
-    cti_emit_role(world, CT_ROLE_TALENT_CHANGED, &model, fields);
     cti_release_unit(world, unit);
     return CT_OK;
 }
@@ -203,15 +203,32 @@ void cti_give_talents(ct_world *world, uint32_t unit) {
     if (talent->item && cti_is_alive(world, unit)) set_rank(world, unit, talent->item, 1);
 }
 
-/* The hooks of what ends could take talents again, so this goes round no more often than there are talents. */
-void cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree, bool keeps_given) {
-    for (uint32_t left = world->pack->counts[CT_TABLE_TALENTS]; left; left--) {
-        uint32_t talent = 0, rank = 0;
-        EACH_TAKEN(taken) {
-            uint32_t given = keeps_given ? given_ranks(world, unit, taken->skill) : 0;
-            if (taken->level > given && (!tree || world->pack->talents[taken->skill].tree == tree))
-                talent = taken->skill, rank = given;
-        }
-        if (!talent || set_rank(world, unit, talent, rank) != CT_OK) return;
+/* The newest talent of the tree that has a rank to give back; or else one of another tree that depended on those. */
+static uint32_t next_to_reset(const ct_world *world, uint32_t unit, uint32_t tree) {
+    uint32_t talent = 0;
+    EACH_TAKEN(taken) {
+        bool is_in_tree = !tree || world->pack->talents[taken->skill].tree == tree;
+        if (is_in_tree && taken->level > given_ranks(world, unit, taken->skill)) talent = taken->skill;
     }
+    if (talent) return talent;
+    Build build = open_build(world, unit);
+    talent = find_unsupported(&build, 0);
+    close_build(&build, CT_TALENT_OK);
+    return talent;
+}
+
+/* The hooks of what ends could take talents again, so this goes round no more often than there are talents. */
+ct_result cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree) {
+    ct_result result = cti_is_alive(world, unit) ? CT_OK : CT_REFUSED;
+    for (uint32_t left = world->pack->counts[CT_TABLE_TALENTS]; left && result == CT_OK; left--) {
+        uint32_t talent = cti_is_alive(world, unit) ? next_to_reset(world, unit, tree) : 0;
+        if (!talent) break;
+        result = set_rank(world, unit, talent, given_ranks(world, unit, talent));
+    }
+    return result;
+}
+
+void cti_forget_talents(ct_world *world, uint32_t unit) {
+    for (const uint32_t *first = &cti_details(world, unit)->talents; *first;)
+        set_rank(world, unit, cti_known(world, *first)->skill, 0);
 }

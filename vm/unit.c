@@ -109,7 +109,7 @@ void cti_bury(ct_world *world, uint32_t index) {
     cti_end_fields_around(world, index);
     if (details->self) cti_close(world, cti_root(world, cti_live(world, details->self)), CT_REASON_OWNER_DIED);
     if (!(unit->flags & UNIT_REMOVED)) return;
-    cti_reset_talents(world, index, 0, false);
+    cti_forget_talents(world, index);
     cti_forget_skills(world, index);
     while (unit->timers) cti_drop_unit_timer(world, cti_task(world, unit->timers));
     if (!details->self) return;
