@@ -109,7 +109,10 @@ static void update_dependents(ct_world *world, uint32_t unit, uint32_t attribute
 }
 
 void cti_recompute(ct_world *world, uint32_t unit, uint32_t attribute) {
-    if (!attribute) return;
+    if (!attribute) {
+        cti_retune_passives(world, unit);
+        return;
+    }
     store(world, unit, attribute);
     update_dependents(world, unit, attribute);
 }

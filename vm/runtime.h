@@ -458,6 +458,9 @@ bool cti_lend_skill(ct_world *world, Task *frame, uint32_t unit, uint32_t skill,
 void cti_take_back_loan(ct_world *world, const Hold *hold);
 void cti_forget_skills(ct_world *world, uint32_t unit);
 
+/* After a change to the modifiers of the unit's skills: those of its passives that use a `param` follow. */
+void cti_retune_passives(ct_world *world, uint32_t unit);
+
 /* The frame that holds the kept variables of a cast's skill. */
 Task *cti_skill_frame(const ct_world *world, const Live *cast);
 

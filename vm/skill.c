@@ -162,6 +162,42 @@ void cti_take_back_loan(ct_world *world, const Hold *hold) {
     review_skill(world, hold->unit, known->skill);
 }
 
+/* ---- Passives that follow their skill's numbers ---- */
+
+static bool reads_param(const ct_pack *pack, const Hold *modifier) {
+    RowSpan code = pack->functions[pack->modifiers[modifier->what].routine].code;
+    for (uint32_t i = 0; i < code.count; i++)
+        if (pack->code[code.first + i].op == OP_TUNE) return true;
+    return false;
+}
+
+/* Returns whether that changed a skill's number in turn. */
+static bool retune_below(ct_world *world, Task *root) {
+    bool changed = false;
+    for (Task *task = root; task; task = cti_next_below(world, root, task))
+        for (Hold *hold = cti_hold(world, task->hold); hold->kind; hold = cti_hold(world, hold->older)) {
+            if (hold->kind != HOLD_MODIFIER || task->state == TASK_CLOSED || !reads_param(world->pack, hold)) continue;
+            double before = hold->amount;
+            cti_take_amount(world, hold);
+            changed |= !hold->key && hold->amount != before;
+        }
+    return changed;
+}
+
+void cti_retune_passives(ct_world *world, uint32_t unit) {
+    enum { MOST_ROUNDS = 8 }; /* passives can feed each other's numbers without end */
+    if (world->scratch.retuning) return;
+    world->scratch.retuning = true;
+    bool changed = true;
+    for (int round = 0; changed && round < MOST_ROUNDS; round++) {
+        changed = false;
+        for (const KnownSkill *known = cti_known(world, cti_details(world, unit)->skills); known->skill;
+             known = cti_known(world, known->next))
+            if (known->live) changed |= retune_below(world, cti_root(world, cti_live(world, known->live)));
+    }
+    world->scratch.retuning = false;
+}
+
 /* ---- A skill's properties ---- */
 
 Live cti_imagine_cast(const ct_world *world, uint32_t unit, uint32_t skill, uint64_t target) {

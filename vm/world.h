@@ -93,6 +93,7 @@ typedef struct Scratch {
     uint32_t casts;        /* `cast` calls in progress */
     uint32_t chain;        /* how many notices led to the code that runs now */
     uint32_t ignored;      /* a Task whose modifiers attribute reads leave out */
+    bool retuning;         /* passives are following a change to their skills' numbers */
     const Step *site;      /* the last instruction of the game's own scripts that called out */
     const Step *library_site; /* never read: it saves a test before each write of `site` */
     int64_t reserve;          /* fuel */
