@@ -55,6 +55,29 @@ static void add_one_charge(Checker *checker, Symbol *skill) {
     APPEND(checker->arena, skill->properties, property);
 }
 
+/* The other `param`s that it meets are added to `seen`. */
+static bool uses_param(Arena *arena, const Node *formula, const Symbol *param, Symbols *seen) {
+    Symbol *used = formula->kind == NODE_NAME ? formula->symbol : NULL;
+    if (used == param) return true;
+    if (used && used->kind == SYMBOL_VARIABLE && used->binding == BINDING_PARAM && used->node->value) {
+        for (uint32_t i = 0; i < seen->count; i++)
+            if (seen->items[i] == used) return false;
+        APPEND(arena, *seen, used);
+        return false;
+    }
+    EACH_CHILD (child, formula)
+        if (uses_param(arena, child, param, seen)) return true;
+    return false;
+}
+
+static bool follows_param(Arena *arena, const Node *formula, const Symbol *param) {
+    Symbols seen = {0};
+    bool follows = uses_param(arena, formula, param, &seen);
+    for (uint32_t i = 0; !follows && i < seen.count; i++)
+        follows = uses_param(arena, seen.items[i]->node->value, param, &seen);
+    return follows;
+}
+
 /* A tuned property has its `op` set. Returns the number's type, or NULL if the skill has none of that name. */
 static Type *mark_tuned(Checker *checker, Symbol *skill, const char *name) {
     const Node *param = find_param(skill, name);
@@ -65,6 +88,11 @@ static Type *mark_tuned(Checker *checker, Symbol *skill, const char *name) {
         add_one_charge(checker, skill);
     EACH_ITEM (property, skill->properties) {
         if (!same_text(property->name, name) || !property->value) continue;
+        /* With `param range = 5` and `range: range`, the modifier must count once. */
+        if (param && follows_param(checker->arena, property->value, param->symbol)) continue;
+        if (param && type != property->value->type)
+            error_at(checker->diagnostics, param->name_span, "a modifier of `%s` cannot tell this from the property",
+                     name);
         property->op = true;
         type = property->value->type;
     }
