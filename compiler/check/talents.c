@@ -4,6 +4,8 @@
  * reach through some knot of exclusions. */
 #include "checker.h"
 
+#include <stdlib.h>
+
 #define EACH_OF(item, symbols)                        \
     for (Symbol **item##_at = (symbols).items, *item; \
          item##_at && item##_at < (symbols).items + (symbols).count && (item = *item##_at, true); item##_at++)
@@ -43,6 +45,20 @@ static Requirements read_requirements(Program *program, const Symbol *talent, co
     return list;
 }
 
+static void give_talents(Program *program, const Node *property) {
+    for (uint32_t i = 0; property && i < property->items.count; i++) {
+        const Symbol *given = property->items.items[i]->symbol;
+        if (!given || !given->talent) continue;
+        given->talent->is_given = true;
+        EACH_OF(rival, given->talent->excludes)
+        for (uint32_t j = 0; j < i && program->diagnostics->errors < MAX_ERRORS; j++)
+            if (property->items.items[j]->symbol == rival)
+                error_at(program->diagnostics, property->items.items[i]->span,
+                         "a unit cannot start with both `%s` and `%s`, which exclude each other", rival->name,
+                         given->name);
+    }
+}
+
 static void join_talents(Program *program) {
     EACH_OF(talent, program->declared[SYMBOL_TALENT]) {
         talent->talent = NEW(program->arena, Talent);
@@ -59,11 +75,22 @@ static void join_talents(Program *program) {
         join_both_ways(program, talent, "links");
         join_both_ways(program, talent, "excludes");
     }
-    EACH_OF(unit, program->declared[SYMBOL_UNIT]) {
-        const Node *property = find_property(unit, "talents");
-        for (uint32_t i = 0; property && i < property->items.count; i++) {
-            const Symbol *named = property->items.items[i]->symbol;
-            if (named && named->talent) named->talent->is_given = true;
+    EACH_OF(unit, program->declared[SYMBOL_UNIT]) give_talents(program, find_property(unit, "talents"));
+}
+
+static void warn_of_idle_properties(Program *program) {
+    EACH_OF(tree, program->declared[SYMBOL_TALENT_TREE]) {
+        bool may_warn_of_tier = !find_property(tree, "points_per_tier");
+        EACH_OF(talent, tree->variables) {
+            if (talent->talent->tier && may_warn_of_tier) {
+                warning_at(program->diagnostics, find_property(talent, "tier")->name_span,
+                           "`tier` does nothing without `points_per_tier` in `%s`", tree->name);
+                may_warn_of_tier = false;
+            }
+            if (talent->talent->is_start && !talent->talent->is_given) {
+                warning_at(program->diagnostics, talent->span, "no unit starts with `%s`", talent->name);
+                hint(program->diagnostics, "name it in a unit's `talents`; one that can be taken has `root: true`");
+            }
         }
     }
 }
@@ -85,13 +112,14 @@ static void add_need(Survey *survey, Symbol *talent, uint32_t rank) {
     if (rank > survey->needed[talent->index]) survey->needed[talent->index] = rank;
 }
 
-static void add_needs_of(Survey *survey, Symbol *talent, uint32_t rank) {
+/* What is only tried goes without ranks, so that dropping it leaves the others' as they were. */
+static void add_needs_of(Survey *survey, Symbol *talent, bool with_ranks) {
     uint32_t first = survey->needs.count;
-    add_need(survey, talent, rank);
+    add_need(survey, talent, 1);
     for (uint32_t i = first; i < survey->needs.count; i++) {
         const Talent *needer = survey->needs.items[i]->talent;
         for (uint32_t j = 0; !needer->is_given && j < needer->all.count; j++)
-            add_need(survey, needer->all.items[j].talent, needer->all.items[j].rank);
+            add_need(survey, needer->all.items[j].talent, with_ranks ? needer->all.items[j].rank : 1);
     }
 }
 
@@ -117,14 +145,16 @@ static bool has_open_option(Survey *survey, const Requirements *options) {
     bool found = !options->count;
     for (uint32_t i = 0, kept = survey->needs.count; !found && i < options->count; i++) {
         if (!survey->is_reached[options->items[i].talent->index]) continue;
-        add_needs_of(survey, options->items[i].talent, 1);
+        add_needs_of(survey, options->items[i].talent, false);
         found = !find_clash(survey);
         drop_needs(survey, kept);
     }
     return found;
 }
 
-static double full_cost(const Symbol *talent) { return (double)talent->talent->ranks * talent->talent->cost; }
+static double full_cost(const Symbol *talent) {
+    return (double)(talent->talent->ranks - talent->talent->is_start) * talent->talent->cost;
+}
 
 static bool excludes_all(const Symbol *talent, const Symbols *group) {
     uint32_t found = 0;
@@ -140,7 +170,8 @@ static double most_points_below(Survey *survey, const Symbol *talent, double eno
     EACH_OF(lower, talent->parent->variables) {
         if (points >= enough) break;
         if (lower->talent->tier >= tier || !is_open(survey, lower) || survey->counted[lower->index] == sum) continue;
-        Symbol *members[64] = {lower};
+        Symbol *members[64];
+        members[0] = lower;
         Symbols group = {members, 1, sizeof members / sizeof(Symbol *)};
         double dearest = full_cost(lower);
         EACH_OF(rival, lower->talent->excludes) {
@@ -156,12 +187,14 @@ static double most_points_below(Survey *survey, const Symbol *talent, double eno
     return points;
 }
 
+static const Symbol *purse_of(const Symbol *tree) {
+    const Node *points = find_property(tree, "points");
+    return points && points->items.count ? points->items.items[0]->symbol : NULL;
+}
+
 /* The `max` of the attribute that a tree's points come from, where that is plain to see. */
 static const Node *most_points(const Symbol *tree) {
-    const Node *points = find_property(tree, "points");
-    const Node *most = points && points->items.count && points->items.items[0]->symbol
-                           ? find_property(points->items.items[0]->symbol, "max")
-                           : NULL;
+    const Node *most = purse_of(tree) ? find_property(purse_of(tree), "max") : NULL;
     return most && most->value && most->value->kind == NODE_NUMBER ? most->value : NULL;
 }
 
@@ -169,7 +202,10 @@ static double fewest_points(const Survey *survey, const Symbol *talent, double f
     double below = 0, beside = 0;
     EACH_OF(needed, survey->needs) {
         double cost = (double)(survey->needed[needed->index] - needed->talent->is_given) * needed->talent->cost;
-        if (needed->parent == talent->parent) *(needed->talent->tier < talent->talent->tier ? &below : &beside) += cost;
+        if (needed->parent == talent->parent)
+            *(needed->talent->tier < talent->talent->tier ? &below : &beside) += cost;
+        else if (purse_of(needed->parent) == purse_of(talent->parent))
+            beside += cost;
     }
     return (below > for_tier ? below : for_tier) + beside;
 }
@@ -194,18 +230,22 @@ static Verdict judge_needs(Survey *survey, const Symbol *talent) {
            below = most_points_below(survey, talent, for_tier);
     if (below < for_tier) return (Verdict){TIER_LOCKED, .needed = for_tier, .available = below};
     const Node *most = most_points(talent->parent);
-    double fewest = fewest_points(survey, talent, for_tier);
+    double fewest = most ? fewest_points(survey, talent, for_tier) : 0;
     return most && fewest > most->number ? (Verdict){TOO_DEAR, .needed = fewest, .available = most->number}
                                          : (Verdict){0};
 }
 
+static Symbol *unmet_requirement(const Survey *survey, const Symbol *talent) {
+    const Requirements *all = &talent->talent->all;
+    for (uint32_t i = 0; i < all->count; i++)
+        if (!survey->is_reached[all->items[i].talent->index]) return all->items[i].talent;
+    return NULL;
+}
+
 static Verdict judge(Survey *survey, Symbol *talent) {
-    const Talent *own = talent->talent;
-    if (own->is_given || own->is_start) return (Verdict){0};
-    for (uint32_t i = 0; i < own->all.count; i++)
-        if (!survey->is_reached[own->all.items[i].talent->index])
-            return (Verdict){UNMET, .first = own->all.items[i].talent};
-    add_needs_of(survey, talent, 1);
+    if (talent->talent->is_given || talent->talent->is_start) return (Verdict){0};
+    if (unmet_requirement(survey, talent)) return (Verdict){UNMET, .first = unmet_requirement(survey, talent)};
+    add_needs_of(survey, talent, true);
     Verdict verdict = judge_needs(survey, talent);
     drop_needs(survey, 0);
     return verdict;
@@ -237,28 +277,84 @@ static void report_unreachable(Diagnostics *diagnostics, const Symbol *talent, V
     }
 }
 
+static int compare_tiers(const void *a, const void *b) {
+    const Symbol *first = *(Symbol *const *)a, *second = *(Symbol *const *)b;
+    if (first->talent->tier != second->talent->tier) return first->talent->tier < second->talent->tier ? -1 : 1;
+    return (first->index > second->index) - (first->index < second->index);
+}
+
+/* Each is judged once, and again whenever something that it waits for is reached. Only a tier waits for no talent in
+ * particular, so what is left is gone through again while that gets any further. */
+static void reach_talents(Survey *survey, Symbols talents) {
+    Arena *arena = survey->program->arena;
+    Symbols *followers = NEW_ARRAY(arena, Symbols, talents.count), due = {0};
+    bool *is_due = NEW_ARRAY(arena, bool, talents.count);
+    EACH_OF(talent, talents) {
+        const Talent *own = talent->talent;
+        for (uint32_t i = 0; i < own->all.count; i++) APPEND(arena, followers[own->all.items[i].talent->index], talent);
+        for (uint32_t i = 0; i < own->any.count; i++) APPEND(arena, followers[own->any.items[i].talent->index], talent);
+        EACH_OF(link, own->links) APPEND(arena, followers[link->index], talent);
+    }
+    Symbols by_tier = {NEW_ARRAY(arena, Symbol *, talents.count), talents.count, talents.count};
+    EACH_OF(talent, talents) by_tier.items[talent->index] = talent;
+    qsort(by_tier.items, by_tier.count, sizeof(Symbol *), compare_tiers);
+    for (bool grew = true; grew;) {
+        grew = false;
+        EACH_OF(first, by_tier) {
+            APPEND(arena, due, first);
+            while (due.count) {
+                Symbol *talent = due.items[--due.count];
+                is_due[talent->index] = false;
+                if (survey->is_reached[talent->index] || judge(survey, talent).obstacle) continue;
+                grew = survey->is_reached[talent->index] = true;
+                EACH_OF(follower, followers[talent->index]) {
+                    if (!is_due[follower->index]) APPEND(arena, due, follower);
+                    is_due[follower->index] = true;
+                }
+            }
+        }
+    }
+}
+
+/* One mistake can cut off a whole branch, so only its cause is reported: of those that lack a link, one for each
+ * island, and of those that lack a requirement, one for each ring. */
+static void report_causes(Survey *survey, Symbols talents) {
+    Program *program = survey->program;
+    uint32_t *walks = NEW_ARRAY(program->arena, uint32_t, talents.count); /* the one that met it first, from 1 */
+    EACH_OF(first, talents) {
+        if (survey->is_reached[first->index] || program->diagnostics->errors >= MAX_ERRORS) continue;
+        const uint32_t walk = first->index + 1;
+        Symbol *cause = first;
+        while (!walks[cause->index]) {
+            walks[cause->index] = walk;
+            if (unmet_requirement(survey, cause)) cause = unmet_requirement(survey, cause);
+        }
+        if (walks[cause->index] != walk) continue;
+        Verdict verdict = judge(survey, cause);
+        report_unreachable(program->diagnostics, cause, verdict);
+        Symbols island = {0};
+        APPEND(program->arena, island, cause);
+        for (uint32_t i = 0; i < island.count; i++) {
+            EACH_OF(link, island.items[i]->talent->links) {
+                if (walks[link->index] || survey->is_reached[link->index] || judge(survey, link).obstacle != UNLINKED)
+                    continue;
+                walks[link->index] = walk;
+                APPEND(program->arena, island, link);
+            }
+        }
+    }
+}
+
 void check_talents(Program *program) {
     Symbols talents = program->declared[SYMBOL_TALENT];
     join_talents(program);
-    if (program->diagnostics->errors) return;
-    Survey survey = {program,
-                     NEW_ARRAY(program->arena, bool, talents.count),
-                     NEW_ARRAY(program->arena, uint32_t, talents.count),
-                     NEW_ARRAY(program->arena, uint32_t, talents.count),
-                     0,
-                     {0}};
+    if (program->diagnostics->errors || !talents.count) return;
+    warn_of_idle_properties(program);
+    Survey survey = {.program = program,
+                     .is_reached = NEW_ARRAY(program->arena, bool, talents.count),
+                     .needed = NEW_ARRAY(program->arena, uint32_t, talents.count),
+                     .counted = NEW_ARRAY(program->arena, uint32_t, talents.count)};
     for (uint32_t i = 0; i < talents.count; i++) talents.items[i]->index = i;
-    /* Each way in turn, so that a long chain takes few rounds in whichever order it is written. */
-    bool grew = true;
-    for (uint32_t round = 0; grew; round++) {
-        grew = false;
-        for (uint32_t i = 0; i < talents.count; i++) {
-            uint32_t at = round % 2 ? talents.count - 1 - i : i;
-            if (!survey.is_reached[at] && !judge(&survey, talents.items[at]).obstacle)
-                grew = survey.is_reached[at] = true;
-        }
-    }
-    EACH_OF(talent, talents)
-    if (!survey.is_reached[talent->index] && program->diagnostics->errors < MAX_ERRORS)
-        report_unreachable(program->diagnostics, talent, judge(&survey, talent));
+    reach_talents(&survey, talents);
+    report_causes(&survey, talents);
 }
