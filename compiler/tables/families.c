@@ -16,6 +16,7 @@ typedef struct Family {
     Map substituted; /* columns by name */
     Map properties;  /* columns by property_key */
     Effect *effects;
+    uint32_t runed; /* the column that names a rune's skill, or 0 */
 } Family;
 
 static const char *property_key(Arena *arena, const char *name, const char *pool) {
@@ -32,6 +33,10 @@ static void assign_columns(Family *family, const Map *mentions, const Map *varia
     for (uint32_t i = sheet->key; i < sheet->columns.count; i++) {
         SheetColumn *column = &sheet->columns.items[i];
         if (!column->name) continue;
+        if (names_runed_skill(family->word, column->name)) {
+            family->runed = i;
+            continue;
+        }
         bool is_property = is_property_of(sheet->expander, family->word, column->name);
         /* The property says which units may be chosen, while in a body `target` is the one that was. */
         bool is_mentioned =
@@ -99,6 +104,10 @@ void expand_family(Expander *expander, const Node *table, const char *word, Node
         if (!declaration) continue;
         declaration->kind = NODE_DECLARATION;
         declaration->word = word;
+        if (family.runed && !is_blank(cell_span(sheet, row, family.runed))) {
+            declaration->left = read_name_cell(sheet, cell_span(sheet, row, family.runed));
+            if (declaration->left) declaration->left->word = "for";
+        }
         declaration->body = make_body(&family, row);
         if (is_shallow(expander->diagnostics, declaration)) APPEND(arena, *out, declaration);
     }

@@ -54,6 +54,9 @@ bool spend_nodes(Expander *expander, size_t count, Span span);
 const char *word_declaring(const Expander *expander, const char *name);
 bool is_property_of(const Expander *expander, const char *word, const char *name);
 
+/* Whether a column is the `for` of `rune name for skill`. */
+bool names_runed_skill(const char *word, const char *name);
+
 /* ---- files.c ---- */
 
 void add_given_tables(Expander *expander, const SourceFile *files, size_t count);

@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-/* Each family is the word of its declarations, with an `s`. */
-static const char *const TABLE_WORDS[] = {"units", "buffs",   "skills", "projectiles", "fields",
-                                          "runes", "talents", "levels", "relations",   NULL};
+/* Each family is the plural of the word of its declarations. */
+static const char *const TABLE_WORDS[] = {"units",     "buffs",   "skills", "projectiles", "fields", "runes",
+                                          "equipment", "talents", "levels", "relations",   NULL};
 
 bool spend_nodes(Expander *expander, size_t count, Span span) {
     if (expander->is_spent || expander->diagnostics->errors >= MAX_ERRORS) return false;
@@ -26,9 +26,11 @@ const char *word_declaring(const Expander *expander, const char *name) {
     return declaration ? declaration->word : NULL;
 }
 
+bool names_runed_skill(const char *word, const char *name) { return same_text(word, "rune") && same_text(name, "for"); }
+
 bool is_property_of(const Expander *expander, const char *word, const char *name) {
     const char *declared = same_text(word, "unit") ? word_declaring(expander, name) : NULL;
-    return kind_has_property(kind_of_word(word), name) || same_text(name, "states") ||
+    return kind_has_property(kind_of_word(word), name) || same_text(name, "states") || names_runed_skill(word, name) ||
            same_text(declared, "attribute") || same_text(declared, "pool");
 }
 
@@ -77,7 +79,8 @@ static void expand_table(Expander *expander, const Node *table, const Node *bloc
     } else if (same_text(table->word, "levels")) {
         expand_levels(expander, table, owner, block, out);
     } else {
-        const char *word = copy_text(expander->arena, table->word, strlen(table->word) - 1);
+        size_t length = strlen(table->word);
+        const char *word = copy_text(expander->arena, table->word, length - (table->word[length - 1] == 's'));
         if (table->body) expand_block(expander, table->body, word);
         expand_family(expander, table, word, out);
     }
