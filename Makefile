@@ -157,7 +157,11 @@ test:
 	@$(AGAIN) -s test-programs
 	@BUILD=$(BUILD) CFLAGS='$(CFLAGS)' tests/run.sh
 
-conformance: all benchmarks
+$(BUILD)/conformance/talents: $(wildcard tests/conformance/*.[ch]) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -Ivm $(LDFLAGS) $(filter-out %.h,$^) -lm -o $@
+
+conformance: all benchmarks $(BUILD)/conformance/talents
 	@BUILD=$(BUILD) tests/conformance.sh $(SHARED)
 
 # ---- Upkeep ----

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Usage: tests/conformance.sh SHARED
-# Checks the build against the reference material: its examples as written, and its benchmarks' checksums.
+# Checks the build against the reference material: its examples as written, its benchmarks' checksums, and the
+# figures of its talent trees.
 shared=${1:-}
-if [ ! -d "$shared/examples" ] || [ ! -f "$shared/bench/README.md" ]; then
+if [ ! -d "$shared/examples" ] || [ ! -f "$shared/bench/README.md" ] || [ ! -d "$shared/real/talents" ]; then
     echo "The reference material is not in \`$shared\`. Name its folder: make conformance SHARED=FOLDER" >&2
     exit 2
 fi
@@ -15,6 +16,15 @@ passes_its_tests() {
     [ "$status" = 0 ] && grep -q '^[1-9][0-9]* passed, 0 failed$' <<<"$output"
 }
 
+# The figures go to descriptor 3, so that they are shown even when they are right.
+measure_talents() {
+    tests/conformance/convert.sh "$shared/real/talents" "$work" || return
+    cantrip build "$work/wow.skill" -o "$work/wow.ctb" || return
+    cantrip check "$work/poe.skill" || return # only without the probes must every node be reached from a class
+    cantrip build "$work/poe.skill" "$work/probes.skill" -o "$work/poe.ctb" || return
+    "$build/conformance/talents" "$shared/real/talents" "$work/wow.ctb" "$work/poe.ctb" >&3
+}
+
 for example in "$shared"/examples/*; do
     verdict "$example" passes_its_tests "$example"
 done
@@ -24,4 +34,5 @@ for workload in $(workloads); do
         verdict "$workload at the $size size" gives_checksum "$shared/bench/README.md" "$workload" $size
     done
 done
+verdict "the talent trees" measure_talents 3>&1
 total
