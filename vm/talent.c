@@ -15,19 +15,20 @@ typedef struct Build {
 } Build;
 
 static Build open_build(const ct_world *world, uint32_t unit) {
-    EACH_TAKEN(taken) world->scratch.ranks[taken->skill] = taken->level;
+    EACH_TAKEN (taken) world->scratch.ranks[taken->skill] = taken->level;
     return (Build){world, unit, world->scratch.ranks};
 }
 
 static ct_talent_answer close_build(const Build *build, ct_talent_answer answer) {
     const ct_world *world = build->world;
     uint32_t unit = build->unit;
-    EACH_TAKEN(taken) build->ranks[taken->skill] = 0;
+    EACH_TAKEN (taken) build->ranks[taken->skill] = 0;
     return answer;
 }
 
 static bool is_listed(const ct_pack *pack, RowSpan list, uint32_t id) {
-    EACH_LISTED(row, list) if (row->item == id) return true;
+    EACH_LISTED (row, list)
+        if (row->item == id) return true;
     return false;
 }
 
@@ -59,7 +60,7 @@ static double points_spent(const Build *build, uint32_t tree, uint32_t tier, boo
     const ct_pack *pack = world->pack;
     uint32_t unit = build->unit, purse = pack->talent_trees[tree].points;
     double spent = 0;
-    EACH_TAKEN(taken) {
+    EACH_TAKEN (taken) {
         const TalentRow *row = &pack->talents[taken->skill];
         bool counts = sharing ? pack->talent_trees[row->tree].points == purse : row->tree == tree && row->tier < tier;
         if (counts && build->ranks[taken->skill]) spent += points_in(build, taken->skill);
@@ -84,7 +85,8 @@ static uint32_t find_requirement(const Build *build, RowSpan span, bool met) {
 static bool is_linked(const Build *build, uint32_t talent) {
     const ct_pack *pack = build->world->pack;
     const TalentRow *row = &pack->talents[talent];
-    EACH_LISTED(link, row->links) if (build->ranks[link->item]) return true;
+    EACH_LISTED (link, row->links)
+        if (build->ranks[link->item]) return true;
     return !row->links.count || row->flags & CT_TALENT_IS_ROOT || given_ranks(build->world, build->unit, talent);
 }
 
@@ -109,7 +111,8 @@ static ct_talent_answer check_taking(const Build *build, uint32_t talent, uint32
     if (!cti_is_alive(world, unit)) return CT_TALENT_DEAD;
     if (build->ranks[talent] >= row->ranks) return CT_TALENT_AT_MAXIMUM;
     if (row->flags & CT_TALENT_IS_START && !given_ranks(world, unit, talent)) return CT_TALENT_ONLY_GIVEN;
-    EACH_LISTED(rival, row->excludes) if (build->ranks[rival->item]) return *other = rival->item, CT_TALENT_EXCLUDED;
+    EACH_LISTED (rival, row->excludes)
+        if (build->ranks[rival->item]) return *other = rival->item, CT_TALENT_EXCLUDED;
     ct_talent_answer answer = check_standing(build, talent, other);
     if (answer != CT_TALENT_OK) return answer;
     bool is_free = !purse || !row->cost;
@@ -123,7 +126,7 @@ static ct_talent_answer check_taking(const Build *build, uint32_t talent, uint32
 static uint32_t find_unsupported(const Build *build, uint32_t refunded) {
     const ct_world *world = build->world;
     uint32_t unit = build->unit, *waiting = world->scratch.talent_queue, count = 0, unread, unsupported = 0;
-    EACH_TAKEN(taken) {
+    EACH_TAKEN (taken) {
         build->ranks[taken->skill] = given_ranks(world, unit, taken->skill);
         waiting[count++] = (uint32_t)(taken - cti_known(world, 0));
     }
@@ -199,14 +202,14 @@ ct_talent_answer cti_change_talent(ct_world *world, uint32_t unit, uint32_t tale
 
 void cti_give_talents(ct_world *world, uint32_t unit) {
     const ct_pack *pack = world->pack;
-    EACH_LISTED(talent, kind_row(world, unit)->talents)
-    if (talent->item && cti_is_alive(world, unit)) set_rank(world, unit, talent->item, 1);
+    EACH_LISTED (talent, kind_row(world, unit)->talents)
+        if (talent->item && cti_is_alive(world, unit)) set_rank(world, unit, talent->item, 1);
 }
 
 /* The newest talent of the tree that has a rank to give back; or else one of another tree that depended on those. */
 static uint32_t next_to_reset(const ct_world *world, uint32_t unit, uint32_t tree) {
     uint32_t talent = 0;
-    EACH_TAKEN(taken) {
+    EACH_TAKEN (taken) {
         bool is_in_tree = !tree || world->pack->talents[taken->skill].tree == tree;
         if (is_in_tree && taken->level > given_ranks(world, unit, taken->skill)) talent = taken->skill;
     }

@@ -23,7 +23,7 @@ static void join_both_ways(Program *program, Symbol *talent, const char *name) {
         Symbols *mine = links ? &talent->talent->links : &talent->talent->excludes,
                 *theirs = links ? &other->talent->links : &other->talent->excludes;
         bool is_known = false;
-        EACH_OF(known, *mine) is_known |= known == other;
+        EACH_OF (known, *mine) is_known |= known == other;
         if (is_known) continue;
         APPEND(program->arena, *mine, other);
         APPEND(program->arena, *theirs, talent);
@@ -50,17 +50,17 @@ static void give_talents(Program *program, const Node *property) {
         const Symbol *given = property->items.items[i]->symbol;
         if (!given || !given->talent) continue;
         given->talent->is_given = true;
-        EACH_OF(rival, given->talent->excludes)
-        for (uint32_t j = 0; j < i && program->diagnostics->errors < MAX_ERRORS; j++)
-            if (property->items.items[j]->symbol == rival)
-                error_at(program->diagnostics, property->items.items[i]->span,
-                         "a unit cannot start with both `%s` and `%s`, which exclude each other", rival->name,
-                         given->name);
+        EACH_OF (rival, given->talent->excludes)
+            for (uint32_t j = 0; j < i && program->diagnostics->errors < MAX_ERRORS; j++)
+                if (property->items.items[j]->symbol == rival)
+                    error_at(program->diagnostics, property->items.items[i]->span,
+                             "a unit cannot start with both `%s` and `%s`, which exclude each other", rival->name,
+                             given->name);
     }
 }
 
 static void join_talents(Program *program) {
-    EACH_OF(talent, program->declared[SYMBOL_TALENT]) {
+    EACH_OF (talent, program->declared[SYMBOL_TALENT]) {
         talent->talent = NEW(program->arena, Talent);
         *talent->talent = (Talent){.ranks = whole_property(talent, "ranks", 1),
                                    .cost = whole_property(talent, "cost", 1),
@@ -69,19 +69,19 @@ static void join_talents(Program *program) {
                                    .is_start = whole_property(talent, "start", false)};
         APPEND(program->arena, talent->parent->variables, talent);
     }
-    EACH_OF(talent, program->declared[SYMBOL_TALENT]) {
+    EACH_OF (talent, program->declared[SYMBOL_TALENT]) {
         talent->talent->all = read_requirements(program, talent, "requires");
         talent->talent->any = read_requirements(program, talent, "requires_any");
         join_both_ways(program, talent, "links");
         join_both_ways(program, talent, "excludes");
     }
-    EACH_OF(unit, program->declared[SYMBOL_UNIT]) give_talents(program, find_property(unit, "talents"));
+    EACH_OF (unit, program->declared[SYMBOL_UNIT]) give_talents(program, find_property(unit, "talents"));
 }
 
 static void warn_of_idle_properties(Program *program) {
-    EACH_OF(tree, program->declared[SYMBOL_TALENT_TREE]) {
+    EACH_OF (tree, program->declared[SYMBOL_TALENT_TREE]) {
         bool may_warn_of_tier = !find_property(tree, "points_per_tier");
-        EACH_OF(talent, tree->variables) {
+        EACH_OF (talent, tree->variables) {
             if (talent->talent->tier && may_warn_of_tier) {
                 warning_at(program->diagnostics, find_property(talent, "tier")->name_span,
                            "`tier` does nothing without `points_per_tier` in `%s`", tree->name);
@@ -101,6 +101,7 @@ static void warn_of_idle_properties(Program *program) {
 typedef struct Survey {
     Program *program;
     bool *is_reached;
+    bool *has_rivals;  /* it excludes something, or what it requires does. Known once it is reached */
     uint32_t *needed;  /* the rank that the talent being looked at cannot do without */
     uint32_t *counted; /* the last sum of points that it was part of */
     uint32_t sums;
@@ -112,15 +113,26 @@ static void add_need(Survey *survey, Symbol *talent, uint32_t rank) {
     if (rank > survey->needed[talent->index]) survey->needed[talent->index] = rank;
 }
 
-/* What is only tried goes without ranks, so that dropping it leaves the others' as they were. */
-static void add_needs_of(Survey *survey, Symbol *talent, bool with_ranks) {
+/* Unless points are to be counted, only what has rivals matters, and ranks are left as they were. */
+static void add_needs_of(Survey *survey, Symbol *talent, bool counts_points) {
     uint32_t first = survey->needs.count;
     add_need(survey, talent, 1);
     for (uint32_t i = first; i < survey->needs.count; i++) {
         const Talent *needer = survey->needs.items[i]->talent;
-        for (uint32_t j = 0; !needer->is_given && j < needer->all.count; j++)
-            add_need(survey, needer->all.items[j].talent, with_ranks ? needer->all.items[j].rank : 1);
+        for (uint32_t j = 0; !needer->is_given && j < needer->all.count; j++) {
+            Requirement need = needer->all.items[j];
+            if (counts_points || survey->has_rivals[need.talent->index])
+                add_need(survey, need.talent, counts_points ? need.rank : 1);
+        }
     }
+}
+
+static void mark_reached(Survey *survey, const Symbol *talent) {
+    const Talent *own = talent->talent;
+    survey->is_reached[talent->index] = true;
+    survey->has_rivals[talent->index] = own->excludes.count;
+    for (uint32_t i = 0; i < own->all.count; i++)
+        survey->has_rivals[talent->index] |= survey->has_rivals[own->all.items[i].talent->index];
 }
 
 static void drop_needs(Survey *survey, uint32_t kept) {
@@ -128,12 +140,14 @@ static void drop_needs(Survey *survey, uint32_t kept) {
 }
 
 static const Symbol *needed_rival(const Survey *survey, const Symbol *talent) {
-    EACH_OF(rival, talent->talent->excludes) if (survey->needed[rival->index]) return rival;
+    EACH_OF (rival, talent->talent->excludes)
+        if (survey->needed[rival->index]) return rival;
     return NULL;
 }
 
 static const Symbol *find_clash(const Survey *survey) {
-    EACH_OF(needed, survey->needs) if (needed_rival(survey, needed)) return needed;
+    EACH_OF (needed, survey->needs)
+        if (needed_rival(survey, needed)) return needed;
     return NULL;
 }
 
@@ -158,7 +172,8 @@ static double full_cost(const Symbol *talent) {
 
 static bool excludes_all(const Symbol *talent, const Symbols *group) {
     uint32_t found = 0;
-    EACH_OF(rival, talent->talent->excludes) EACH_OF(member, *group) found += rival == member;
+    EACH_OF (rival, talent->talent->excludes)
+        EACH_OF (member, *group) found += rival == member;
     return found == group->count;
 }
 
@@ -167,21 +182,21 @@ static bool excludes_all(const Symbol *talent, const Symbols *group) {
 static double most_points_below(Survey *survey, const Symbol *talent, double enough) {
     uint32_t sum = ++survey->sums, tier = talent->talent->tier;
     double points = 0;
-    EACH_OF(lower, talent->parent->variables) {
+    EACH_OF (lower, talent->parent->variables) {
         if (points >= enough) break;
         if (lower->talent->tier >= tier || !is_open(survey, lower) || survey->counted[lower->index] == sum) continue;
         Symbol *members[64];
         members[0] = lower;
         Symbols group = {members, 1, sizeof members / sizeof(Symbol *)};
         double dearest = full_cost(lower);
-        EACH_OF(rival, lower->talent->excludes) {
+        EACH_OF (rival, lower->talent->excludes) {
             if (group.count == group.capacity || rival->parent != talent->parent || rival->talent->tier >= tier ||
                 !is_open(survey, rival) || survey->counted[rival->index] == sum || !excludes_all(rival, &group))
                 continue;
             members[group.count++] = rival;
             if (full_cost(rival) > dearest) dearest = full_cost(rival);
         }
-        EACH_OF(member, group) survey->counted[member->index] = sum;
+        EACH_OF (member, group) survey->counted[member->index] = sum;
         points += dearest;
     }
     return points;
@@ -200,7 +215,7 @@ static const Node *most_points(const Symbol *tree) {
 
 static double fewest_points(const Survey *survey, const Symbol *talent, double for_tier) {
     double below = 0, beside = 0;
-    EACH_OF(needed, survey->needs) {
+    EACH_OF (needed, survey->needs) {
         double cost = (double)(survey->needed[needed->index] - needed->talent->is_given) * needed->talent->cost;
         if (needed->parent == talent->parent)
             *(needed->talent->tier < talent->talent->tier ? &below : &beside) += cost;
@@ -224,7 +239,10 @@ static Verdict judge_needs(Survey *survey, const Symbol *talent) {
     if (clash) return (Verdict){CLASHING, .first = clash, .second = needed_rival(survey, clash)};
     if (!has_open_option(survey, &own->any)) return (Verdict){.obstacle = NO_OPTION};
     bool is_linked = !own->links.count || own->is_root;
-    EACH_OF(link, own->links) is_linked |= is_open(survey, link);
+    EACH_OF (link, own->links) is_linked |= is_open(survey, link);
+    EACH_OF (link, own->links)
+        if (!is_linked && survey->is_reached[link->index])
+            return (Verdict){CLASHING, .first = link, .second = needed_rival(survey, link)};
     if (!is_linked) return (Verdict){.obstacle = UNLINKED};
     double for_tier = (double)own->tier * whole_property(talent->parent, "points_per_tier", 0),
            below = most_points_below(survey, talent, for_tier);
@@ -245,7 +263,7 @@ static Symbol *unmet_requirement(const Survey *survey, const Symbol *talent) {
 static Verdict judge(Survey *survey, Symbol *talent) {
     if (talent->talent->is_given || talent->talent->is_start) return (Verdict){0};
     if (unmet_requirement(survey, talent)) return (Verdict){UNMET, .first = unmet_requirement(survey, talent)};
-    add_needs_of(survey, talent, true);
+    add_needs_of(survey, talent, most_points(talent->parent));
     Verdict verdict = judge_needs(survey, talent);
     drop_needs(survey, 0);
     return verdict;
@@ -289,25 +307,26 @@ static void reach_talents(Survey *survey, Symbols talents) {
     Arena *arena = survey->program->arena;
     Symbols *followers = NEW_ARRAY(arena, Symbols, talents.count), due = {0};
     bool *is_due = NEW_ARRAY(arena, bool, talents.count);
-    EACH_OF(talent, talents) {
+    EACH_OF (talent, talents) {
         const Talent *own = talent->talent;
         for (uint32_t i = 0; i < own->all.count; i++) APPEND(arena, followers[own->all.items[i].talent->index], talent);
         for (uint32_t i = 0; i < own->any.count; i++) APPEND(arena, followers[own->any.items[i].talent->index], talent);
-        EACH_OF(link, own->links) APPEND(arena, followers[link->index], talent);
+        EACH_OF (link, own->links) APPEND(arena, followers[link->index], talent);
     }
     Symbols by_tier = {NEW_ARRAY(arena, Symbol *, talents.count), talents.count, talents.count};
-    EACH_OF(talent, talents) by_tier.items[talent->index] = talent;
+    EACH_OF (talent, talents) by_tier.items[talent->index] = talent;
     qsort(by_tier.items, by_tier.count, sizeof(Symbol *), compare_tiers);
     for (bool grew = true; grew;) {
         grew = false;
-        EACH_OF(first, by_tier) {
+        EACH_OF (first, by_tier) {
             APPEND(arena, due, first);
             while (due.count) {
                 Symbol *talent = due.items[--due.count];
                 is_due[talent->index] = false;
                 if (survey->is_reached[talent->index] || judge(survey, talent).obstacle) continue;
-                grew = survey->is_reached[talent->index] = true;
-                EACH_OF(follower, followers[talent->index]) {
+                mark_reached(survey, talent);
+                grew = true;
+                EACH_OF (follower, followers[talent->index]) {
                     if (!is_due[follower->index]) APPEND(arena, due, follower);
                     is_due[follower->index] = true;
                 }
@@ -321,7 +340,7 @@ static void reach_talents(Survey *survey, Symbols talents) {
 static void report_causes(Survey *survey, Symbols talents) {
     Program *program = survey->program;
     uint32_t *walks = NEW_ARRAY(program->arena, uint32_t, talents.count); /* the one that met it first, from 1 */
-    EACH_OF(first, talents) {
+    EACH_OF (first, talents) {
         if (survey->is_reached[first->index] || program->diagnostics->errors >= MAX_ERRORS) continue;
         const uint32_t walk = first->index + 1;
         Symbol *cause = first;
@@ -335,7 +354,7 @@ static void report_causes(Survey *survey, Symbols talents) {
         Symbols island = {0};
         APPEND(program->arena, island, cause);
         for (uint32_t i = 0; i < island.count; i++) {
-            EACH_OF(link, island.items[i]->talent->links) {
+            EACH_OF (link, island.items[i]->talent->links) {
                 if (walks[link->index] || survey->is_reached[link->index] || judge(survey, link).obstacle != UNLINKED)
                     continue;
                 walks[link->index] = walk;
@@ -352,6 +371,7 @@ void check_talents(Program *program) {
     warn_of_idle_properties(program);
     Survey survey = {.program = program,
                      .is_reached = NEW_ARRAY(program->arena, bool, talents.count),
+                     .has_rivals = NEW_ARRAY(program->arena, bool, talents.count),
                      .needed = NEW_ARRAY(program->arena, uint32_t, talents.count),
                      .counted = NEW_ARRAY(program->arena, uint32_t, talents.count)};
     for (uint32_t i = 0; i < talents.count; i++) talents.items[i]->index = i;
