@@ -459,6 +459,9 @@ bool cti_lend_skill(ct_world *world, Task *frame, uint32_t unit, uint32_t skill,
 void cti_take_back_loan(ct_world *world, const Hold *hold);
 void cti_forget_skills(ct_world *world, uint32_t unit);
 
+/* After a change to the modifiers of the unit's skills: those of its passives that use a `param` follow. */
+void cti_retune_passives(ct_world *world, uint32_t unit);
+
 /* The frame that holds the kept variables of a cast's skill. */
 Task *cti_skill_frame(const ct_world *world, const Live *cast);
 
@@ -503,7 +506,8 @@ ct_talent_answer cti_change_talent(ct_world *world, uint32_t unit, uint32_t tale
 uint32_t cti_talent_rank(const ct_world *world, uint32_t unit, uint32_t talent);
 double cti_points_spent(const ct_world *world, uint32_t unit, uint32_t tree);
 void cti_give_talents(ct_world *world, uint32_t unit);
-void cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree, bool keeps_given); /* tree 0: all */
+ct_result cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree); /* tree 0: all */
+void cti_forget_talents(ct_world *world, uint32_t unit);
 
 /* ---- unit.c ---- */
 
