@@ -111,6 +111,12 @@ plain
     | EXPECT expression               { $$ = NODE(EXPECT, @$, $2, NULL); }
     | CHECK expression                { $$ = NODE(CHECK, @$, $2, NULL); }
     | ON handler condition block      { $$ = $2; $$->span = @$; $$->value = $3; $$->body = $4; }
+    | ON handler condition ARROW NAME { $$ = $2; $$->span = @$; $$->value = $3; $$->body = make_goto_block(reader->arena, $5); }
+    | WHEN expression ARROW NAME      { $$ = NODE(TRANSITION, @$, $2, make_goto_block(reader->arena, $4)); }
+    | ARROW NAME                      { $$ = make_named($2, NODE_GOTO, @$, NULL, NONE); }
+    | place ARROW place               { $$ = NODE(WIRE, @$, NULL, NULL); $$->left = $1; $$->right = $3; }
+    | call block                      { $$ = NODE(DO, @1, $1, $2); }
+    | NAME FOR NAME IN expression block { $$ = make_concurrent_for(reader, $1, make_named($3, NODE_FOR, @$, NULL, NONE), $5, $6); }
     | EVERY expression options block  { $$ = NODE(EVERY, @$, $2, $4); $$->words = $3; }
     | PULSE expression block          { $$ = NODE(PULSE, @$, $2, $3); }
     | WHENEVER expression block       { $$ = NODE(WHENEVER, @$, $2, $3); }
@@ -231,6 +237,7 @@ operand
     | OPEN_PAREN expression CLOSE_PAREN { $$ = $2; $$->span = @$; }
     | OPEN_BRACKET CLOSE_BRACKET      { $$ = NODE(LIST, @$, NULL, NULL); }
     | OPEN_BRACKET expressions optional_comma CLOSE_BRACKET { $$ = NODE(LIST, @$, NULL, NULL); $$->items = $2; }
+    | ON OPEN_PAREN arguments CLOSE_PAREN { $$ = make_named(new_named(reader->arena, NODE_NAME, "on", @1), NODE_CALL, @$, NULL, $3); }
     | operand DOT NAME                { $$ = make_named($3, NODE_MEMBER, @$, $1, NONE); }
     | operand OPEN_BRACKET expression CLOSE_BRACKET { $$ = NODE(INDEX, @$, NULL, NULL); $$->left = $1; $$->right = $3; }
     ;

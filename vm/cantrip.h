@@ -299,7 +299,7 @@ typedef struct ct_talent_verdict {
 ct_result ct_take_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why);
 ct_result ct_refund_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why);
 
-/* Refunds all of a tree. Tree 0 means all the unit's trees. */
+/* Refunds all of a tree, and what depended on it in others. Tree 0 means every tree. A dead unit is CT_REFUSED. */
 ct_result ct_reset_talents(ct_world *world, ct_unit unit, ct_id tree);
 
 /* In these four, the unit with all zeros is the world, which has parts and variables of its own.

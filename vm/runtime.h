@@ -454,6 +454,7 @@ static inline uint32_t cti_buffs_if_any(const ct_world *world, uint32_t unit, ui
 uint32_t cti_max_stacks(ct_world *world, Live *buff);
 ct_time cti_own_duration(ct_world *world, Live *buff, ct_time otherwise);
 void cti_stacks_changed(ct_world *world, Live *buff);
+void cti_change_level(ct_world *world, Live *holder, uint32_t level);
 void cti_take_back_grant(ct_world *world, const Hold *grant);
 
 /* ---- duration.c ---- */
@@ -483,6 +484,9 @@ uint32_t cti_skill_in_slot(const ct_world *world, uint32_t unit, uint32_t slot);
 bool cti_lend_skill(ct_world *world, Task *frame, uint32_t unit, uint32_t skill, uint32_t level);
 void cti_take_back_loan(ct_world *world, const Hold *hold);
 void cti_forget_skills(ct_world *world, uint32_t unit);
+
+/* After a change to the modifiers of the unit's skills: those of its passives that use a `param` follow. */
+void cti_retune_passives(ct_world *world, uint32_t unit);
 
 /* The frame that holds the kept variables of a cast's skill. */
 Task *cti_skill_frame(const ct_world *world, const Live *cast);
@@ -528,7 +532,8 @@ ct_talent_answer cti_change_talent(ct_world *world, uint32_t unit, uint32_t tale
 uint32_t cti_talent_rank(const ct_world *world, uint32_t unit, uint32_t talent);
 double cti_points_spent(const ct_world *world, uint32_t unit, uint32_t tree);
 void cti_give_talents(ct_world *world, uint32_t unit);
-void cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree, bool keeps_given); /* tree 0: all */
+ct_result cti_reset_talents(ct_world *world, uint32_t unit, uint32_t tree); /* tree 0: all */
+void cti_forget_talents(ct_world *world, uint32_t unit);
 
 /* ---- part.c. Unit 0 is the world ---- */
 

@@ -82,6 +82,7 @@ typedef struct Details {
     uint32_t jumps, evasions;   /* counted so that boxes notice a teleport, and projectiles a disjoint */
     Links moving;
     uint32_t pace, pace_tag;
+    bool is_halted;       /* whether `pace_tag` has been blocked since `counted` */
     ct_vec velocity, way; /* `way` is velocity times flicks, from the last step until `counted` on its own clock */
     ct_time counted;
     Posture last_posture;
@@ -95,10 +96,11 @@ typedef struct Details {
 typedef struct KnownSkill {
     uint32_t generation, next;
     uint32_t skill, level;
-    uint32_t live;             /* runs its passive and holds its kept variables */
-    uint32_t own_level, loans; /* without the scopes that lend it, and how many do */
-    uint32_t slot;             /* in the loadout, from 1; or 0 */
-    bool needs_slot;
+    uint32_t live;      /* runs its passive and holds its kept variables */
+    uint32_t own_level; /* without the scopes that lend it */
+    uint32_t loans;     /* their Holds */
+    uint32_t slot;      /* in the loadout, from 1; or 0 */
+    bool needs_slot, is_usable;
 } KnownSkill;
 
 /* What a cast is aimed at. A skill that takes a point or a direction may be given a unit too. */
@@ -348,7 +350,8 @@ enum BoxFlag {
     BOX_AT_CONTACT = 4096,
     BOX_SPENT = 8192,
     BOX_RETURNING = 16384,
-    BOX_HAS_ORDER = 32768
+    BOX_HAS_ORDER = 32768,
+    BOX_EXPIRING = 65536 /* it ends after its next test */
 };
 
 typedef struct Flight {
@@ -359,7 +362,6 @@ typedef struct Flight {
     double speed, turn_rate, seek_range;
     double travelled;            /* on earlier legs */
     double length, flown, swept; /* of this one */
-    double reached;              /* what `flown` is, while a hit has it at the point of contact */
     double flown_since;
     ct_time since, contact;
     ct_vec origin, end, direction;

@@ -16,12 +16,14 @@ typedef struct Checker {
     Symbol *scope;       /* the newest variable */
     Symbol *event;       /* the variable of the asked event that is being handled */
     const Type *heard;   /* the event of the handler around, asked or not */
-    Type *self, *result;
+    Symbol *state; /* of the machine, if the code is in one */
+ Type *self, *result;
     uint32_t base_depth;
     double frame_rate;
     bool in_library, has_unit, in_loop, can_break, can_return, in_instant;
     bool takes_node; /* the next expression may be a node, whose outcome is its value */
     bool takes_hold;
+ bool hears_others; /* the handler around has a `from` */
 } Checker;
 
 /* ---- types.c ---- */
@@ -49,6 +51,10 @@ Symbol *find_symbol(const Checker *checker, const char *name, unsigned kinds);
 Symbol *require_symbol(Checker *checker, const Node *name, unsigned kinds, const char *what);
 void offer_symbols(const Checker *checker, Suggestion *suggestion, unsigned kinds);
 bool hint_library(const Checker *checker, const char *name);
+Symbol *add_symbol(Program *program, SymbolKind kind, Node *node);
+
+/* The library's controls have names apart, so that `cooldown(1s) { }` and `cooldown(hero, blink)` both serve. */
+Symbol *find_control(const Checker *checker, const char *name);
 Symbol *library_symbol(const Checker *checker, const char *name);
 Symbol *find_variable(const Checker *checker, const char *name);
 Symbol *declare_variable(Checker *checker, const char *name, Span span, Type *type, Binding binding);
@@ -99,6 +105,32 @@ bool check_tuning(Checker *checker, Node *modify);
 /* Once every skill is checked, finds the numbers that each such modifier changes. */
 void resolve_tunings(Program *program);
 
+/* ---- machines.c, controls.c, flows.c, parts.c, chains.c ---- */
+
+void declare_states(Program *program, Symbol *machine);
+void check_machine(Checker *checker, Symbol *machine);
+void check_state(const Checker *outer, Node *declaration);
+void check_goto(Checker *checker, Node *statement);
+void check_transition(Checker *checker, Node *transition);
+Symbol *find_state_of(const Checker *checker, const Symbol *machine, const Node *name);
+
+void check_control(Checker *checker, Node *statement);
+void check_reactive(Checker *checker, Node *group);
+void check_control_intrinsic(Checker *checker, const Node *call);
+void check_passed_variables(Checker *checker, Node *call);
+void report_unknown_block(Checker *checker, const Node *statement);
+
+void check_graph(const Checker *outer, Symbol *graph);
+
+/* A flow node as a value, or with `pin`, one of its outputs. NULL if it has no such pin, which may then be a member. */
+Type *check_flow_value(Checker *checker, Node *node, Symbol *variable, const char *pin);
+
+void share_again(Checker *checker, const Symbol *trigger);
+void attach_world_parts(Program *program);
+void add_argument(Checker *checker, Node *call, Node *value);
+
+void warn_of_events(Program *program);
+
 /* ---- relations.c ---- */
 
 void order_states(Program *program);
@@ -113,6 +145,8 @@ void check_inner_block(const Checker *checker, Node *block);
 void warn_if_undone_at_once(const Checker *checker, const Node *block, const char *remedy);
 
 void check_statement(Checker *checker, Node *statement);
+void check_children(Checker *checker, Node *block, const char *parent, bool takes_weights);
+void report_not_a_child(Checker *checker, const Node *child, const char *parent);
 void check_binding(Checker *checker, Node *let);
 void check_guard(Checker *checker, Node *statement);
 void hoist_handlers(Node *block);
@@ -162,6 +196,8 @@ Type *check_call(Checker *checker, Node *call, Type *wanted, bool takes_node, bo
 
 /* The same for a call that the compiler has made of a function of the library. */
 Type *check_library_call(Checker *checker, Node *call, bool takes_hold);
+
+Type *check_call_of(Checker *checker, Node *call, Symbol *callee, Type *wanted, bool takes_node, bool takes_hold);
 
 /* Whether a bare name is to be read as a call with no arguments, and if so makes it one. */
 bool call_if_callable(Checker *checker, Node *node, unsigned kinds);

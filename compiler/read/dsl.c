@@ -42,12 +42,20 @@ static void find_soft_keywords(const Reader *reader) {
     }
 }
 
-/* Drops the line breaks that end no statement. */
+/* Whether a token after a `}` starts the next statement, as in `state a { } state b { }`. */
+static bool starts_anew(const Token *token) {
+    return token->kind == TOKEN_NAME || token->kind == TOKEN_ON || token->kind == TOKEN_EVERY || token->kind == TOKEN_PULSE;
+}
+
+/* Drops the line breaks that end no statement, and adds those that a `}` stands for. */
 static void join_lines(Reader *reader) {
-    Token *tokens = reader->tokens.items;
-    uint32_t kept = 1, open = 0;
-    for (uint32_t i = 1; i < reader->tokens.count; i++) {
-        int kind = tokens[i].kind, before = tokens[kept - 1].kind;
+    const Token *tokens = reader->tokens.items;
+    uint32_t count = reader->tokens.count, braces = 0, kept = 1, open = 0;
+    for (uint32_t i = 1; i < count; i++) braces += tokens[i - 1].kind == TOKEN_CLOSE_BRACE && starts_anew(&tokens[i]);
+    Token *joined = braces ? NEW_ARRAY(reader->arena, Token, count + braces) : reader->tokens.items;
+    joined[0] = tokens[0];
+    for (uint32_t i = 1; i < count; i++) {
+        int kind = tokens[i].kind, before = joined[kept - 1].kind;
         if (kind == TOKEN_OPEN_PAREN || kind == TOKEN_OPEN_BRACKET) open++;
         if ((kind == TOKEN_CLOSE_PAREN || kind == TOKEN_CLOSE_BRACKET) && open) open--;
         /* A block is never an expression, so a brace shows that any `(` still open was a slip. */
@@ -55,9 +63,11 @@ static void join_lines(Reader *reader) {
         if (kind == TOKEN_BREAK && (open || reader->offsets || before == TOKEN_BREAK || continues_line(before)))
             continue;
         if ((kind == TOKEN_OPEN_BRACE || kind == TOKEN_ELSE) && before == TOKEN_BREAK) kept--;
-        tokens[kept++] = tokens[i];
+        if (braces && !reader->offsets && before == TOKEN_CLOSE_BRACE && starts_anew(&tokens[i])) joined[kept++] = (Token){.kind = TOKEN_SEMICOLON, .span = tokens[i].span};
+        joined[kept++] = tokens[i];
     }
-    reader->tokens.count = kept;
+    reader->tokens.items = joined;
+    reader->tokens.count = reader->tokens.capacity = kept;
 }
 
 static size_t indentation(Span span) {
@@ -144,8 +154,7 @@ static const char *advice_on_habit(const Token *token, const Token *first) {
     const Token *before = token - 1;
     switch (token->kind) {
     case TOKEN_IF: return before->kind == TOKEN_CLOSE_PAREN ? "a statement's condition follows `when`" : NULL;
-    case TOKEN_WHEN:
-        return token == first ? "write `if condition { ... }`; `when` follows the statement that it guards" : NULL;
+    case TOKEN_OPEN_BRACE: return first->kind == TOKEN_WHEN ? "write `if condition { ... }`; `when` follows the statement that it guards" : NULL;
     case TOKEN_FOR:
         return before->kind == TOKEN_WAIT ? "write `wait 3s`, `wait until condition` or `wait event name`" : NULL;
     case TOKEN_IS: return "compare with `==`, and ask about a state with `stunned in foe.states`";

@@ -50,6 +50,17 @@ Node *make_modify(Reader *reader, Span span, Node *place, int op, const Node *wo
     return node;
 }
 
+Node *make_concurrent_for(const Reader *reader, const Node *word, Node *loop, Node *over, Node *body) {
+    if (!same_text(word->name, "parallel") && !same_text(word->name, "race")) {
+        error_at(reader->diagnostics, word->span, "only `parallel` or `race` can come before `for`");
+        return NULL;
+    }
+    loop->word = word->name;
+    loop->value = over;
+    loop->body = body;
+    return loop;
+}
+
 static Node *take_word(Node *form) {
     if (!form->words.count) return NULL;
     form->words.count--;
@@ -181,6 +192,8 @@ Node *make_form(Reader *reader, Node *form) {
         return form;
     }
     bool is_track = same_text(word, "track");
+    bool is_taken = is_track || group >= 0 || binding >= 0 || index_of_word(DECLARATION_WORDS, word) >= 0 || same_text(word, "loop") || same_text(word, "atomic") || same_text(word, "cost");
+    if (!is_taken && !form->words.count) return make_node(reader, NODE_DO, first->span, first, form->body);
     if (!is_track && (group < 0 || (group == GROUP_TIMELINE && form->words.count)))
         return make_declaration(reader, form, first);
     if ((!bare && form->kind != NODE_TRACK) || !form->body || form->items.count || (is_track && !form->words.count))

@@ -53,6 +53,8 @@ Nodes with_item(Reader *reader, Nodes nodes, Node *item);
 Node *make_do(Reader *reader, Node *expression);
 Node *make_modify(Reader *reader, Span span, Node *place, int op, const Node *word, bool live, Node *value);
 
+Node *make_concurrent_for(const Reader *reader, const Node *word, Node *loop, Node *over, Node *body);
+
 /* `form` has `words`, and whatever else was written. Gives the statement that its first words make it, or NULL. */
 Node *make_form(Reader *reader, Node *form);
 

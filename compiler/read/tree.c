@@ -3,12 +3,12 @@
 const char *const BINDING_WORDS[] = {"let", "var", "keep", "param", "const", NULL};
 const char *const STATEMENT_WORDS[] = {"commit", "release", "fail", "refuse", "break", "continue", NULL};
 const char *const GROUP_WORDS[] = {"sequence", "selector", "random",  "parallel",  "race",
-                                   "branch",   "timeline", "passive", "relations", NULL};
-const char *const DECLARATION_WORDS[] = {"unit",    "skill",     "buff",           "projectile", "field", "talent",
+                                   "branch",   "timeline", "passive", "relations", "any", NULL};
+const char *const DECLARATION_WORDS[] = {"unit",    "skill",     "buff",           "projectile", "field", "part", "talent",
                                          "talents", "rig",       "attribute",      "pool",       "state", "tag",
                                          "event",   "clip",      "timeline",       "action",     "fn",    "record",
                                          "enum",    "lane",      "cooldown_group", "motion",     "test",  "scenario",
-                                         "rune",    "equipment", "node",           NULL};
+                                         "rune",    "equipment", "node", "trigger", "machine", "behavior", "graph", "dialogue", "decorator", "control", "condition", NULL};
 const char *const OPERATOR_TEXTS[] = {"=",  "+", "-",  "*",  "/",   "==", "!=",  "~=", "<",
                                       "<=", ">", ">=", "in", "and", "or", "not", "..", "increase"};
 
@@ -46,6 +46,12 @@ Node *make_hold(Arena *arena, Span span, Node *awaited) {
     hold->body = awaited->kind == NODE_BLOCK ? awaited : new_node(arena, NODE_BLOCK, span);
     if (hold->body != awaited) APPEND(arena, hold->body->items, awaited);
     return clip;
+}
+
+Node *make_goto_block(Arena *arena, const Node *name) {
+    Node *block = new_node(arena, NODE_BLOCK, name->span);
+    APPEND(arena, block->items, new_named(arena, NODE_GOTO, name->name, name->span));
+    return block;
 }
 
 Node *find_word(const Node *node, const char *name) {

@@ -43,11 +43,11 @@ typedef enum NodeKind {
     NODE_RELATION,    /* left, word, items */
     NODE_LET,         /* op: a Binding, name, right: type, value */
     NODE_ASSIGN,      /* op, left, value */
-    NODE_DO,          /* value */
+    NODE_DO, /* value, body: the children of a control (optional) */
     NODE_WORD,        /* op: a Word */
     NODE_IF,          /* value, body, right: a block */
     NODE_WHILE,       /* value, body */
-    NODE_FOR,         /* name, value, body */
+    NODE_FOR, /* name, value, body, word: `parallel` or `race` (optional) */
     NODE_RETURN,      /* value */
     NODE_WAIT,        /* value */
     NODE_WAIT_UNTIL,  /* value */
@@ -58,7 +58,10 @@ typedef enum NodeKind {
     NODE_EVERY,       /* value, words: options, body */
     NODE_PULSE,       /* value, body */
     NODE_WHENEVER,    /* value, body */
-    NODE_HOLD,        /* body: what the timeline around waits for */
+    NODE_GOTO, /* name. After checking, symbol: its target; left->symbol: its state; right->symbol: its event */
+ NODE_TRANSITION, /* value, body */
+ NODE_WIRE, /* left, right */
+NODE_HOLD,        /* body: what the timeline around waits for */
     NODE_TABLE,       /* word: what comes from it, name: the file, body (optional) */
     NODE_MODIFY,      /* left, op, value, words: `live` */
     NODE_WITH,        /* items, body (optional) */
@@ -102,8 +105,8 @@ typedef enum Group {
     GROUP_BRANCH,
     GROUP_TIMELINE,
     GROUP_PASSIVE,
-    GROUP_RELATIONS
-} Group;
+    GROUP_RELATIONS,
+ GROUP_ANY } Group;
 
 extern const char *const BINDING_WORDS[], *const STATEMENT_WORDS[], *const GROUP_WORDS[], *const DECLARATION_WORDS[];
 extern const char *const OPERATOR_TEXTS[];
@@ -149,6 +152,9 @@ Node *new_named(Arena *arena, NodeKind kind, const char *name, Span span);
 
 /* The clip `hold ...`, with no time yet. `awaited` is a block or one statement. */
 Node *make_hold(Arena *arena, Span span, Node *awaited);
+
+/* A block with `-> name` in it. */
+Node *make_goto_block(Arena *arena, const Node *name);
 
 /* The entry of `words` with this name, or NULL. An option's value is its `left`. */
 Node *find_word(const Node *node, const char *name);

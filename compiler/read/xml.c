@@ -160,7 +160,7 @@ static void read_declaration(const Shape *shape, Node *node) {
         APPEND(shape->arena, node->body->items, list);
     }
     take_rest(shape, NODE_PROPERTY, &node->body->items);
-    static const char *const RUNS[] = {"action", "timeline", "test", "scenario", NULL};
+    static const char *const RUNS[] = {"action", "timeline", "test", "scenario", "machine", "behavior", "graph", "dialogue", "decorator", "control", NULL};
     bool needs_body = index_of_word(RUNS, node->word) >= 0 || (same_text(node->word, "fn") && !node->value);
     if (!node->body->items.count && (!needs_body || node->words.count)) node->body = NULL;
 }
@@ -209,10 +209,13 @@ static void read_clip(const Shape *shape, Node *node) {
 static void read_call(const Shape *shape, Node *node) {
     node->value = new_named(shape->arena, NODE_CALL, shape->element->name, shape->element->span);
     take_rest(shape, NODE_ARGUMENT, &node->value->items);
-    const Element *parent = shape->element->parent;
-    bool is_clip = parent->parent && parent->parent->parent && parent->children.count == 1 &&
-                   (same_text(parent->name, "clip") || same_text(parent->name, "at"));
-    if (is_clip && shape->element->children.count) node->body = read_body(shape, node);
+    if (shape->element->children.count) node->body = read_body(shape, node);
+}
+
+static bool has(const Element *element, const char *name) {
+    for (uint32_t i = 0; i < element->attributes.count; i++)
+        if (same_text(element->attributes.items[i].name, name)) return true;
+    return false;
 }
 
 static NodeKind kind_of(const Element *element, int *op) {
@@ -225,13 +228,15 @@ static NodeKind kind_of(const Element *element, int *op) {
         {"wait", NODE_WAIT},   {"expect", NODE_EXPECT},     {"check", NODE_CHECK},   {"on", NODE_ON},
         {"every", NODE_EVERY}, {"modify", NODE_MODIFY},     {"with", NODE_WITH},     {"track", NODE_TRACK},
         {"clip", NODE_CLIP},   {"at", NODE_CLIP},           {"pulse", NODE_PULSE},   {"whenever", NODE_WHENEVER},
-        {"table", NODE_TABLE}};
+        {"table", NODE_TABLE}, {"goto", NODE_GOTO}, {"transition", NODE_TRANSITION}, {"wire", NODE_WIRE}};
     const char *name = element->name;
-    bool nests = same_text(name, "talent") ? same_text(element->parent->name, "talents")
-                                           : same_text(name, "node") && (same_text(element->parent->name, "rig") ||
-                                                                         same_text(element->parent->name, name));
-    if ((!element->parent->parent || nests) && index_of_word(DECLARATION_WORDS, name) >= 0) return NODE_DECLARATION;
-    for (size_t i = 0; i < COUNT_OF(STATEMENTS); i++)
+    static const char *const NESTED[][2] = {{"talent", "talents"}, {"node", "rig"}, {"node", "node"}, {"node", "graph"}, {"state", "machine"}, {"state", "state"}};
+ bool declares = !element->parent->parent;
+ for (size_t i = 0; i < COUNT_OF(NESTED); i++) declares |= same_text(name, NESTED[i][0]) && same_text(element->parent->name, NESTED[i][1]);
+ if (declares && index_of_word(DECLARATION_WORDS, name) >= 0) return NODE_DECLARATION;
+ if (same_text(name, "parallel") && (has(element, "successes") || has(element, "failures"))) return NODE_DO;
+ if ((same_text(name, "parallel") || same_text(name, "race")) && has(element, "for")) return NODE_FOR;
+for (size_t i = 0; i < COUNT_OF(STATEMENTS); i++)
         if (same_text(STATEMENTS[i].name, name)) return STATEMENTS[i].kind;
     const char *const *lists[] = {BINDING_WORDS, STATEMENT_WORDS, GROUP_WORDS};
     const NodeKind kinds[] = {NODE_LET, NODE_WORD, NODE_GROUP};
@@ -261,13 +266,25 @@ static void read_change(const Shape *shape, Node *node) {
     if (modifies) take_flag(shape, node, "live");
 }
 
+/* Its children, if it has any, come before the transition. */
+static void read_destination(const Shape *shape, Node *node, const Node *text) {
+    const Node *name = name_in(shape, text);
+    node->body = read_body(shape, node);
+    if (name) APPEND(shape->arena, node->body->items, new_named(shape->arena, NODE_GOTO, name->name, name->span));
+}
+
 /* Returns whether its children are its body. */
 static bool read_parts(const Shape *shape, Node *node) {
     switch (node->kind) {
     case NODE_DECLARATION: read_declaration(shape, node); return false;
     case NODE_CLIP: read_clip(shape, node); return false;
     case NODE_WAIT: read_wait(shape, node); return false;
-    case NODE_ON: read_handler(shape, node); return true;
+    case NODE_ON:
+ read_handler(shape, node);
+ take_option(shape, node, "again");
+ if (!has(shape->element, "goto")) return true;
+ read_destination(shape, node, text_of(shape, "goto"));
+ return false;
     case NODE_ASSIGN:
     case NODE_MODIFY: read_change(shape, node); return false;
     case NODE_USE: take_name(shape, node, "module"); return false;
@@ -292,8 +309,18 @@ static bool read_parts(const Shape *shape, Node *node) {
     case NODE_WHILE:
     case NODE_EXPECT:
     case NODE_CHECK: node->value = parsed(shape, required_text(shape, "that")); return node->kind <= NODE_WHILE;
-    case NODE_FOR:
-        take_name(shape, node, "name");
+    case NODE_GOTO: take_name(shape, node, "state"); return false;
+ case NODE_TRANSITION:
+   node->value = required_text(shape, "when");
+   read_destination(shape, node, required_text(shape, "goto"));
+   return false;
+ case NODE_WIRE:
+   node->left = parsed(shape, required_text(shape, "from"));
+   node->right = parsed(shape, required_text(shape, "to"));
+   return false;
+ case NODE_FOR:
+ if (!same_text(shape->element->name, "for")) node->word = shape->element->name;
+ take_name(shape, node, node->word ? "for" : "name");
         node->value = parsed(shape, required_text(shape, "in"));
         return true;
     case NODE_EVERY:
@@ -316,6 +343,7 @@ static bool read_parts(const Shape *shape, Node *node) {
     case NODE_GROUP:
         take_flag(shape, node, "loop");
         take_flag(shape, node, "atomic");
+ take_flag(shape, node, "reactive");
         return true;
     default: return false;
     }
@@ -326,7 +354,7 @@ static Node *read_statement(Diagnostics *diagnostics, Element *element) {
     Node *node = new_node(shape.arena, NODE_DO, element->span);
     node->kind = kind_of(element, &node->op);
     if (read_parts(&shape, node)) node->body = read_body(&shape, node);
-    if (node->kind != NODE_ON && node->kind != NODE_DECLARATION && !node->guard) node->guard = text_of(&shape, "when");
+    if (node->kind != NODE_ON && node->kind != NODE_TRANSITION && node->kind != NODE_DECLARATION && !node->guard) node->guard = text_of(&shape, "when");
     if (node->kind != NODE_DECLARATION) node->weight = text_of(&shape, "weight");
     if (node->kind == NODE_TABLE && !node->body) node->body = new_node(shape.arena, NODE_BLOCK, element->span);
     if (node->kind == NODE_TABLE || (node->kind == NODE_GROUP && node->op == GROUP_TIMELINE))
