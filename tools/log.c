@@ -66,11 +66,6 @@ static const char *fill_in(Roster *roster, const ct_event *event, const char *te
     return copy_text(roster->scratch, text.items, text.count);
 }
 
-static bool is_default(const ct_pack *pack, FieldRow field, const ct_value *cells) {
-    return field.usual.count == cti_width(pack, field.type) &&
-           memcmp(pack->constants + field.usual.first, cells, field.usual.count * sizeof *cells) == 0;
-}
-
 /* A clip, action or event as a designer would write it: `animation("slash", speed: 2)`, or `uninterruptible`. */
 static const char *call_text(Roster *roster, const ct_event *event) {
     const ct_pack *pack = roster->pack;

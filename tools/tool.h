@@ -51,6 +51,7 @@ const char *unit_name(Roster *roster, ct_unit unit);
 const char *value_text(Roster *roster, uint32_t type, const ct_value *cells, bool exact);
 const char *number_text(Arena *arena, double number, bool exact);
 const char *time_text(Arena *arena, ct_time time);
+bool is_default(const ct_pack *pack, FieldRow field, const ct_value *cells);
 
 /* A record's fields, with commas between. */
 const char *fields_text(Roster *roster, uint32_t record, const ct_value *cells, bool exact);

@@ -46,6 +46,33 @@ const char *time_text(Arena *arena, ct_time time) {
     return format_text(arena, "%.13gs", (double)time / (double)CT_SECOND);
 }
 
+/* To the millisecond, like the times in the log's margin, or to three figures if that is finer. */
+static const char *rounded_time_text(Arena *arena, ct_time time) {
+    double seconds = (double)time / (double)CT_SECOND;
+    if (time >= CT_FOREVER || time <= -CT_FOREVER) return time_text(arena, time);
+    return format_text(arena, "%.13gs",
+                       strtod(format_text(arena, fabs(seconds) < 0.1 ? "%.3g" : "%.3f", seconds), NULL));
+}
+
+/* Rotations that are worked out often hold -0, which is the same as 0. */
+static bool same_values(const ct_pack *pack, uint32_t type, const ct_value *a, const ct_value *b) {
+    const TypeRow *row = &pack->types[type];
+    if (row->kind == CT_TYPE_NUM) return a->num == b->num;
+    if (row->kind == CT_TYPE_VEC) return a[0].num == b[0].num && a[1].num == b[1].num && a[2].num == b[2].num;
+    if (row->kind != CT_TYPE_RECORD) return memcmp(a, b, cti_width(pack, type) * sizeof *a) == 0;
+    for (uint32_t i = 0, at = 0; i < row->fields.count; i++) {
+        uint32_t part = pack->fields[row->fields.first + i].type;
+        if (!same_values(pack, part, a + at, b + at)) return false;
+        at += cti_width(pack, part);
+    }
+    return true;
+}
+
+bool is_default(const ct_pack *pack, FieldRow field, const ct_value *cells) {
+    if (field.usual.count != cti_width(pack, field.type)) return false;
+    return same_values(pack, field.type, pack->constants + field.usual.first, cells);
+}
+
 static void append_item(Arena *arena, Bytes *text, const char *item) {
     if (text->count) append_bytes(arena, text, ", ", 2);
     append_bytes(arena, text, item, strlen(item));
@@ -93,9 +120,10 @@ const char *fields_text(Roster *roster, uint32_t record, const ct_value *cells, 
     Bytes text = {0};
     for (uint32_t i = 0; type->kind == CT_TYPE_RECORD && i < type->fields.count; i++) {
         FieldRow field = pack->fields[type->fields.first + i];
-        append_item(roster->scratch, &text,
-                    format_text(roster->scratch, "%s%s%s", pack->strings[field.name], field.name ? ": " : "",
-                                value_text(roster, field.type, cells, exact)));
+        if (exact || !is_default(pack, field, cells))
+            append_item(roster->scratch, &text,
+                        format_text(roster->scratch, "%s%s%s", pack->strings[field.name], field.name ? ": " : "",
+                                    value_text(roster, field.type, cells, exact)));
         cells += cti_width(pack, field.type);
     }
     return text_or_empty(text);
@@ -108,7 +136,7 @@ const char *value_text(Roster *roster, uint32_t id, const ct_value *cells, bool 
     switch (type->kind) {
     case CT_TYPE_NOTHING: return "";
     case CT_TYPE_NUM: return number_text(arena, cells->num, exact);
-    case CT_TYPE_TIME: return time_text(arena, cells->time);
+    case CT_TYPE_TIME: return (exact ? time_text : rounded_time_text)(arena, cells->time);
     case CT_TYPE_STRING: return quoted(arena, word_for(roster, type, *cells));
     case CT_TYPE_RECORD:
         return format_text(arena, "%s(%s)", roster->pack->strings[type->name], fields_text(roster, id, cells, exact));
