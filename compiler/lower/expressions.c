@@ -85,6 +85,21 @@ static void lower_in(const Lowerer *lowerer, const Type *set, uint32_t left, uin
     put_label(lowerer, done);
 }
 
+/* Each part is judged against the largest of all, so that what rounding leaves of a 0 is still near 0. */
+static void lower_near_vecs(const Lowerer *lowerer, uint32_t left, uint32_t right, uint32_t to) {
+    Target done = new_label(lowerer);
+    uint32_t size = constant(lowerer, (ct_value){.num = 0}), answer = reserve(lowerer, 1);
+    for (uint32_t i = 0; i < 6; i++)
+        emit(lowerer, OP_MAX, size, size, operate(lowerer, OP_ABS, (i < 3 ? left : right) + i % 3, 0), 0);
+    for (uint32_t i = 0; i < 3; i++) {
+        uint32_t gap = operate(lowerer, OP_ABS, operate(lowerer, OP_SUBTRACT, left + i, right + i), 0);
+        emit(lowerer, OP_NEAR, answer, operate(lowerer, OP_SUBTRACT, size, gap), size, 0);
+        if (i < 2) emit_jump(lowerer, OP_JUMP_UNLESS, answer, done);
+    }
+    put_label(lowerer, done);
+    emit_copy(lowerer, to, answer, 1);
+}
+
 void lower_comparison(const Lowerer *lowerer, const Node *node, uint32_t left, uint32_t right, uint32_t to) {
     const Type *type = node->right->type;
     bool is_time = type->kind == CT_TYPE_TIME,
@@ -93,6 +108,8 @@ void lower_comparison(const Lowerer *lowerer, const Node *node, uint32_t left, u
         lower_in(lowerer, type, left, right, to);
     } else if (node->op == OPERATOR_NEAR && is_time) {
         emit(lowerer, OP_NEAR, to, operate(lowerer, OP_TO_NUM, left, 0), operate(lowerer, OP_TO_NUM, right, 0), 0);
+    } else if (node->op == OPERATOR_NEAR && type->kind == CT_TYPE_VEC) {
+        lower_near_vecs(lowerer, left, right, to);
     } else if (node->op <= OPERATOR_NEAR) {
         lower_equality(lowerer, type, node->op == OPERATOR_NEAR ? OP_NEAR : OP_EQUAL, left, right, to);
     } else {
