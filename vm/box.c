@@ -38,12 +38,26 @@ void cti_release_box(ct_world *world, Box *box) {
 
 /* ---- Where a box is ---- */
 
-Pose cti_holder_pose(const ct_world *world, const Box *box) {
-    if (!box->unit) return box->pose;
+static Pose present_pose(const ct_world *world, const Box *box, bool ending) {
     Pose holder = cti_unit_pose(world, box->unit);
-    if (!box->node) return holder;
-    return cti_pose_within(holder,
-                           box->flags & BOX_CLOSED ? box->pose : cti_node_pose(world, box->unit, box->node, false));
+    return box->node ? cti_pose_within(holder, cti_node_pose(world, box->unit, box->node, ending)) : holder;
+}
+
+Pose cti_holder_pose(const ct_world *world, const Box *box) {
+    return !box->unit || box->flags & BOX_AT_ITS_END ? box->pose : present_pose(world, box, false);
+}
+
+/* Its last test is made where it ended, wherever its unit is turned or taken later in the instant. */
+static void fix_in_place(const ct_world *world, Box *box) {
+    box->pose = present_pose(world, box, box->opened < world->state->now);
+    if (box->jumps != cti_details(world, box->unit)->jumps) box->flags &= ~(uint32_t)BOX_PLACED;
+    box->flags |= BOX_AT_ITS_END;
+}
+
+void cti_move_ended_boxes(ct_world *world, uint32_t live) {
+    for (Box *box = cti_box(world, world->state->due.last); box->role && cti_task(world, box->task)->live == live;
+         box = cti_box(world, box->due.previous))
+        if (box->flags & BOX_AT_ITS_END && box->opened < world->state->now) fix_in_place(world, box);
 }
 
 Shape cti_world_shape(const ct_world *world, const Box *box) {
@@ -73,6 +87,29 @@ bool cti_touches_unit(const ct_world *world, const Shape *shape, const Pose *fro
     }
     Shape ball = cti_sphere(details->position, details->radius);
     return (!has_own && !is_replaced && touches_shape(shape, from, &ball, fraction)) || touches;
+}
+
+static void try_way_to(const ct_world *world, uint32_t unit, ct_vec from, ct_vec to, ct_vec *nearest, bool *is_found) {
+    Shape probe = cti_sphere(to, 0);
+    double fraction;
+    if (!cti_touches_unit(world, &probe, &(Pose){from, NO_ROTATION}, unit, &fraction)) return;
+    ct_vec point = cti_between(from, to, fraction);
+    if (!*is_found || cti_distance(from, point) < cti_distance(from, *nearest)) *nearest = point;
+    *is_found = true;
+}
+
+ct_vec cti_point_on_unit(const ct_world *world, uint32_t unit, ct_vec from) {
+    const Details *details = cti_details(world, unit);
+    ct_vec offset = cti_minus(from, details->position), point = details->position;
+    if (!details->hurtboxes)
+        return cti_length(offset) <= details->radius
+                   ? from
+                   : cti_plus(point, cti_times(cti_direction(offset, FORWARD), details->radius));
+    bool is_found = false;
+    try_way_to(world, unit, from, details->position, &point, &is_found);
+    for (const Box *box = cti_box(world, details->hurtboxes); box->role; box = cti_box(world, box->next))
+        try_way_to(world, unit, from, cti_world_shape(world, box).centre, &point, &is_found);
+    return point;
 }
 
 void cti_measure_reach(ct_world *world, uint32_t unit) {
@@ -198,6 +235,33 @@ void cti_reshape(ct_world *world, const Task *frame, const Shape *shape, bool gl
     if (box->role == BOX_HURT) cti_measure_reach(world, box->unit);
 }
 
+/* The trace is a copy that has reached its end, and shares the box's memory. */
+bool cti_leave_trace(ct_world *world, const Task *frame) {
+    Box *box = box_around(world, frame);
+    if (!box || box->role != BOX_HIT || !(box->flags & BOX_PLACED) ||
+        box->jumps != cti_details(world, box->unit)->jumps)
+        return true;
+    uint32_t index = cti_take(world, POOL_BOXES);
+    if (!index) return false;
+    Box *trace = cti_box(world, index);
+    uint32_t generation = trace->generation;
+    *trace = *box;
+    trace->generation = generation;
+    trace->references = trace->marks = 0;
+    trace->flags = (box->flags & (BOX_PLACED | BOX_SWAPPED)) | BOX_CLOSED;
+    trace->tested = trace->due = (Links){0, 0};
+    cti_box(world, trace->memory)->references++;
+    cti_pin(cti_task(world, trace->task));
+    if (trace->clip) cti_pin(cti_task(world, trace->clip));
+    cti_retain_unit(world, trace->unit);
+    cti_edit_extras(world, cti_live_of_box(world, trace))->boxes++;
+    fix_in_place(world, trace);
+    cti_test_soon(world, trace);
+    Shape shape = cti_world_shape(world, trace);
+    box->before = (Pose){shape.centre, shape.rotation};
+    return true;
+}
+
 void cti_unlink_box(ct_world *world, uint32_t *list, const Box *box) {
     while (*list && cti_box(world, *list) != box) list = &cti_box(world, *list)->next;
     if (*list) *list = box->next;
@@ -211,8 +275,7 @@ void cti_box_closed(ct_world *world, Box *box, ct_reason reason) {
         cti_measure_reach(world, box->unit);
     }
     if (box->role == BOX_HIT && reason == CT_REASON_FINISHED) {
-        box->flags |= BOX_AT_ITS_END;
-        box->pose = cti_node_pose(world, box->unit, box->node, true);
+        fix_in_place(world, box);
         cti_test_soon(world, box);
     }
     cti_release_box(world, box);
@@ -247,6 +310,17 @@ void cti_forget(ct_world *world, const Box *box, uint32_t spared) {
         } else {
             *link = mark->next;
             cti_give_back(world, POOL_HOLDS, index);
+        }
+    }
+}
+
+void cti_shift_marks(ct_world *world, Task *timeline) {
+    ct_time shift = world->state->now - cti_task_time(world, timeline);
+    for (Task *task = timeline; task; task = cti_next_below(world, timeline, task)) {
+        for (const Hold *hold = cti_hold(world, task->hold); hold->kind; hold = cti_hold(world, hold->older)) {
+            const Box *box = cti_box(world, hold->kind == HOLD_BOX ? hold->what : 0);
+            for (Hold *mark = cti_hold(world, box->marks); mark->kind; mark = cti_hold(world, mark->next))
+                mark->time = cti_time_sum(mark->time, shift);
         }
     }
 }

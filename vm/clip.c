@@ -1,5 +1,5 @@
 /* Clips and extern actions: the things that a game sees begin and end. */
-#include "runtime.h"
+#include "space.h"
 
 #define OPEN_CLIPS(world) &(world)->outbox.open_clips, (world)->outbox.clip_links, sizeof(Links)
 
@@ -178,6 +178,7 @@ void cti_clip_reaches_end(ct_world *world, Task *clip) {
     report_task(world, CT_EVENT_CLIP_UPDATE, clip, progress.num, CT_REASON_FINISHED);
     if (!clip->child) return;
     cti_run_hooks(world, clip, CT_HOOK_MOVE, progress);
+    if (world->state->due.last && clip->due) cti_move_ended_boxes(world, clip->live);
     cti_run_hooks(world, clip, CT_HOOK_UPDATE, progress);
 }
 

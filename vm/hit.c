@@ -34,6 +34,8 @@ bool cti_box_hook_lingers(ct_world *world, Hold *hold, ct_reason reason) {
         return false;
     }
     if (!world->scratch.delivering) hold->flags |= HOLD_CLOSED;
+    hold->flags |= hold->time == world->state->now ? HOLD_LINGERS | HOLD_BRIEF : HOLD_LINGERS;
+    hold->closed_at = world->state->age;
     cti_chain_append(LINGERING_HOOKS(world), cti_hold_index(world, hold));
     return true;
 }
@@ -59,14 +61,18 @@ static bool is_opened_within(const ct_world *world, const Box *box, uint32_t sco
     return at;
 }
 
+/* A box's last test belongs to the time before this instant, and any other to the time after. */
+static bool were_open_together(const ct_world *world, const Hold *hook, const Box *box) {
+    ct_time now = world->state->now;
+    bool is_new = hook->flags & HOLD_LINGERS ? hook->flags & HOLD_BRIEF : hook->time == now;
+    if (box->flags & BOX_AT_ITS_END && box->opened < now) return !is_new;
+    return is_new || !(hook->flags & HOLD_CLOSED) || (box->flags & BOX_AT_ITS_END && hook->closed_at >= box->age);
+}
+
 /* An `on hit` hears the boxes in its own scope. One in a clip with no box hears those beside that clip. */
 static bool hears_box(const ct_world *world, const Hold *hook, const Box *box) {
     const Task *clip = cti_task(world, hook->key);
-    ct_time now = world->state->now;
-    bool was_open = box->flags & BOX_AT_ITS_END && box->opened < now
-                        ? hook->time < now
-                        : !(hook->flags & HOLD_CLOSED) || hook->time == now;
-    if (!was_open || hook->age > world->scratch.delivering) return false;
+    if (hook->age > world->scratch.delivering || !were_open_together(world, hook, box)) return false;
     if (box->role == BOX_PROJECTILE) return !(clip->flags & TASK_HAS_BOX);
     if (clip->kind && !(clip->flags & TASK_HAS_BOX)) return is_opened_within(world, box, clip->outer);
     return (hook->key && hook->key == box->clip) || is_opened_within(world, box, hook->task);
@@ -92,8 +98,13 @@ void cti_run_box_hooks(ct_world *world, const Live *live, Hook hook, ct_value ar
 
 /* ---- Finding ---- */
 
+/* An interval is on the clock of the action, so haste shortens it and hit-stop does not use it up. */
+static ct_time memory_time(const ct_world *world, const Box *box) {
+    return cti_task_time(world, cti_task(world, cti_box(world, box->memory)->task));
+}
+
 static bool remembers(const ct_world *world, const Box *box, const Hold *mark) {
-    return mark && mark->kind && (box->interval <= 0 || world->state->now - mark->time < box->interval);
+    return mark && mark->kind && (box->interval <= 0 || memory_time(world, box) - mark->time < box->interval);
 }
 
 bool cti_is_fresh(const ct_world *world, const Box *box, uint32_t unit) {
@@ -112,36 +123,42 @@ void cti_add_hit(ct_world *world, const Box *box, uint32_t unit, double distance
         (Found){distance, flown, box->age, cti_details(world, unit)->age, unit, cti_box_index(world, box)};
 }
 
-/* Where its sweep starts. A box that jumped with its unit has none, and one that was swapped goes only as its unit did.
- */
+/* Where its sweep starts. A box that jumped has none, and one that was swapped goes only as its holder did. */
 static Pose sweep_start(const ct_world *world, const Box *box, const Shape *shape) {
-    const Details *holder = cti_details(world, box->unit);
-    Pose here = {shape->centre, shape->rotation};
-    if (!(box->flags & BOX_PLACED) || box->jumps != holder->jumps) return here;
+    bool has_jumped = !(box->flags & BOX_AT_ITS_END) && box->jumps != cti_details(world, box->unit)->jumps;
+    if (!(box->flags & BOX_PLACED) || has_jumped) return (Pose){shape->centre, shape->rotation};
     if (!(box->flags & BOX_SWAPPED)) return box->before;
-    return (Pose){cti_minus(here.position, cti_minus(holder->position, box->holder_before)), here.rotation};
+    Shape earlier = cti_place_shape(&box->shape, box->holder_before);
+    return (Pose){earlier.centre, earlier.rotation};
+}
+
+/* A thrown enemy who carries the box is not hit by it. */
+static bool is_for(const ct_world *world, const Box *box, uint32_t unit) {
+    const Live *live = cti_live_of_box(world, box);
+    if (box->side == SIDE_TARGET) return unit == cti_resolve(world, POOL_UNITS, cti_target_of(world, live));
+    if (unit == box->unit && box->side != SIDE_ALLIES && box->side != SIDE_EVERYONE) return false;
+    return cti_is_on_side(world, unit, box->side, live->owner);
 }
 
 static void find_box_hits(ct_world *world, Box *box) {
     const Details *holder = cti_details(world, box->unit);
-    uint32_t owner = cti_live_of_box(world, box)->owner;
     if (box->side == SIDE_SELF) {
         if (cti_is_alive(world, box->unit) && cti_is_fresh(world, box, box->unit))
             cti_add_hit(world, box, box->unit, 0, 0);
         return;
     }
-    Shape shape = cti_world_shape(world, box);
+    Pose pose = cti_holder_pose(world, box);
+    Shape shape = cti_place_shape(&box->shape, pose);
     Pose from = sweep_start(world, box, &shape);
-    uint32_t target = cti_resolve(world, POOL_UNITS, cti_target_of(world, cti_live_of_box(world, box)));
     for (uint32_t i = 0, near = shape.form ? cti_find_near(world, cti_sweep_bounds(&shape, from), true) : 0; i < near;
          i++) {
         uint32_t unit = world->scratch.near[i];
-        bool is_fair = box->side == SIDE_TARGET ? unit == target : cti_is_on_side(world, unit, box->side, owner);
-        if (is_fair && cti_is_fresh(world, box, unit) && cti_touches_unit(world, &shape, &from, unit, NULL))
+        if (is_for(world, box, unit) && cti_is_fresh(world, box, unit) &&
+            cti_touches_unit(world, &shape, &from, unit, NULL))
             cti_add_hit(world, box, unit, cti_distance(holder->position, cti_details(world, unit)->position), 0);
     }
     box->before = (Pose){shape.centre, shape.rotation};
-    box->holder_before = holder->position;
+    box->holder_before = pose;
     box->jumps = holder->jumps;
     box->flags = (box->flags | BOX_PLACED) & ~(uint32_t)BOX_SWAPPED;
 }
@@ -177,7 +194,7 @@ void cti_deliver_hit(ct_world *world, Box *box, uint32_t unit, ct_vec point) {
     Live *live = cti_live_of_box(world, box);
     Hold *mark = cti_find_mark(world, box, unit);
     if (remembers(world, box, mark) || (!mark && !(mark = cti_add_mark(world, box, unit)))) return;
-    mark->time = world->state->now;
+    mark->time = memory_time(world, box);
     cti_edit_extras(world, live)->hits++;
     ct_value fields[7] = {cti_unit_value(world, live->caster),
                           cti_unit_value(world, unit),
@@ -190,13 +207,9 @@ void cti_deliver_hit(ct_world *world, Box *box, uint32_t unit, ct_vec point) {
     world->scratch.hit = (CurrentHit){{0, 0, 0}, 0, 0};
 }
 
-/* Where the box's centre comes nearest to the unit's bounding ball. */
 static ct_vec point_of_hit(const ct_world *world, const Box *box, uint32_t unit) {
-    const Details *details = cti_details(world, unit);
-    if (box->side == SIDE_SELF) return details->position;
-    ct_vec offset = cti_minus(box->before.position, details->position);
-    if (details->hurtboxes || cti_length(offset) <= details->radius) return box->before.position;
-    return cti_plus(details->position, cti_times(cti_direction(offset, FORWARD), details->radius));
+    if (box->side == SIDE_SELF) return cti_details(world, unit)->position;
+    return cti_point_on_unit(world, unit, box->before.position);
 }
 
 static void deliver(ct_world *world, const Found *hit) {
@@ -208,15 +221,28 @@ static void deliver(ct_world *world, const Found *hit) {
     cti_settle(world, true);
 }
 
+/* Boxes of one group that find a unit together make one blow, so handlers are asked about only the first. */
+static void drop_repeats(ct_world *world, Found *first, Found *end) {
+    for (Found *hit = first; hit < end; hit++) {
+        const Box *box = cti_box(world, hit->box);
+        if (box->role != BOX_HIT ||
+            !cti_may_be_handled(world, world->pack->roles[CT_ROLE_HIT_ARRIVING], cti_unit(world, hit->unit)))
+            continue;
+        for (Found *later = hit + 1; later < end && later->key == hit->key; later++)
+            if (later->unit == hit->unit && cti_box(world, later->box)->memory == box->memory) later->box = 0;
+    }
+}
+
 static void deliver_all(ct_world *world) {
     Scratch *scratch = &world->scratch;
     Found *end = scratch->hits + scratch->hit_count;
     cti_sort_found(scratch->hits, scratch->hit_count);
+    drop_repeats(world, scratch->hits, end);
     for (Found *hit = scratch->hits; hit < end; hit++) {
         const Box *box = cti_box(world, hit->box);
         ct_vec from = box->role == BOX_PROJECTILE ? box->before.position : cti_effect_position(world, box);
         cti_refuel(world);
-        if (!cti_may_hit(world, cti_live_of_box(world, box), hit->unit, from)) hit->box = 0;
+        if (hit->box && !cti_may_hit(world, cti_live_of_box(world, box), hit->unit, from)) hit->box = 0;
     }
     for (const Found *hit = scratch->hits; hit < end; hit++) deliver(world, hit);
     for (const Found *hit = scratch->hits; hit < end; hit++) cti_release_unit(world, hit->unit);

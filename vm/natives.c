@@ -167,8 +167,10 @@ NATIVE(set_cast_charge) {
 }
 
 NATIVE(replace_cast) {
-    if (live_in(call, LIVE_CAST)->kind)
-        cti_close(call->world, cti_root(call->world, live_in(call, LIVE_CAST)), CT_REASON_REPLACED);
+    const Live *cast = live_in(call, LIVE_CAST);
+    const SkillRow *skills = call->world->pack->skills;
+    if (cast->kind && skills[cast->skill].lane == skills[id_in(call, 1, CT_TABLE_SKILLS)].lane)
+        cti_close(call->world, cti_root(call->world, cast), CT_REASON_REPLACED);
 }
 
 NATIVE(let_go) { cti_let_go(call->world, unit_in(call, 0), skill_in(call)); }

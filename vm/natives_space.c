@@ -107,7 +107,8 @@ NATIVE(units_in) {
 static Pose socket_in(NativeCall *call) {
     uint32_t unit = unit_in(call, 0), node = cti_find_node(call->world, unit, id_in(call, 1, CT_TABLE_STRINGS));
     if (!node && call->in[1].bits && unit) fail_native(call, NO_SUCH_SOCKET);
-    return cti_pose_within(cti_unit_pose(call->world, unit), cti_node_pose(call->world, unit, node, false));
+    bool ending = cti_is_in_ending_clip(call->world, call->frame);
+    return cti_pose_within(cti_unit_pose(call->world, unit), cti_node_pose(call->world, unit, node, ending));
 }
 
 NATIVE(socket) { give_vec(call, socket_in(call).position); }
@@ -158,6 +159,7 @@ NATIVE(open_hurtbox) {
 NATIVE(reshape) {
     Shape shape = cti_read_shape(call->in);
     cti_reshape(call->world, call->frame, &shape, call->in[SHAPE_CELLS].bits);
+    if (call->in[SHAPE_CELLS + 1].bits) call->failed = !cti_leave_trace(call->world, call->frame);
 }
 
 /* ---- Projectiles and fields ---- */

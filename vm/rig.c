@@ -84,6 +84,11 @@ uint32_t cti_find_node(const ct_world *world, uint32_t unit, uint32_t name) {
     return 0;
 }
 
+bool cti_is_in_ending_clip(const ct_world *world, const Task *frame) {
+    const Task *clip = cti_clip_around(world, frame);
+    return clip->due && (clip->flags & TASK_DECIDED || clip->state == TASK_CLOSED);
+}
+
 Pose cti_node_pose(const ct_world *world, uint32_t unit, uint32_t node, bool ending) {
     const Details *details = cti_details(world, unit);
     Posture posture = {0};

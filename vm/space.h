@@ -98,6 +98,7 @@ uint32_t cti_find_node(const ct_world *world, uint32_t unit, uint32_t name);
 
 /* Where it is, from the unit's point of view. What is `ending` now sees a motion that has just ended too. */
 Pose cti_node_pose(const ct_world *world, uint32_t unit, uint32_t node, bool ending);
+bool cti_is_in_ending_clip(const ct_world *world, const Task *frame);
 bool cti_hold_pose(ct_world *world, Task *frame, uint32_t unit, uint32_t name, double speed, bool loops);
 void cti_drop_pose(ct_world *world, const Hold *hold);
 
@@ -130,6 +131,15 @@ bool cti_open_box(ct_world *world, Task *frame, BoxRole role, const Opening *ope
 /* Changes the nearest box around a frame. Unless it `glides`, the change itself is not swept. */
 void cti_reshape(ct_world *world, const Task *frame, const Shape *shape, bool glides);
 
+/* Has the nearest hitbox tested as it is now, though it changes again at this instant. False after a fault. */
+bool cti_leave_trace(ct_world *world, const Task *frame);
+
+/* Brings the boxes that have just ended in a Live up to date with a last move. */
+void cti_move_ended_boxes(ct_world *world, uint32_t live);
+
+/* Keeps the intervals of the boxes in a timeline, which is about to change to the world's clock. */
+void cti_shift_marks(ct_world *world, Task *timeline);
+
 /* Has a box tested at this instant, and on each step from now on. */
 void cti_test_soon(ct_world *world, Box *box);
 void cti_keep_testing(ct_world *world, Box *box);
@@ -148,6 +158,9 @@ Shape cti_world_shape(const ct_world *world, const Box *box);
 
 /* Whether a shape, swept from a pose or standing still, touches a unit's body. `fraction` may be NULL. */
 bool cti_touches_unit(const ct_world *world, const Shape *shape, const Pose *from, uint32_t unit, double *fraction);
+
+/* Where a unit's body is first met on the way to it from a point. */
+ct_vec cti_point_on_unit(const ct_world *world, uint32_t unit, ct_vec from);
 
 /* A box's memory of the units that it has hit, or that are inside it. */
 Hold *cti_find_mark(const ct_world *world, const Box *box, uint32_t unit);

@@ -285,7 +285,9 @@ enum HoldFlag {
     HOLD_STEPS = 2,
     HOLD_HAS_PEER = 4, /* the next handler is for the same event */
     HOLD_CLOSED = 8,   /* a hook that lingers, and that was closed before the tests now being made */
-    HOLD_STAYS = 16    /* a field's visitor was found again */
+    HOLD_STAYS = 16,   /* a field's visitor was found again */
+    HOLD_LINGERS = 32, /* a hook, which now has `closed_at` in place of the `time` when it opened */
+    HOLD_BRIEF = 64    /* one that lingers at the instant when it opened */
 };
 
 typedef struct Hold {
@@ -304,6 +306,7 @@ typedef struct Hold {
         double amount, priority;
         uint64_t buff; /* or the handle of whatever else it holds */
         ct_time time;
+        uint64_t closed_at; /* an age */
     };
 } Hold;
 
@@ -358,9 +361,8 @@ typedef struct Box {
     uint64_t age;
     ct_time opened, interval;
     Shape shape; /* from its holder's point of view */
-    Pose pose;   /* of a projectile or a placed field; or of a box's socket as it closed */
-    Pose before;
-    ct_vec holder_before;
+    Pose pose;   /* of a projectile or a placed field; or of a hitbox's holder as it ended */
+    Pose before, holder_before;
     Flight flight;
 } Box;
 

@@ -1,5 +1,5 @@
 /* Plays timelines: edges in order, `release`, and what outlives an interruption. */
-#include "runtime.h"
+#include "space.h"
 
 ClipSpan cti_current_span(const ct_world *world, const Task *timeline) {
     if (!(timeline->flags & TASK_TIMELINE)) return (ClipSpan){.length = CT_FOREVER};
@@ -115,6 +115,7 @@ void cti_detach_timeline(ct_world *world, Task *timeline) {
     timeline->age = ++world->state->age;
     if (!(timeline->flags & TASK_ON_UNIT_CLOCK) && timeline->flags & TASK_TIMED)
         cti_schedule(world, timeline, timeline->due); /* so that it is ordered by its new age */
+    if (cti_extras(world, cti_live(world, timeline->live))->boxes) cti_shift_marks(world, timeline);
     cti_move_to_world_clock(world, timeline);
     if (cti_live(world, timeline->live)->kind != LIVE_CAST || timeline->flags & TASK_LOST_BODY) return;
     timeline->flags |= TASK_IN_TAILS;

@@ -13,10 +13,12 @@ enum {
     REACHED_RANK,
     REACHED_ENTRY,
     AWAITED,
-    LANDING, /* where it last jumped to. Nothing before that fires */
-    ROUNDS,  /* still to play after this one */
-    PAUSES,  /* the holds on it */
-    OWED,    /* an entry with a commit that was jumped over */
+    LANDING,   /* where it last jumped to. Nothing before that fires */
+    ROUNDS,    /* still to play after this one */
+    PAUSES,    /* the holds on it */
+    OWED,      /* the next entry with a commit that was jumped over */
+    OWED_FROM, /* the first and last times at which those start */
+    OWED_UNTIL,
     TRAITS,
     TRANSPORT_CELLS
 };
@@ -161,11 +163,32 @@ bool cti_may_release(const ct_world *world, const Task *timeline) {
            (!cti_plays_backwards(world, timeline) && !goes_round_again(world, timeline));
 }
 
+static uint32_t next_owed(const ct_world *world, const Task *timeline, uint32_t after) {
+    const ct_value *transport = transport_of(world, timeline);
+    EACH_ENTRY(entry) {
+        Edge edges[2];
+        if (entry <= after || !(world->pack->entries[entry].flags & CT_ENTRY_COMMITS)) continue;
+        written_edges(world, timeline, entry, edges);
+        if (edges->time >= transport[OWED_FROM].time && edges->time <= transport[OWED_UNTIL].time) return entry;
+    }
+    return 0;
+}
+
+static void owe(const ct_world *world, const Task *timeline, uint32_t entry) {
+    ct_value *transport = transport_of(world, timeline);
+    Edge edges[2];
+    written_edges(world, timeline, entry, edges);
+    bool is_first = !transport[OWED].bits;
+    if (is_first || edges->time < transport[OWED_FROM].time) transport[OWED_FROM].time = edges->time;
+    if (is_first || edges->time > transport[OWED_UNTIL].time) transport[OWED_UNTIL].time = edges->time;
+    if (is_first || entry < transport[OWED].bits) transport[OWED].bits = entry;
+}
+
 static int pay_what_is_owed(ct_world *world, Task *timeline) {
     Edge edges[2];
     ct_value *owed = &transport_of(world, timeline)[OWED];
     written_edges(world, timeline, (uint32_t)owed->bits, edges);
-    owed->bits = 0;
+    owed->bits = next_owed(world, timeline, (uint32_t)owed->bits);
     if (edges->rank == EDGE_COMMIT) return cti_fire_edge(world, timeline, edges);
     return cti_commit(world, cti_live(world, timeline->live));
 }
@@ -319,6 +342,23 @@ static Task *clip_left_behind(const ct_world *world, const Task *timeline) {
     return NULL;
 }
 
+/* What the clips that stay open move is put where the playhead has landed, and no box is swept on the way. */
+static void move_with_jump(ct_world *world, const Task *timeline) {
+    ct_value *first = world->scratch.top;
+    for (uint32_t index = timeline->child; index; index = cti_task(world, index)->siblings.next) {
+        const Task *clip = cti_task(world, index);
+        if (clip->kind != TASK_CLIP || !clip->pc || !clip->child) continue;
+        if (cti_actor(world, clip)) cti_details(world, cti_actor(world, clip))->jumps++;
+        cti_push_handle(world, POOL_TASKS, index);
+    }
+    for (const ct_value *handle = world->scratch.top; handle != first;) {
+        Task *clip = cti_task(world, cti_resolve(world, POOL_TASKS, (--handle)->bits));
+        if (clip->kind && clip->state != TASK_CLOSED)
+            cti_run_hooks(world, clip, CT_HOOK_MOVE, (ct_value){.num = cti_clip_progress(world, clip)});
+    }
+    world->scratch.top = first;
+}
+
 static void leap_to(ct_world *world, Task *timeline, ct_time place, bool quietly) {
     ct_value *transport = transport_of(world, timeline);
     ct_time from = transport[ANCHOR].time;
@@ -326,7 +366,7 @@ static void leap_to(ct_world *world, Task *timeline, ct_time place, bool quietly
         Edge edges[2];
         travelled_edges(world, timeline, entry, edges);
         if (world->pack->entries[entry].flags & CT_ENTRY_COMMITS && edges->time >= from && edges->time < place)
-            transport[OWED].bits = entry;
+            owe(world, timeline, entry);
     }
     if (place < from) cti_drop_groups(world, timeline);
     land_at(transport, transport[ANCHOR].time = place);
@@ -334,6 +374,7 @@ static void leap_to(ct_world *world, Task *timeline, ct_time place, bool quietly
     cti_pin(timeline);
     for (Task *clip; timeline->state != TASK_CLOSED && (clip = clip_left_behind(world, timeline));)
         cti_close(world, clip, CT_REASON_ABANDONED);
+    if (place != from && timeline->state != TASK_CLOSED) move_with_jump(world, timeline);
     announce_playhead(world, timeline);
     cti_unpin(world, timeline);
 }

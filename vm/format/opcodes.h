@@ -257,7 +257,7 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(CLIP_TIME, 94, clip_time, 0, 1, READS) \
     X(OPEN_HITBOX, 95, open_hitbox, 15, 0, HOLDS) \
     X(OPEN_HURTBOX, 96, open_hurtbox, 13, 0, HOLDS) \
-    X(RESHAPE, 97, reshape, 12, 0, WRITES) \
+    X(RESHAPE, 97, reshape, 13, 0, WRITES) \
     X(HIT_POINT, 98, hit_point, 0, 3, READS) \
     X(HIT_GROUP, 99, hit_group, 0, 1, READS) \
     X(LIVE_HITS, 100, live_hits, 1, 1, READS) \
@@ -287,7 +287,7 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(PICK_TARGET, 124, pick_target, 3, 1, READS) \
     X(CAST_AIM, 125, cast_aim, 1, 1, READS) \
     X(QUEUED, 126, queued, 1, 1, READS) \
-    X(REPLACE_CAST, 127, replace_cast, 1, 0, WRITES) \
+    X(REPLACE_CAST, 127, replace_cast, 2, 0, WRITES) \
     X(CAST_CHARGE, 128, cast_charge, 1, 1, READS) \
     X(SET_CAST_CHARGE, 129, set_cast_charge, 2, 0, WRITES) \
     X(LEARN, 130, learn, 3, 0, WRITES) \
