@@ -155,7 +155,7 @@ static int yield(const Run *run, Phase phase, uint32_t next) {
 static int await_start(const Run *run, uint32_t next) {
     const Details *details = cti_details(run->world, run->frame->unit);
     bool is_new = details->born == run->world->state->now && details->age >= run->world->state->first_unstarted;
-    return is_new ? yield(run, PHASE_START, next) : GO_ON;
+    return run->frame->unit && is_new ? yield(run, PHASE_START, next) : GO_ON;
 }
 
 CT_APART static int ask_game(const Run *run, const Step *in, ct_value *registers) {

@@ -34,7 +34,7 @@ int cti_lead(ct_world *world, Task *frame, Task *led) {
 bool cti_tell_leader(ct_world *world, Task *frame, int outcome) {
     if (frame->state == TASK_WATCHING)
         cti_unschedule(world, frame);
-    else
+    else if (frame->state != TASK_WAITING) /* one that is roused finds the outcome as it goes on */
         frame->flags |= TASK_DECIDED;
     frame->outcome = (uint8_t)outcome;
     return frame->state == TASK_WATCHING;

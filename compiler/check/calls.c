@@ -108,8 +108,8 @@ static void check_kind_call(Checker *checker, Node *node, Type *call_type) {
     node->type = call_type;
     if (!node->symbol) return;
     node->symbol->is_placed = true;
- check_head(checker->program, node->symbol);
- check_arguments(checker, node, node->symbol);
+    check_head(checker->program, node->symbol);
+    check_arguments(checker, node, node->symbol);
     gather_effects(node);
 }
 
@@ -167,7 +167,7 @@ static Type *check_raising(Checker *checker, const Node *call, bool asks) {
     const Symbol *kind = event->type->symbol;
     if (event->type == &checker->types->error) return event->type;
     if (kind && kind->kind == SYMBOL_EVENT) event->type->symbol->is_placed = true;
- if (!kind || kind->kind != SYMBOL_EVENT) {
+    if (!kind || kind->kind != SYMBOL_EVENT) {
         error_at(checker->diagnostics, event->span, "expected an event, but this is %s", a_type(checker, event->type));
     } else if (kind->is_asked != asks) {
         error_at(checker->diagnostics, call->name_span,
@@ -208,12 +208,14 @@ static Type *check_intrinsic(Checker *checker, Node *call, bool takes_hold) {
         return check_raising(checker, call, call->symbol->number == INTRINSIC_ASK);
     case INTRINSIC_CHOOSE: convert(checker, values[2], values[1]->type); return values[1]->type;
     case INTRINSIC_NEXT_STEP: break;
- case INTRINSIC_CHILD:
- case INTRINSIC_SCORE:
- call->effects |= READS | ROLLS;
- check_control_intrinsic(checker, call); break;
- case INTRINSIC_ATTACH:
- case INTRINSIC_LAUNCH: case INTRINSIC_PLACE: call->effects |= READS | WRITES; break;
+    case INTRINSIC_CHILD:
+    case INTRINSIC_SCORE:
+        call->effects |= READS | ROLLS;
+        check_control_intrinsic(checker, call);
+        break;
+    case INTRINSIC_ATTACH:
+    case INTRINSIC_LAUNCH:
+    case INTRINSIC_PLACE: call->effects |= READS | WRITES; break;
     case INTRINSIC_CELLS: break;
     default: check_list_change(checker, call); break;
     }
@@ -232,8 +234,7 @@ static void check_placement(Checker *checker, const Node *call, bool takes_node,
     }
 }
 
-Type *check_call_of(Checker *checker, Node *call, Symbol *callee, Type *wanted, bool takes_node,
-                           bool takes_hold) {
+Type *check_call_of(Checker *checker, Node *call, Symbol *callee, Type *wanted, bool takes_node, bool takes_hold) {
     callee = call->symbol = choose_overload(checker, call, callee);
     callee->is_used = true;
     bool runs = callee->kind != SYMBOL_RECORD && callee->kind != SYMBOL_EVENT;
@@ -251,8 +252,8 @@ Type *check_call_of(Checker *checker, Node *call, Symbol *callee, Type *wanted, 
     call->effects |= effects & (READS | ROLLS | WRITES);
     if (is_node(callee)) call->effects |= RUNS | WRITES | (effects & (WAITS | COMMITS));
     if (callee->kind == SYMBOL_CLIP) call->effects |= WRITES;
- if (is_node(callee)) callee->is_placed = true;
- if (is_node(callee) && is_expanded(callee)) check_passed_variables(checker, call);
+    if (is_node(callee)) callee->is_placed = true;
+    if (is_node(callee) && is_expanded(callee)) check_passed_variables(checker, call);
     return callee->implementation == BY_INTRINSIC ? check_intrinsic(checker, call, takes_hold) : callee->type;
 }
 
@@ -263,17 +264,18 @@ Type *check_library_call(Checker *checker, Node *call, bool takes_hold) {
 }
 
 Type *check_call(Checker *checker, Node *call, Type *wanted, bool takes_node, bool takes_hold) {
-    static const char *const USES[] = {[SYMBOL_UNIT] = "spawn(",
-                                       [SYMBOL_SKILL] = "cast(unit, ",
-                                       [SYMBOL_BUFF] = "apply(unit, ",
-                                       [SYMBOL_PROJECTILE] = "launch(",
-                                       [SYMBOL_FIELD] = "place(", [SYMBOL_PART] = "attach(unit, "};
+    static const char *const USES[] = {
+        [SYMBOL_UNIT] = "spawn(",        [SYMBOL_SKILL] = "cast(unit, ", [SYMBOL_BUFF] = "apply(unit, ",
+        [SYMBOL_PROJECTILE] = "launch(", [SYMBOL_FIELD] = "place(",      [SYMBOL_PART] = "attach(unit, "};
     const Symbol *found = find_symbol(checker, call->name, CALLABLE);
- if (found ? is_control(found) : same_text(call->name, "on") || find_control(checker, call->name)) {
-    error_at(checker->diagnostics, call->name_span, same_text(call->name, "on") ? "`%s(...)` is a node of a graph" : "`%s` needs a block of children after it", call->name);
-    return &checker->types->error;
- }
- Symbol *callee = require_symbol(checker, call, CALLABLE, "something to call");
+    if (found ? is_control(found) : same_text(call->name, "on") || find_control(checker, call->name)) {
+        error_at(checker->diagnostics, call->name_span,
+                 same_text(call->name, "on") ? "`%s(...)` is a node of a graph"
+                                             : "`%s` needs a block of children after it",
+                 call->name);
+        return &checker->types->error;
+    }
+    Symbol *callee = require_symbol(checker, call, CALLABLE, "something to call");
     if (callee) return check_call_of(checker, call, callee, wanted, takes_node, takes_hold);
     const Symbol *other = find_symbol(checker, call->name, KIND(TALENT) - 1);
     if (other) hint(checker->diagnostics, "write `%s%s)`", USES[other->kind], call->name);

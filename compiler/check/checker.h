@@ -16,14 +16,14 @@ typedef struct Checker {
     Symbol *scope;       /* the newest variable */
     Symbol *event;       /* the variable of the asked event that is being handled */
     const Type *heard;   /* the event of the handler around, asked or not */
-    Symbol *state; /* of the machine, if the code is in one */
- Type *self, *result;
+    Symbol *state;       /* of the machine, if the code is in one */
+    Type *self, *result;
     uint32_t base_depth;
     double frame_rate;
     bool in_library, has_unit, in_loop, can_break, can_return, in_instant;
     bool takes_node; /* the next expression may be a node, whose outcome is its value */
     bool takes_hold;
- bool hears_others; /* the handler around has a `from` */
+    bool hears_others; /* the handler around has a `from` */
 } Checker;
 
 /* ---- types.c ---- */

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-static const char *const INTRINSIC_NAMES[] = {"apply",     "emit",  "ask",    "levels", "log",   "choose", "push",
-                                              "remove_at", "clear", "launch", "place", "attach", "next_step", "child", "child_count", "score", "cells", NULL};
+static const char *const INTRINSIC_NAMES[] = {"apply",     "emit",      "ask",         "levels", "log",   "choose",
+                                              "push",      "remove_at", "clear",       "launch", "place", "attach",
+                                              "next_step", "child",     "child_count", "score",  "cells", NULL};
 
 #define ARITHMETIC_NAME(NAME, number, name, inputs, text) [number] = #name,
 static const char *const ARITHMETIC_NAMES[] = {CT_ARITHMETIC(ARITHMETIC_NAME) NULL};
@@ -36,8 +37,9 @@ static void bind_native(Program *program, Symbol *symbol) {
             [EFFECT_READS] = READS, [EFFECT_KEPT] = ROLLS, [EFFECT_WRITES] = WRITES, [EFFECT_HOLDS] = WRITES};
         symbol->effects = EFFECTS[info->effect];
     }
-    if (symbol->kind == SYMBOL_ACTION) symbol->effects = symbol->number == INTRINSIC_CHILD ? WAITS | FAILS | WRITES : WAITS;
- if (!symbol->implementation || !fits)
+    if (symbol->kind == SYMBOL_ACTION)
+        symbol->effects = symbol->number == INTRINSIC_CHILD ? WAITS | FAILS | WRITES : WAITS;
+    if (!symbol->implementation || !fits)
         error_at(program->diagnostics, symbol->span, "the VM has no `%s` of this shape", name);
 }
 
@@ -53,7 +55,10 @@ static void add_parameter(Checker *checker, Symbol *symbol, Node *parameter) {
     }
     if (find_field(symbol->signature, parameter->name))
         error_at(checker->diagnostics, parameter->name_span, "there are two parameters named `%s`", parameter->name);
-    if (parameter->op && symbol->kind != SYMBOL_EVENT && (symbol->kind != SYMBOL_ACTION || symbol->implementation == IN_GAME)) error_at(checker->diagnostics, parameter->span, "only an event's fields, and the parameters of a node with a body, can be `var`");
+    if (parameter->op && symbol->kind != SYMBOL_EVENT &&
+        (symbol->kind != SYMBOL_ACTION || symbol->implementation == IN_GAME))
+        error_at(checker->diagnostics, parameter->span,
+                 "only an event's fields, and the parameters of a node with a body, can be `var`");
     bool is_empty = parameter->type->kind == CT_TYPE_RECORD && !parameter->type->width;
     if (is_empty || symbol->signature->width + parameter->type->width > MAX_VALUE_CELLS ||
         parameter->type->depth >= CT_MAX_TYPE_DEPTH - 2) {
@@ -104,7 +109,10 @@ static void attach_setter(Program *program, Symbol *setter) {
 
 /* ---- Heads ---- */
 
-static bool is_fixed(const Symbol *symbol, const Node *statement) { return symbol->kind == SYMBOL_SKILL && statement->kind == NODE_LET && (statement->op == BINDING_KEEP || statement->op == BINDING_PARAM); }
+static bool is_fixed(const Symbol *symbol, const Node *statement) {
+    return symbol->kind == SYMBOL_SKILL && statement->kind == NODE_LET &&
+           (statement->op == BINDING_KEEP || statement->op == BINDING_PARAM);
+}
 
 static void check_own_variable(Checker *checker, Node *let) {
     check_binding(checker, let);
@@ -131,7 +139,8 @@ static void check_parameters(Checker *checker, Symbol *symbol) {
     }
     for (uint32_t i = 0; i < symbol->node->items.count && i < signature->fields.count; i++) {
         const Field *field = &signature->fields.items[i];
-        Symbol *variable = declare_variable(checker, field->name, field->node->name_span, field->type, field->is_var && symbol->kind == SYMBOL_ACTION ? BINDING_VAR : BINDING_LET);
+        Symbol *variable = declare_variable(checker, field->name, field->node->name_span, field->type,
+                                            field->is_var && symbol->kind == SYMBOL_ACTION ? BINDING_VAR : BINDING_LET);
         variable->parent = symbol;
         APPEND(checker->arena, symbol->parameters, variable);
         APPEND(checker->arena, symbol->variables, variable);
@@ -153,7 +162,9 @@ void check_head(Program *program, Symbol *symbol) {
     symbol->fixed_scope = checker.scope;
     EACH_ITEM (statement, symbol->node->body->items) {
         if (!is_live_kind(symbol->kind) && !is_attachable(symbol)) break;
-        if (statement->kind == NODE_LET && (statement->op == BINDING_KEEP ? is_attachable(symbol) : statement->op != BINDING_PARAM)) check_own_variable(&checker, statement);
+        if (statement->kind == NODE_LET &&
+            (statement->op == BINDING_KEEP ? is_attachable(symbol) : statement->op != BINDING_PARAM))
+            check_own_variable(&checker, statement);
         if (starts_acting(statement)) break;
     }
     symbol->head = DONE;
@@ -187,7 +198,7 @@ static void check_function(Checker *checker, Symbol *symbol) {
     if (forbid(checker, node->body, WAITS | RUNS | FAILS | COMMITS | NESTS, "a fn"))
         hint(checker->diagnostics, "make `%s` an `action`", symbol->name);
     if (symbol->notation == AS_CONDITION) forbid(checker, node->body, WRITES, "a condition");
- if (symbol->type->width && !always_returns(node->body))
+    if (symbol->type->width && !always_returns(node->body))
         error_at(checker->diagnostics, symbol->span, "`%s` can end without returning %s", symbol->name,
                  a_type(checker, symbol->type));
 }
@@ -212,12 +223,16 @@ static void check_body(Program *program, Symbol *symbol) {
             check_function(&checker, symbol);
         else if (symbol->kind == SYMBOL_TIMELINE)
             check_timeline(&checker, body);
- else if (symbol->notation == AS_MACHINE) check_machine(&checker, symbol);
- else if (symbol->notation == AS_GRAPH) check_graph(&checker, symbol);
- else check_block(&checker, body);
- if (symbol->notation == AS_TRIGGER) share_again(&checker, symbol);
+        else if (symbol->notation == AS_MACHINE)
+            check_machine(&checker, symbol);
+        else if (symbol->notation == AS_GRAPH)
+            check_graph(&checker, symbol);
+        else
+            check_block(&checker, body);
+        if (symbol->notation == AS_TRIGGER) share_again(&checker, symbol);
         if (symbol->kind <= SYMBOL_ACTION) hoist_handlers(body);
-        if (symbol->kind == SYMBOL_SKILL || (symbol->kind == SYMBOL_ACTION && !is_attachable(symbol))) warn_if_undone_at_once(&checker, body,
+        if (symbol->kind == SYMBOL_SKILL || (symbol->kind == SYMBOL_ACTION && !is_attachable(symbol)))
+            warn_if_undone_at_once(&checker, body,
                                    symbol->kind == SYMBOL_SKILL ? "in a `passive { ... }`" : "in a buff");
         symbol->effects = body->effects;
     }
@@ -241,7 +256,7 @@ unsigned effects_of(Checker *caller, Symbol *callee, Span call) {
         height = 0;
     }
     program->depth -= CALL_HEIGHT;
- if (caller->declaration && is_node(callee)) caller->declaration->keeps |= callee->keeps;
+    if (caller->declaration && is_node(callee)) caller->declaration->keeps |= callee->keeps;
     if (caller->declaration && height > caller->declaration->height) caller->declaration->height = height;
     return callee->effects;
 }
@@ -295,12 +310,12 @@ void check_program(Program *program, Nodes files) {
     EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_PART) check_head(program, symbol);
     EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_SETTER) if (kind != SYMBOL_ENUM) check_body(program, symbol);
     check_world_handlers(program, files);
- attach_world_parts(program);
+    attach_world_parts(program);
     check_relations(program);
     resolve_tunings(program);
     check_talents(program);
     order_attributes(program);
     if (program->diagnostics->errors) return;
- EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_FN) warn_of_unused(program, symbol);
- warn_of_events(program);
+    EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_FN) warn_of_unused(program, symbol);
+    warn_of_events(program);
 }

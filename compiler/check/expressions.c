@@ -103,8 +103,9 @@ void check_as(Checker *checker, Node *node, Type *type) {
 void check_condition(Checker *checker, Node *node) {
     checker->takes_node = true;
     check_as(checker, node, &checker->types->boolean);
- bool in_tree = checker->declaration && checker->declaration->notation == AS_BEHAVIOR;
- if (in_tree && !(node->effects & RUNS) && forbid(checker, node, WRITES, "a condition of a behavior")) hint(checker->diagnostics, "do it in a statement of its own, or in an `action`");
+    bool in_tree = checker->declaration && checker->declaration->notation == AS_BEHAVIOR;
+    if (in_tree && !(node->effects & RUNS) && forbid(checker, node, WRITES, "a condition of a behavior"))
+        hint(checker->diagnostics, "do it in a statement of its own, or in an `action`");
 }
 
 static Type *check_time(Checker *checker, Node *node) {

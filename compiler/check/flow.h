@@ -43,9 +43,9 @@ struct FlowNode {
     FlowKind kind;
     const char *name;
     Span span;
-    Node *value;     /* what it works out or does; or its one input; or an event's NODE_ON */
-    Symbol *output;  /* its result, its event, its item, or a gate's being closed */
-    Symbols pins;    /* its other outputs, by their names */
+    Node *value;    /* what it works out or does; or its one input; or an event's NODE_ON */
+    Symbol *output; /* its result, its event, its item, or a gate's being closed */
+    Symbols pins;   /* its other outputs, by their names */
     Wires ways[WAY_COUNT];
     ARRAY(Reading) readings;
     Progress progress;

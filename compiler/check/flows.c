@@ -7,13 +7,17 @@ enum { MAX_DATA_CHAIN = 100 };
 static const char *const BUILT_IN_NODES[] = {"on", "branch", "loop", "for_each", "gate", "set", "finish", NULL};
 static const char *const GATE_INPUTS[] = {"enter", "open", "close", "toggle", NULL};
 
-#define EACH_NODE(node) for (FlowNode **node##_at = flow->nodes.items, *node; node##_at < flow->nodes.items + flow->nodes.count && (node = *node##_at, true); node##_at++)
+#define EACH_NODE(node)                                   \
+    for (FlowNode **node##_at = flow->nodes.items, *node; \
+         node##_at < flow->nodes.items + flow->nodes.count && (node = *node##_at, true); node##_at++)
 
 /* ---- Nodes ---- */
 
 static FlowNode *add_node(Checker *checker, Flow *flow, const char *name, Span span) {
     const Symbol *other = find_variable(checker, name);
-    if (other) error_at(checker->diagnostics, span, "this graph already has %s named `%s`", other->flow_node ? "a node" : "a variable", name);
+    if (other)
+        error_at(checker->diagnostics, span, "this graph already has %s named `%s`",
+                 other->flow_node ? "a node" : "a variable", name);
     FlowNode *node = NEW(checker->arena, FlowNode);
     *node = (FlowNode){.name = name, .span = span};
     declare_variable(checker, name, span, &checker->types->error, BINDING_LET)->flow_node = node;
@@ -23,8 +27,10 @@ static FlowNode *add_node(Checker *checker, Flow *flow, const char *name, Span s
 
 /* What an editor keeps in a node's block means nothing here. */
 static void declare_node(Checker *checker, Flow *flow, Node *declaration) {
-    bool is_sound = declaration->value && !declaration->items.count && !declaration->left && !declaration->right && !declaration->guard && !declaration->weight;
-    for (uint32_t i = 0; declaration->body && i < declaration->body->items.count; i++) is_sound &= declaration->body->items.items[i]->kind == NODE_PROPERTY;
+    bool is_sound = declaration->value && !declaration->items.count && !declaration->left && !declaration->right &&
+                    !declaration->guard && !declaration->weight;
+    for (uint32_t i = 0; declaration->body && i < declaration->body->items.count; i++)
+        is_sound &= declaration->body->items.items[i]->kind == NODE_PROPERTY;
     FlowNode *node = add_node(checker, flow, declaration->name, declaration->name_span);
     if (!is_sound) {
         error_at(checker->diagnostics, declaration->span, "a node is written `node name = call(...)`");
@@ -38,7 +44,8 @@ static void declare_node(Checker *checker, Flow *flow, Node *declaration) {
     bool is_named = value->kind == NODE_CALL || (value->kind == NODE_NAME && !find_variable(checker, value->name));
     const Symbol *own = is_named ? find_symbol(checker, value->name, callable) : NULL;
     int built_in = is_named && (!own || own->in_library) ? index_of_word(BUILT_IN_NODES, value->name) : -1;
-    if (built_in >= 0 || (own && !(value->kind == NODE_NAME && map_find(&checker->program->properties, value->name)))) value->kind = NODE_CALL;
+    if (built_in >= 0 || (own && !(value->kind == NODE_NAME && map_find(&checker->program->properties, value->name))))
+        value->kind = NODE_CALL;
     if (built_in >= 0) node->kind = (FlowKind)(FLOW_EVENT + built_in);
     flow->listens |= node->kind == FLOW_EVENT;
 }
@@ -62,7 +69,8 @@ static bool take_inputs(Checker *checker, const Node *call, const char *const *n
             error_at(checker->diagnostics, argument->name_span, "`%s` has no input `%s`", call->name, argument->name);
             hint_choices(checker->diagnostics, argument->name, names);
         } else if (index < 0 || inputs[index]) {
-            error_at(checker->diagnostics, argument->span, index < 0 ? "this is one argument too many" : "this input is given twice");
+            error_at(checker->diagnostics, argument->span,
+                     index < 0 ? "this is one argument too many" : "this input is given twice");
         } else {
             inputs[index] = argument->left;
         }
@@ -87,7 +95,8 @@ static void check_event_node(Checker *checker, FlowNode *node) {
 }
 
 static void check_built_in(Checker *checker, FlowNode *node) {
-    static const char *const INPUTS[][3] = {{"condition"}, {"times"}, {"list"}, {"closed"}, {"variable", "value"}, {"success"}};
+    static const char *const INPUTS[][3] = {{"condition"},         {"times"},  {"list"}, {"closed"},
+                                            {"variable", "value"}, {"success"}};
     Types *types = checker->types;
     Node *inputs[2] = {NULL, NULL};
     uint32_t needed = node->kind == FLOW_SET ? 2 : node->kind < FLOW_GATE;
@@ -101,7 +110,8 @@ static void check_built_in(Checker *checker, FlowNode *node) {
     const Type *list = node->kind == FLOW_FOR_EACH ? check_value(checker, node->value, NULL) : NULL;
     if (node->value && !list) check_as(checker, node->value, node->kind == FLOW_LOOP ? &types->num : &types->boolean);
     forbid(checker, node->value, node->kind == FLOW_GATE ? WRITES : 0, "how a gate starts");
-    if (list && !list->element && list != &types->error) error_at(checker->diagnostics, node->value->span, "expected a list, but this is %s", a_type(checker, list));
+    if (list && !list->element && list != &types->error)
+        error_at(checker->diagnostics, node->value->span, "expected a list, but this is %s", a_type(checker, list));
     if (is_loop_node(node)) node->output = add_pin(checker, node, "index", &types->num);
     if (list) node->output = add_pin(checker, node, "item", list->element ? list->element : &types->error);
 }
@@ -159,7 +169,9 @@ static void check_node(const Checker *reader, FlowNode *node) {
     checker.scope = flow->scope;
     node->progress = IN_PROGRESS;
     flow->checking = node;
-    (node->kind == FLOW_VALUE ? check_call_node : node->kind == FLOW_EVENT ? check_event_node : check_built_in)(&checker, node);
+    (node->kind == FLOW_VALUE   ? check_call_node
+     : node->kind == FLOW_EVENT ? check_event_node
+                                : check_built_in)(&checker, node);
     flow->checking = outer;
     node->progress = DONE;
 }
@@ -167,9 +179,13 @@ static void check_node(const Checker *reader, FlowNode *node) {
 /* ---- Data ---- */
 
 static int way_named(const FlowNode *node, const char *pin) {
-    const char *aside = node->kind == FLOW_BRANCH ? "otherwise" : is_loop_node(node) ? "each" : node->kind <= FLOW_CALL ? "failed" : NULL;
+    const char *aside = node->kind == FLOW_BRANCH ? "otherwise"
+                        : is_loop_node(node)      ? "each"
+                        : node->kind <= FLOW_CALL ? "failed"
+                                                  : NULL;
     if (node->kind == FLOW_FINISH) return -1;
-    if (same_text(pin, "then") ? !is_loop_node(node) : same_text(pin, "done") && node->kind != FLOW_BRANCH) return WAY_ON;
+    if (same_text(pin, "then") ? !is_loop_node(node) : same_text(pin, "done") && node->kind != FLOW_BRANCH)
+        return WAY_ON;
     return same_text(pin, aside) ? WAY_ASIDE : -1;
 }
 
@@ -177,7 +193,10 @@ Type *check_flow_value(Checker *checker, Node *use, Symbol *variable, const char
     FlowNode *source = variable->flow_node, *reader = checker->declaration->flow->checking;
     Type *failed = &checker->types->error;
     if (source->progress == IN_PROGRESS || checker->program->depth > MAX_HEIGHT || source->height > MAX_DATA_CHAIN) {
-        error_at(checker->diagnostics, use->span, source->progress == IN_PROGRESS ? "this makes a cycle of data, through `%s`" : "`%s` is at the end of too long a chain of data", source->name);
+        error_at(checker->diagnostics, use->span,
+                 source->progress == IN_PROGRESS ? "this makes a cycle of data, through `%s`"
+                                                 : "`%s` is at the end of too long a chain of data",
+                 source->name);
         hint(checker->diagnostics, "carry the value in a variable of the graph, with a `set` node");
         return failed;
     }
@@ -185,19 +204,29 @@ Type *check_flow_value(Checker *checker, Node *use, Symbol *variable, const char
     Symbol *output = !pin || same_text(pin, "result") ? source->output : NULL;
     for (uint32_t i = 0; i < source->pins.count; i++)
         if (same_text(source->pins.items[i]->name, pin)) output = source->pins.items[i];
-    bool is_control = pin && !output && way_named(source, pin) >= 0 && !(source->output && find_field(source->output->type, pin));
-    if (is_control) error_at(checker->diagnostics, use->span, "`%s.%s` is a pin of control, and has no value", source->name, pin);
-    else if (!source->output && !output && source->value && !checker->diagnostics->errors) error_at(checker->diagnostics, use->span, "`%s` gives no value%s", source->name, pin ? format_text(checker->arena, " named `%s`", pin) : "");
+    bool is_control =
+        pin && !output && way_named(source, pin) >= 0 && !(source->output && find_field(source->output->type, pin));
+    if (is_control)
+        error_at(checker->diagnostics, use->span, "`%s.%s` is a pin of control, and has no value", source->name, pin);
+    else if (!source->output && !output && source->value && !checker->diagnostics->errors)
+        error_at(checker->diagnostics, use->span, "`%s` gives no value%s", source->name,
+                 pin ? format_text(checker->arena, " named `%s`", pin) : "");
     if (!output) return is_control || !source->output ? failed : NULL;
     if (source->kind == FLOW_VALUE && source->height >= reader->height) reader->height = source->height + 1;
     if (source->kind != FLOW_VALUE) APPEND(checker->arena, reader->readings, (Reading){source, use->span});
     for (uint32_t i = 0; source->kind == FLOW_VALUE && i < source->readings.count; i++) {
         bool is_known = false;
-        for (uint32_t j = 0; j < reader->readings.count; j++) is_known |= reader->readings.items[j].source == source->readings.items[i].source;
+        for (uint32_t j = 0; j < reader->readings.count; j++)
+            is_known |= reader->readings.items[j].source == source->readings.items[i].source;
         if (!is_known) APPEND(checker->arena, reader->readings, (Reading){source->readings.items[i].source, use->span});
     }
     output->is_used = true;
-    *use = (Node){.kind = NODE_NAME, .span = use->span, .name_span = use->span, .name = source->name, .symbol = output, .effects = READS | (source->kind == FLOW_VALUE ? source->value->effects : 0)};
+    *use = (Node){.kind = NODE_NAME,
+                  .span = use->span,
+                  .name_span = use->span,
+                  .name = source->name,
+                  .symbol = output,
+                  .effects = READS | (source->kind == FLOW_VALUE ? source->value->effects : 0)};
     return output->type;
 }
 
@@ -221,7 +250,8 @@ static void report_no_node(Checker *checker, const Node *end) {
 
 static void connect_data(Checker *checker, const Node *wire, FlowNode *to) {
     if (!to->value || to->value->kind != NODE_CALL) {
-        if (to->value || to->kind == FLOW_START) error_at(checker->diagnostics, wire->span, "`%s` has no input `%s`", to->name, wire->right->name);
+        if (to->value || to->kind == FLOW_START)
+            error_at(checker->diagnostics, wire->span, "`%s` has no input `%s`", to->name, wire->right->name);
         return;
     }
     Node *argument = new_named(checker->arena, NODE_ARGUMENT, wire->right->name, wire->span);
@@ -233,7 +263,8 @@ static void connect_data(Checker *checker, const Node *wire, FlowNode *to) {
 
 static void connect(Checker *checker, const Node *wire) {
     FlowNode *from = node_at(checker, wire->left), *to = node_at(checker, wire->right);
-    const char *out = wire->left->kind == NODE_MEMBER ? wire->left->name : NULL, *in = wire->right->kind == NODE_MEMBER ? wire->right->name : NULL;
+    const char *out = wire->left->kind == NODE_MEMBER ? wire->left->name : NULL,
+               *in = wire->right->kind == NODE_MEMBER ? wire->right->name : NULL;
     int input = !in ? GATE_ENTER : to && to->kind == FLOW_GATE ? index_of_word(GATE_INPUTS, in) : -1;
     int way = from ? way_named(from, out ? out : is_loop_node(from) ? "done" : "then") : -1;
     if (wire->guard || wire->weight) {
@@ -243,8 +274,14 @@ static void connect(Checker *checker, const Node *wire) {
     } else if (input < 0) {
         connect_data(checker, wire, to);
     } else if (way < 0) {
-        error_at(checker->diagnostics, wire->span, "`%s` is not a pin of control", span_text(checker->arena, wire->left->span));
-        hint(checker->diagnostics, "%s; data goes to an input, as in `-> %s.name`", from->kind == FLOW_FINISH ? "nothing follows a `finish`" : from->kind == FLOW_BRANCH ? "control leaves by `then` or `otherwise`" : is_loop_node(from) ? "control leaves by `each` or `done`" : "control leaves by `then`, which is also called `done`", to->name);
+        error_at(checker->diagnostics, wire->span, "`%s` is not a pin of control",
+                 span_text(checker->arena, wire->left->span));
+        hint(checker->diagnostics, "%s; data goes to an input, as in `-> %s.name`",
+             from->kind == FLOW_FINISH   ? "nothing follows a `finish`"
+             : from->kind == FLOW_BRANCH ? "control leaves by `then` or `otherwise`"
+             : is_loop_node(from)        ? "control leaves by `each` or `done`"
+                                         : "control leaves by `then`, which is also called `done`",
+             to->name);
     } else if (to->kind == FLOW_START || to->kind == FLOW_EVENT) {
         error_at(checker->diagnostics, wire->span, "control begins at `%s`, so no wire can lead into it", to->name);
     } else {
@@ -263,7 +300,8 @@ static uint32_t push_unmarked(FlowNode **stack, uint32_t depth, const Wire *wire
 static void mark_from(FlowNode **stack, const Wire *wires, uint32_t count, uint32_t mark) {
     for (uint32_t depth = push_unmarked(stack, 0, wires, count, mark); depth;) {
         const FlowNode *node = stack[--depth];
-        for (int way = 0; way < WAY_COUNT; way++) depth = push_unmarked(stack, depth, node->ways[way].items, node->ways[way].count, mark);
+        for (int way = 0; way < WAY_COUNT; way++)
+            depth = push_unmarked(stack, depth, node->ways[way].items, node->ways[way].count, mark);
     }
 }
 
@@ -274,9 +312,11 @@ static void order_wires(Checker *checker, Flow *flow, FlowNode **stack, FlowNode
     for (uint32_t i = wires->count; (wires->count > 1 || !may_return) && i--;) {
         Wire wire = wires->items[i];
         mark_from(stack, &wire, 1, ++flow->marks);
- if (node->mark != flow->marks) continue;
+        if (node->mark != flow->marks) continue;
         if (!may_return) {
-            error_at(checker->diagnostics, wire.written->span, "this leads back to `%s`, %s", node->name, is_loop_node(node) && way == WAY_ASIDE ? "which goes on by itself when each round ends" : "and so does another wire from that pin");
+            error_at(checker->diagnostics, wire.written->span, "this leads back to `%s`, %s", node->name,
+                     is_loop_node(node) && way == WAY_ASIDE ? "which goes on by itself when each round ends"
+                                                            : "and so does another wire from that pin");
             return;
         }
         for (uint32_t at = i; at + 1 < wires->count; at++) wires->items[at] = wires->items[at + 1];
@@ -293,22 +333,29 @@ static void check_order(Checker *checker, Flow *flow) {
     FlowNode **stack = NEW_ARRAY(checker->arena, FlowNode *, flow->nodes.count);
     EACH_NODE(node) {
         for (int way = 0; way < WAY_COUNT; way++) order_wires(checker, flow, stack, node, way);
-        if (node->kind == FLOW_CALL && node->ways[WAY_ASIDE].count && !(node->value->kind == NODE_CALL && is_node(node->value->symbol)))
-            error_at(checker->diagnostics, node->ways[WAY_ASIDE].items->written->span, "`%s` cannot fail: only an action or another node can", node->name);
+        if (node->kind == FLOW_CALL && node->ways[WAY_ASIDE].count &&
+            !(node->value->kind == NODE_CALL && is_node(node->value->symbol)))
+            error_at(checker->diagnostics, node->ways[WAY_ASIDE].items->written->span,
+                     "`%s` cannot fail: only an action or another node can", node->name);
         for (uint32_t i = 0; node->kind != FLOW_VALUE && i < node->readings.count; i++) {
             Reading reading = node->readings.items[i];
             mark_after(stack, reading.source, ++flow->marks);
             if (node->mark == flow->marks && node->kind != FLOW_EVENT && node->kind != FLOW_GATE) continue;
-            error_at(checker->diagnostics, reading.span, "`%s` has not run when `%s` needs its value", reading.source->name, node->name);
-            hint(checker->diagnostics, "wire control from the one to the other, or keep the value in a variable of the graph");
+            error_at(checker->diagnostics, reading.span, "`%s` has not run when `%s` needs its value",
+                     reading.source->name, node->name);
+            hint(checker->diagnostics,
+                 "wire control from the one to the other, or keep the value in a variable of the graph");
         }
     }
     uint32_t reached = ++flow->marks;
-    EACH_NODE(node) if (node->kind == FLOW_START || node->kind == FLOW_EVENT) mark_after(stack, node, node->mark = reached);
+    EACH_NODE(node)
+    if (node->kind == FLOW_START || node->kind == FLOW_EVENT) mark_after(stack, node, node->mark = reached);
     EACH_NODE(node) {
         bool has_wires = node->ways[WAY_ON].count || node->ways[WAY_ASIDE].count;
         if (node->kind == FLOW_VALUE ? node->output->is_used && !has_wires : node->mark == reached) continue;
-        warning_at(checker->diagnostics, node->span, node->kind == FLOW_VALUE && !has_wires ? "nothing reads `%s`" : "`%s` can never be reached", node->name);
+        warning_at(checker->diagnostics, node->span,
+                   node->kind == FLOW_VALUE && !has_wires ? "nothing reads `%s`" : "`%s` can never be reached",
+                   node->name);
         hint(checker->diagnostics, "control comes from `start`, or from a node such as `on(event)`");
     }
 }

@@ -4,7 +4,8 @@
 #include <string.h>
 
 static const char *const AUDIENCES[] = {
-    [CT_HEAR_UNIT] = "", [CT_HEAR_OWNER] = "", [CT_HEAR_ANY] = "any", [CT_HEAR_ALLIES] = "allies", [CT_HEAR_ENEMIES] = "enemies", NULL};
+    [CT_HEAR_UNIT] = "",         [CT_HEAR_OWNER] = "",          [CT_HEAR_ANY] = "any",
+    [CT_HEAR_ALLIES] = "allies", [CT_HEAR_ENEMIES] = "enemies", NULL};
 
 static const struct {
     const char *name;
@@ -12,7 +13,8 @@ static const struct {
 } HOOKS[] = {{"enter", HOOK_ENTER},        {"apply", HOOK_ENTER},      {"exit", CT_HOOK_EXIT},
              {"remove", CT_HOOK_EXIT},     {"update", CT_HOOK_UPDATE}, {"move", CT_HOOK_MOVE},
              {"reapply", CT_HOOK_REAPPLY}, {"hit", CT_HOOK_HIT},       {"arrive", CT_HOOK_ARRIVE},
-             {"leave", CT_HOOK_LEAVE}, {"done", HOOK_DONE}, {"success", HOOK_SUCCESS}, {"failure", HOOK_FAILURE}};
+             {"leave", CT_HOOK_LEAVE},     {"done", HOOK_DONE},        {"success", HOOK_SUCCESS},
+             {"failure", HOOK_FAILURE}};
 
 const char *const AGAIN_WORDS[] = {"beside", "ignore", "restart", "queue", NULL};
 
@@ -47,7 +49,7 @@ static Type *check_audience(Checker *checker, Node *handler) {
         error_at(checker->diagnostics, from->left->span, "there is no unit here to have %s", from->left->name);
     if (!handler->symbol) return &checker->types->error;
     handler->symbol->is_handled = true;
- if (!checker->in_library) APPEND(checker->arena, checker->program->handlers, handler);
+    if (!checker->in_library) APPEND(checker->arena, checker->program->handlers, handler);
     Type *type = signature_of(checker->program, handler->symbol);
     if (from && audience != CT_HEAR_ANY && (!type->fields.count || type->fields.items->type != &checker->types->unit))
         error_at(checker->diagnostics, from->span, "`%s` is not about a unit, since its first field is none",
@@ -72,8 +74,9 @@ static void check_hook_place(Checker *checker, const Node *handler) {
                  a_type(checker, home));
         hint(checker->diagnostics, "elsewhere there are `on enter` and `on exit`");
     } else if (is_completion(handler) && !handler->word) {
- error_at(checker->diagnostics, handler->name_span, "`on %s` belongs directly in a state of a machine", handler->name);
- } else if (handler->op == CT_HOOK_HIT && !checker->has_unit) {
+        error_at(checker->diagnostics, handler->name_span, "`on %s` belongs directly in a state of a machine",
+                 handler->name);
+    } else if (handler->op == CT_HOOK_HIT && !checker->has_unit) {
         error_at(checker->diagnostics, handler->name_span, "there is nothing here that hits");
         hint(checker->diagnostics, "every hit is told as `hit_landed`");
     }
@@ -95,7 +98,8 @@ static void check_hook(Checker *checker, Node *handler) {
                                                    : NULL);
     check_condition_of(&inner, handler);
     (handler->op == CT_HOOK_VISIT ? check_block : check_inner_block)(&inner, handler->body);
-    if (steps || handler->op == CT_HOOK_EXIT || handler->op == CT_HOOK_LEAVE || is_completion(handler)) forbid(checker, handler->body, WAITS, format_text(checker->arena, "`on %s`", handler->name));
+    if (steps || handler->op == CT_HOOK_EXIT || handler->op == CT_HOOK_LEAVE || is_completion(handler))
+        forbid(checker, handler->body, WAITS, format_text(checker->arena, "`on %s`", handler->name));
     handler->effects |=
         NESTS | WRITES | (handler->op == HOOK_ENTER && !(handler->body->effects & (WAITS | BRANCHES)) ? 0 : HOLDS);
 }
@@ -131,11 +135,12 @@ void check_handler(Checker *checker, Node *handler) {
         handler->type = &checker->types->error;
     }
     allow_words(checker, handler, (const char *const[]){"from", "priority", "again", NULL});
- const Node *again = find_word(handler, "again");
- if (again && (again->left->kind != NODE_NAME || index_of_word(AGAIN_WORDS, again->left->name) < 0)) {
-    error_at(checker->diagnostics, again->left->span, "`again` cannot be `%s`", span_text(checker->arena, again->left->span));
-    hint_choices(checker->diagnostics, span_text(checker->arena, again->left->span), AGAIN_WORDS);
- }
+    const Node *again = find_word(handler, "again");
+    if (again && (again->left->kind != NODE_NAME || index_of_word(AGAIN_WORDS, again->left->name) < 0)) {
+        error_at(checker->diagnostics, again->left->span, "`again` cannot be `%s`",
+                 span_text(checker->arena, again->left->span));
+        hint_choices(checker->diagnostics, span_text(checker->arena, again->left->span), AGAIN_WORDS);
+    }
     const Node *priority = find_word(handler, "priority");
     if (priority) check_as(checker, priority->left, &checker->types->num);
     Checker inner = detached(checker);
@@ -144,7 +149,7 @@ void check_handler(Checker *checker, Node *handler) {
     if (variable) variable->is_event = !hears_hits;
     hear_only_runed_skill(checker, handler, type);
     inner.heard = type;
- inner.hears_others = find_word(handler, "from") != NULL;
+    inner.hears_others = find_word(handler, "from") != NULL;
     if (!handler->symbol || handler->symbol->is_asked)
         inner.event = variable ? variable : declare_variable(&inner, "", handler->span, type, BINDING_LET);
     check_condition_of(&inner, handler);
@@ -153,8 +158,9 @@ void check_handler(Checker *checker, Node *handler) {
         forbid(checker, handler->body, WAITS, "the handler of an asked event"))
         hint(checker->diagnostics,
              "`%s` happens as soon as its handlers have answered: put what waits in a `branch { ... }`", handler->name);
-    if (again && !(handler->body->effects & WAITS)) warning_at(checker->diagnostics, again->span, "`again` does nothing, since this handler takes no time");
- handler->effects |= NESTS | HOLDS | (handler->body->effects & COMMITS);
+    if (again && !(handler->body->effects & WAITS))
+        warning_at(checker->diagnostics, again->span, "`again` does nothing, since this handler takes no time");
+    handler->effects |= NESTS | HOLDS | (handler->body->effects & COMMITS);
 }
 
 void check_wait_event(Checker *checker, Node *wait) {
@@ -230,10 +236,16 @@ void add_argument(Checker *checker, Node *call, Node *value) {
 static bool check_granted(Checker *checker, Node *item) {
     bool is_named = item->kind == NODE_CALL || (item->kind == NODE_NAME && !find_variable(checker, item->name));
     const Symbol *granted = is_named ? find_symbol(checker, item->name, ~0U) : NULL;
-    if (!granted || !checker->has_unit || (granted->kind != SYMBOL_BUFF && granted->kind != SYMBOL_SKILL && !is_attachable(granted))) return false;
+    if (!granted || !checker->has_unit ||
+        (granted->kind != SYMBOL_BUFF && granted->kind != SYMBOL_SKILL && !is_attachable(granted)))
+        return false;
     Node *named = NEW(checker->arena, Node);
     *named = *item;
-    *item = *new_named(checker->arena, NODE_CALL, granted->kind == SYMBOL_BUFF ? "apply" : granted->kind == SYMBOL_SKILL ? "lend" : "attach", named->span);
+    *item = *new_named(checker->arena, NODE_CALL,
+                       granted->kind == SYMBOL_BUFF    ? "apply"
+                       : granted->kind == SYMBOL_SKILL ? "lend"
+                                                       : "attach",
+                       named->span);
     add_argument(checker, item, make_native(checker, NATIVE_ACTOR, &checker->types->unit, named->span));
     add_argument(checker, item, named);
     check_library_call(checker, item, true);
@@ -248,15 +260,17 @@ static void check_held(Checker *checker, Node *item) {
     const Type *type = check_expression(checker, item, &types->state);
     const Symbol *callee = item->kind == NODE_CALL ? item->symbol : NULL;
     bool holds =
-        callee && (callee->kind == SYMBOL_CLIP || is_intrinsic(item, INTRINSIC_APPLY) || is_intrinsic(item, INTRINSIC_ATTACH) || is_intrinsic(item, INTRINSIC_LAUNCH) || is_intrinsic(item, INTRINSIC_PLACE) ||
-                   (callee->implementation == BY_NATIVE && cti_natives[callee->number].effect == EFFECT_HOLDS));
+        callee &&
+        (callee->kind == SYMBOL_CLIP || is_intrinsic(item, INTRINSIC_APPLY) || is_intrinsic(item, INTRINSIC_ATTACH) ||
+         is_intrinsic(item, INTRINSIC_LAUNCH) || is_intrinsic(item, INTRINSIC_PLACE) ||
+         (callee->implementation == BY_NATIVE && cti_natives[callee->number].effect == EFFECT_HOLDS));
     if (type == &types->state && !checker->has_unit) {
         error_at(checker->diagnostics, item->span, "whose state? There is no owner here");
         hint(checker->diagnostics, "name the unit: `with hold(hero, %s)`", span_text(checker->arena, item->span));
     } else if (!holds && type != &types->state && type != &types->error) {
         error_at(checker->diagnostics, item->span, "a block cannot hold this");
-        hint(checker->diagnostics, "it can hold a state, a buff, a skill or a clip, and what `apply`, `hold`, `lend`, "
-                                   "`place` and `launch` make");
+        hint(checker->diagnostics, "it can hold a state, a buff, a skill, a part or a clip, and what `apply`, "
+                                   "`attach`, `hold`, `lend`, `place` and `launch` make");
     }
 }
 

@@ -9,7 +9,8 @@ enum { MAX_STATE_NESTING = 24 };
 
 static bool is_of_timeline(const Node *item) {
     static const char *const SETTINGS[] = {"frame_rate", "speed", "start", "loop", "rounds", "reverse", NULL};
-    return item->kind == NODE_CLIP || item->kind == NODE_TRACK || (item->kind == NODE_PROPERTY && index_of_word(SETTINGS, item->name) >= 0);
+    return item->kind == NODE_CLIP || item->kind == NODE_TRACK ||
+           (item->kind == NODE_PROPERTY && index_of_word(SETTINGS, item->name) >= 0);
 }
 
 /* Its clips and tracks become one timeline, which stands where the last of them did. */
@@ -22,7 +23,9 @@ static void sort_out_body(Program *program, Symbol *state) {
     timeline->body = new_node(program->arena, NODE_BLOCK, state->span);
     EACH_ITEM (item, *items) {
         if (is_held_property(item, SYMBOL_ACTION)) hold_instead(&checker, item);
-        Nodes *list = is_of_timeline(item) ? &timeline->body->items : item->kind == NODE_PROPERTY ? &state->properties : &kept;
+        Nodes *list = is_of_timeline(item)          ? &timeline->body->items
+                      : item->kind == NODE_PROPERTY ? &state->properties
+                                                    : &kept;
         APPEND(program->arena, *list, item);
         if (is_of_timeline(item)) place = kept.count;
     }
@@ -36,10 +39,12 @@ static void sort_out_body(Program *program, Symbol *state) {
 static void declare_level(Program *program, Symbol *machine, Symbol *parent, const Node *body, int depth) {
     EACH_ITEM (item, body->items) {
         if (item->kind != NODE_DECLARATION || !same_text(item->word, "state")) continue;
-        if (item->items.count || item->left || item->right || item->value || item->words.count || item->guard || item->weight)
+        if (item->items.count || item->left || item->right || item->value || item->words.count || item->guard ||
+            item->weight)
             error_at(program->diagnostics, item->name_span, "a machine's state is written `state name { ... }`");
         if (depth > MAX_STATE_NESTING) {
-            error_at(program->diagnostics, item->name_span, "states are nested more than %d deep here", MAX_STATE_NESTING);
+            error_at(program->diagnostics, item->name_span, "states are nested more than %d deep here",
+                     MAX_STATE_NESTING);
             continue;
         }
         const char *name = item->name;
@@ -86,7 +91,9 @@ Symbol *find_state_of(const Checker *checker, const Symbol *machine, const Node 
     return NULL;
 }
 
-static bool is_within(const Symbol *state, const Symbol *outer) { return state && (state == outer || is_below(state, outer)); }
+static bool is_within(const Symbol *state, const Symbol *outer) {
+    return state && (state == outer || is_below(state, outer));
+}
 
 bool reenters(const Symbol *target, const Symbol *source) {
     return whole_property(target, "reenter", whole_property(target->machine, "reenter", is_within(source, target)));
@@ -106,7 +113,9 @@ void check_goto(Checker *checker, Node *statement) {
     statement->left->symbol = checker->state;
     statement->right = new_node(checker->arena, NODE_NONE, statement->span);
     statement->right->symbol = checker->heard ? checker->heard->symbol : NULL;
-    if (statement->right->symbol && statement->right->symbol == library_symbol(checker, "died") && !checker->hears_others) checker->declaration->outlives = true;
+    if (statement->right->symbol && statement->right->symbol == library_symbol(checker, "died") &&
+        !checker->hears_others)
+        checker->declaration->outlives = true;
 }
 
 void check_transition(Checker *checker, Node *transition) {
@@ -129,7 +138,9 @@ static bool has_substates(const Node *body) {
 }
 
 static bool says_how_it_ends(const Checker *checker, const Node *item) {
-    return item->kind == NODE_ON && index_of_word((const char *const[]){"done", "success", "failure", NULL}, item->name) >= 0 && !find_symbol(checker, item->name, KIND(EVENT));
+    return item->kind == NODE_ON &&
+           index_of_word((const char *const[]){"done", "success", "failure", NULL}, item->name) >= 0 &&
+           !find_symbol(checker, item->name, KIND(EVENT));
 }
 
 /* Opens up `any`, and puts what belongs to the level's own frame before the statements that act. */
@@ -170,7 +181,8 @@ void check_state(const Checker *outer, Node *declaration) {
     check_properties(&checker, declaration->symbol);
     check_level(&checker, declaration->body);
     bool ends_level = whole_property(declaration->symbol, "final", false);
-    declaration->effects = declaration->body->effects & (ends_level ? ~(unsigned)BRANCHES : ~(unsigned)(BRANCHES | FAILS));
+    declaration->effects =
+        declaration->body->effects & (ends_level ? ~(unsigned)BRANCHES : ~(unsigned)(BRANCHES | FAILS));
 }
 
 /* ---- What can be reached ---- */
@@ -211,7 +223,8 @@ static void warn_of_idle_parts(Checker *checker, const Node *node) {
         hint(checker->diagnostics, "no transition leads to it from the first state");
         return;
     }
-    if (node->kind == NODE_GOTO && is_within(node->left->symbol, node->symbol) && !reenters(node->symbol, node->left->symbol))
+    if (node->kind == NODE_GOTO && is_within(node->left->symbol, node->symbol) &&
+        !reenters(node->symbol, node->left->symbol))
         warning_at(checker->diagnostics, node->span, "this does nothing, since `%s` has `reenter: false`", node->name);
     EACH_CHILD (child, node) warn_of_idle_parts(checker, child);
 }

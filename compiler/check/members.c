@@ -8,7 +8,8 @@ static Type *value_type(const Checker *checker, const Symbol *symbol, const Type
     SymbolKind inside = checker->declaration ? checker->declaration->kind : SYMBOL_TEST;
     bool in_formula = inside == SYMBOL_ATTRIBUTE || inside == SYMBOL_POOL;
     if (is_attachable(symbol)) return &types->part_kind;
- switch (symbol->kind) { case SYMBOL_UNIT: return &types->unit_kind;
+    switch (symbol->kind) {
+    case SYMBOL_UNIT: return &types->unit_kind;
     case SYMBOL_SKILL: return &types->skill;
     case SYMBOL_BUFF: return &types->buff_kind;
     case SYMBOL_PROJECTILE: return &types->projectile_kind;
@@ -103,8 +104,9 @@ static Type *use_symbol(Checker *checker, Node *node, Symbol *symbol, const Type
     Type *type = value_type(checker, symbol, wanted);
     node->symbol = symbol;
     symbol->is_used = true;
-    if (symbol->kind == SYMBOL_PROPERTY) { check_context(checker, node);
- if (symbol->implementation == BY_INTRINSIC) check_control_intrinsic(checker, node);
+    if (symbol->kind == SYMBOL_PROPERTY) {
+        check_context(checker, node);
+        if (symbol->implementation == BY_INTRINSIC) check_control_intrinsic(checker, node);
         if (type == &checker->types->unit && same_text(symbol->name, "self"))
             symbol = find_property_of(checker, "owner", NULL);
         use_property(checker, node, symbol);
@@ -112,7 +114,8 @@ static Type *use_symbol(Checker *checker, Node *node, Symbol *symbol, const Type
         bool is_global =
             map_find(symbol->in_library ? &checker->program->library : &checker->program->game, symbol->name) == symbol;
         if (symbol->binding == BINDING_PARAM) node->effects |= symbol->effects;
-        if (symbol->binding == BINDING_KEEP || symbol->is_asked || (is_global && symbol->binding != BINDING_CONST)) node->effects |= READS;
+        if (symbol->binding == BINDING_KEEP || symbol->is_asked || (is_global && symbol->binding != BINDING_CONST))
+            node->effects |= READS;
     } else if (type == &checker->types->num) {
         node->kind = NODE_ATTRIBUTE;
     }
@@ -165,7 +168,9 @@ static Symbol *find_global_value(Checker *checker, const Node *node, bool of_lib
     Symbol *symbol = of_library            ? map_find(&checker->program->library, node->name)
                      : checker->in_library ? NULL
                                            : map_find(&checker->program->game, node->name);
-    if (!symbol || symbol->kind == SYMBOL_RIG || (symbol->kind > SYMBOL_TAG && symbol->kind != SYMBOL_VARIABLE && !is_attachable(symbol))) return NULL;
+    if (!symbol || symbol->kind == SYMBOL_RIG ||
+        (symbol->kind > SYMBOL_TAG && symbol->kind != SYMBOL_VARIABLE && !is_attachable(symbol)))
+        return NULL;
     if (of_library && !checker->in_library && (!checker->program->uses_library || node->name[0] == '_')) return NULL;
     return symbol;
 }
@@ -173,8 +178,8 @@ static Symbol *find_global_value(Checker *checker, const Node *node, bool of_lib
 /* Of the things with this name, the nearest that has the wanted type; or else the nearest. */
 Type *check_name(Checker *checker, Node *node, Type *wanted) {
     Symbol *variable = find_variable(checker, node->name);
- if (variable && variable->flow_node) return check_flow_value(checker, node, variable, NULL);
- Symbol *member = wanted && wanted->kind == CT_TYPE_ENUM ? find_member(wanted->symbol, node->name) : NULL;
+    if (variable && variable->flow_node) return check_flow_value(checker, node, variable, NULL);
+    Symbol *member = wanted && wanted->kind == CT_TYPE_ENUM ? find_member(wanted->symbol, node->name) : NULL;
     Symbol *candidates[] = {variable, member, find_global_value(checker, node, false),
                             find_property_of(checker, node->name, NULL), find_global_value(checker, node, true)};
     Symbol *nearest = NULL;
@@ -324,7 +329,8 @@ static Type *check_machine_state(Checker *checker, Node *node, const Symbol *mac
 
 Type *check_member(Checker *checker, Node *node) {
     Symbol *variable = node->left->kind == NODE_NAME ? find_variable(checker, node->left->name) : NULL;
-    const Symbol *machine = node->left->kind == NODE_NAME && !variable ? find_symbol(checker, node->left->name, KIND(ACTION)) : NULL;
+    const Symbol *machine =
+        node->left->kind == NODE_NAME && !variable ? find_symbol(checker, node->left->name, KIND(ACTION)) : NULL;
     Type *pin = variable && variable->flow_node ? check_flow_value(checker, node, variable, node->name) : NULL;
     if (pin) return pin;
     if (machine && machine->notation == AS_MACHINE) return check_machine_state(checker, node, machine);

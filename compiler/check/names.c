@@ -11,7 +11,7 @@ static const unsigned PARTS[SYMBOL_KIND_COUNT] = {
     [SYMBOL_BUFF] = PARAMETERS | BODY | STATEMENTS,
     [SYMBOL_PROJECTILE] = PARAMETERS | BODY | STATEMENTS,
     [SYMBOL_FIELD] = PARAMETERS | BODY | STATEMENTS,
- [SYMBOL_PART] = PARAMETERS | BODY | STATEMENTS,
+    [SYMBOL_PART] = PARAMETERS | BODY | STATEMENTS,
     [SYMBOL_TALENT] = BODY | STATEMENTS,
     [SYMBOL_TALENT_TREE] = BODY,
     [SYMBOL_RIG] = BODY,
@@ -36,9 +36,10 @@ Checker checker_for(Program *program, Symbol *declaration) {
     SymbolKind kind = declaration ? declaration->kind : SYMBOL_TEST;
     Types *types = &program->types;
     bool has_unit = kind != SYMBOL_TEST && kind != SYMBOL_SCENARIO && kind != SYMBOL_VARIABLE;
-    Type *const selves[] = {[SYMBOL_UNIT] = &types->unit,   [SYMBOL_SKILL] = &types->cast,
-                            [SYMBOL_BUFF] = &types->buff,   [SYMBOL_PROJECTILE] = &types->projectile,
-                            [SYMBOL_FIELD] = &types->field, [SYMBOL_PART] = &types->part, [SYMBOL_TALENT] = &types->known_skill};
+    Type *const selves[] = {[SYMBOL_UNIT] = &types->unit,         [SYMBOL_SKILL] = &types->cast,
+                            [SYMBOL_BUFF] = &types->buff,         [SYMBOL_PROJECTILE] = &types->projectile,
+                            [SYMBOL_FIELD] = &types->field,       [SYMBOL_PART] = &types->part,
+                            [SYMBOL_TALENT] = &types->known_skill};
     return (Checker){
         .program = program,
         .arena = program->arena,
@@ -76,7 +77,9 @@ static bool is_visible(const Checker *checker, const Symbol *symbol) {
 Symbol *find_symbol(const Checker *checker, const char *name, unsigned kinds) {
     Symbol *layers[] = {map_find(&checker->program->game, name), map_find(&checker->program->library, name)};
     for (size_t i = 0; i < 2; i++)
-        if (layers[i] && kinds & (1U << layers[i]->kind | (is_attachable(layers[i]) ? KIND(PART) : 0)) && is_visible(checker, layers[i])) return layers[i];
+        if (layers[i] && kinds & (1U << layers[i]->kind | (is_attachable(layers[i]) ? KIND(PART) : 0)) &&
+            is_visible(checker, layers[i]))
+            return layers[i];
     return NULL;
 }
 
@@ -117,7 +120,9 @@ Symbol *require_symbol(Checker *checker, const Node *name, unsigned kinds, const
     return NULL;
 }
 
-static const char *control_key(const Program *program, const char *name) { return format_text(program->arena, "%s { }", name); }
+static const char *control_key(const Program *program, const char *name) {
+    return format_text(program->arena, "%s { }", name);
+}
 
 Symbol *find_control(const Checker *checker, const char *name) {
     Symbol *own = find_symbol(checker, name, KIND(ACTION));
@@ -151,19 +156,20 @@ static void report_twice(Program *program, const Symbol *symbol, const Symbol *e
          span_place(program->arena, earlier->span));
 }
 
-static const char *const NOTATION_WORDS[] = {"", "trigger", "machine", "behavior", "graph", "dialogue", "decorator", "control", "condition", NULL};
+static const char *const NOTATION_WORDS[] = {"",         "trigger",   "machine", "behavior",  "graph",
+                                             "dialogue", "decorator", "control", "condition", NULL};
 
 Symbol *add_symbol(Program *program, SymbolKind kind, Node *node) {
     Symbol *symbol = node->symbol = new_symbol(program, kind, node->name, node->name_span);
     symbol->node = node;
     int notation = index_of_word(NOTATION_WORDS, node->word);
- symbol->notation = notation > 0 ? (Notation)notation : AS_PLAIN;
- APPEND(program->arena, program->declared[kind], symbol);
- if (kind != SYMBOL_PART && is_attachable(symbol)) APPEND(program->arena, program->declared[SYMBOL_PART], symbol);
+    symbol->notation = notation > 0 ? (Notation)notation : AS_PLAIN;
+    APPEND(program->arena, program->declared[kind], symbol);
+    if (kind != SYMBOL_PART && is_attachable(symbol)) APPEND(program->arena, program->declared[SYMBOL_PART], symbol);
     if (has_free_name(node->word) || kind == SYMBOL_SETTER || kind == SYMBOL_MEMBER) return symbol;
     Map *map = kind == SYMBOL_PROPERTY ? &program->properties : symbol->in_library ? &program->library : &program->game;
     const char *key = symbol->in_library && is_control(symbol) ? control_key(program, symbol->name) : symbol->name;
- MapEntry *entry = map_entry(program->arena, map, key, strlen(key));
+    MapEntry *entry = map_entry(program->arena, map, key, strlen(key));
     Symbol *earlier = entry->pointer;
     if (!earlier) {
         entry->pointer = symbol;
@@ -217,26 +223,30 @@ bool starts_acting(const Node *statement) {
     case NODE_ON:
     case NODE_EVERY:
     case NODE_PULSE:
- case NODE_TRANSITION:
- case NODE_DECLARATION:
- case NODE_WIRE:
- case NODE_MODIFY: return false;
+    case NODE_TRANSITION:
+    case NODE_DECLARATION:
+    case NODE_WIRE:
+    case NODE_MODIFY: return false;
     case NODE_WITH: return !statement->word;
     default: return !is_group(statement, GROUP_PASSIVE) && !is_group(statement, GROUP_ANY);
     }
 }
 
 static void share_variables(Program *program, Symbol *holder) {
-    const char *type = holder->kind == SYMBOL_SKILL ? "cast" : is_attachable(holder) ? "part" : DECLARATION_WORDS[holder->kind];
- if (holder->kind != SYMBOL_UNIT && !is_attachable(holder)) share(program, type, "tags", holder);
+    const char *type = holder->kind == SYMBOL_SKILL ? "cast"
+                       : is_attachable(holder)      ? "part"
+                                                    : DECLARATION_WORDS[holder->kind];
+    if (holder->kind != SYMBOL_UNIT && !is_attachable(holder)) share(program, type, "tags", holder);
     EACH_ITEM (parameter, holder->node->items)
         if (parameter->name) share(program, type, parameter->name, holder);
     bool leading = true;
     EACH_ITEM (statement, holder->node->body->items) {
         leading &= !starts_acting(statement);
         if (statement->kind != NODE_LET) continue;
-        if (statement->op == BINDING_KEEP && holder->kind == SYMBOL_SKILL) share(program, "known_skill", statement->name, holder);
- else if (statement->op <= BINDING_KEEP && leading) share(program, type, statement->name, holder);
+        if (statement->op == BINDING_KEEP && holder->kind == SYMBOL_SKILL)
+            share(program, "known_skill", statement->name, holder);
+        else if (statement->op <= BINDING_KEEP && leading)
+            share(program, type, statement->name, holder);
     }
 }
 
@@ -288,13 +298,16 @@ static void check_parts(Program *program, Symbol *symbol) {
     unsigned parts = PARTS[symbol->kind];
     const Checker checker = checker_for(program, symbol);
     if (same_text(node->word, "rune")) parts |= PARENT;
- if (symbol->notation == AS_CONDITION) parts &= ~(unsigned)RESULT;
+    if (symbol->notation == AS_CONDITION) parts &= ~(unsigned)RESULT;
     const char *link = symbol->kind == SYMBOL_STATE ? "is" : "for";
     if (node->left && parts & PARENT && !same_text(node->left->word ? node->left->word : "is", link))
         error_at(program->diagnostics, node->left->span, "write `%s %s`", link, node->left->name);
     const Node *extern_word = find_word(node, "extern"), *native_word = find_word(node, "native");
-    if (extern_word && symbol->kind == SYMBOL_EVENT) symbol->is_placed = true;
- else if (extern_word && symbol->kind != SYMBOL_FN && !same_text(node->word, "action")) error_at(program->diagnostics, extern_word->span, "only a fn, a condition, an action or an event can be `extern`");
+    if (extern_word && symbol->kind == SYMBOL_EVENT)
+        symbol->is_placed = true;
+    else if (extern_word && symbol->kind != SYMBOL_FN && !same_text(node->word, "action"))
+        error_at(program->diagnostics, extern_word->span,
+                 "only a fn, a condition, an action or an event can be `extern`");
     else if (extern_word)
         symbol->implementation = IN_GAME, parts &= PARAMETERS | RESULT;
     if (native_word && !symbol->in_library)
@@ -328,8 +341,9 @@ SymbolKind kind_of_word(const char *word) {
     int index = index_of_word(DECLARATION_WORDS, word);
     if (index < 0) return same_text(word, "setter") ? SYMBOL_SETTER : SYMBOL_PROPERTY;
     int notation = index_of_word(NOTATION_WORDS, word);
- if (notation > 0) return notation == AS_TRIGGER ? SYMBOL_PART : notation == AS_CONDITION ? SYMBOL_FN : SYMBOL_ACTION;
- return index <= SYMBOL_SCENARIO ? (SymbolKind)index : SYMBOL_BUFF;
+    if (notation > 0)
+        return notation == AS_TRIGGER ? SYMBOL_PART : notation == AS_CONDITION ? SYMBOL_FN : SYMBOL_ACTION;
+    return index <= SYMBOL_SCENARIO ? (SymbolKind)index : SYMBOL_BUFF;
 }
 
 static Symbol *declare(Program *program, Node *node) {
@@ -340,7 +354,7 @@ static Symbol *declare(Program *program, Node *node) {
     else
         separate_properties(program, symbol);
     if (is_live_kind(symbol->kind) || is_attachable(symbol)) share_variables(program, symbol);
- if (symbol->notation == AS_MACHINE) declare_states(program, symbol);
+    if (symbol->notation == AS_MACHINE) declare_states(program, symbol);
     if (symbol->kind == SYMBOL_RIG) declare_nodes(program, symbol);
     if (symbol->kind != SYMBOL_TALENT_TREE) return symbol;
     EACH_ITEM (talent, node->body->items) declare(program, talent)->parent = symbol;
@@ -384,7 +398,9 @@ static void declare_item(Program *program, Node *item, const Node **frame_rate) 
     const Node *extra = item->guard ? item->guard : item->weight;
     if (extra) error_at(program->diagnostics, extra->span, "a declaration cannot have `when` or `weight`");
     if (item->kind == NODE_DECLARATION && (same_text(item->word, "talent") || same_text(item->word, "node"))) {
-        error_at(program->diagnostics, item->name_span, same_text(item->word, "node") ? "a node belongs inside a `graph` or a `rig`" : "a talent belongs inside `talents name { ... }`");
+        error_at(program->diagnostics, item->name_span,
+                 same_text(item->word, "node") ? "a node belongs inside a `graph` or a `rig`"
+                                               : "a talent belongs inside `talents name { ... }`");
     } else if (item->kind == NODE_DECLARATION) {
         declare(program, item);
     } else if (item->kind == NODE_LIST && item->word) {
@@ -401,9 +417,9 @@ static void declare_item(Program *program, Node *item, const Node **frame_rate) 
         error_at(program->diagnostics, item->name_span, "there is no module `%s`", item->name);
         hint(program->diagnostics, "`std` is the only one: the files of a build see each other without `use`");
     } else if (item->kind == NODE_DO && item->body && item->value->kind == NODE_NAME) {
- Checker checker = checker_for(program, NULL);
- report_unknown_block(&checker, item);
- } else if (item->kind != NODE_ON && item->kind != NODE_EVERY) {
+        Checker checker = checker_for(program, NULL);
+        report_unknown_block(&checker, item);
+    } else if (item->kind != NODE_ON && item->kind != NODE_EVERY) {
         error_at(program->diagnostics, item->span, "expected a declaration, such as `skill name { ... }`");
         hint(program->diagnostics, item->kind == NODE_RELATION
                                        ? "a relation goes inside `relations { ... }`"

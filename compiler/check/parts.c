@@ -8,14 +8,17 @@ void share_again(Checker *checker, const Symbol *trigger) {
     bool hears = false, waits = false;
     EACH_ITEM (handler, trigger->node->body->items) {
         hears |= handler->kind == NODE_ON || handler->kind == NODE_EVERY || handler->kind == NODE_WHENEVER;
-        if (!property || property->op < 0 || handler->kind != NODE_ON || !handler->symbol || find_word(handler, "again")) continue;
+        if (!property || property->op < 0 || handler->kind != NODE_ON || !handler->symbol ||
+            find_word(handler, "again"))
+            continue;
         Node *option = new_named(checker->arena, NODE_ARGUMENT, "again", property->span);
         option->left = new_named(checker->arena, NODE_NAME, AGAIN_WORDS[property->op], property->span);
         option->op = true;
         APPEND(checker->arena, handler->words, option);
         waits |= handler->body->effects & WAITS;
     }
-    if (property && !waits) warning_at(checker->diagnostics, property->name_span, "`again` does nothing, since no handler here takes time");
+    if (property && !waits)
+        warning_at(checker->diagnostics, property->name_span, "`again` does nothing, since no handler here takes time");
     if (hears) return;
     warning_at(checker->diagnostics, trigger->span, "nothing sets this trigger off");
     hint(checker->diagnostics, "give it a handler: `on event(e) when condition { ... }`");
@@ -33,8 +36,10 @@ void attach_world_parts(Program *program) {
     for (uint32_t i = 0; i < parts->count; i++) {
         const Symbol *part = parts->items[i];
         bool listens = part->notation == AS_TRIGGER || (part->flow && part->flow->listens);
-        if (part->in_library || !whole_property(part, "world", listens && !part->is_placed && has_all_defaults(part))) continue;
-        Node *statement = new_node(program->arena, NODE_DO, part->span), *world = new_node(program->arena, NODE_NONE, part->span);
+        if (part->in_library || !whole_property(part, "world", listens && !part->is_placed && has_all_defaults(part)))
+            continue;
+        Node *statement = new_node(program->arena, NODE_DO, part->span),
+             *world = new_node(program->arena, NODE_NONE, part->span);
         statement->value = new_named(program->arena, NODE_CALL, "attach", part->span);
         world->type = &program->types.unit;
         add_argument(&checker, statement->value, world);

@@ -13,8 +13,8 @@ typedef enum SymbolKind {
     SYMBOL_BUFF, /* runes and equipment too */
     SYMBOL_PROJECTILE,
     SYMBOL_FIELD,
- SYMBOL_PART, /* triggers too. The list of these also has the actions that can be attached */
- SYMBOL_TALENT,
+    SYMBOL_PART, /* triggers too. The list of these also has the actions that can be attached */
+    SYMBOL_TALENT,
     SYMBOL_TALENT_TREE,
     SYMBOL_RIG,
     SYMBOL_ATTRIBUTE,
@@ -42,7 +42,17 @@ typedef enum SymbolKind {
 } SymbolKind;
 
 /* Which word declared a part, an action or a fn, in the order of NOTATION_WORDS. */
-typedef enum Notation { AS_PLAIN, AS_TRIGGER, AS_MACHINE, AS_BEHAVIOR, AS_GRAPH, AS_DIALOGUE, AS_DECORATOR, AS_CONTROL, AS_CONDITION } Notation;
+typedef enum Notation {
+    AS_PLAIN,
+    AS_TRIGGER,
+    AS_MACHINE,
+    AS_BEHAVIOR,
+    AS_GRAPH,
+    AS_DIALOGUE,
+    AS_DECORATOR,
+    AS_CONTROL,
+    AS_CONDITION
+} Notation;
 
 /* What a handler does when it fires while an earlier firing still runs, in the order of AGAIN_WORDS. */
 typedef enum Again { AGAIN_BESIDE, AGAIN_IGNORE, AGAIN_RESTART, AGAIN_QUEUE } Again;
@@ -89,7 +99,8 @@ typedef struct Types {
     Type error, nothing;
     Type any, buff_call, projectile_call, field_call, part_call; /* for the library's intrinsics */
     Type num, boolean, time, string, vec, unit, tags, states, cast, buff, projectile, field, part, known_skill;
-    Type unit_kind, skill, buff_kind, projectile_kind, field_kind, part_kind, talent, talent_tree, attribute, pool, state, tag;
+    Type unit_kind, skill, buff_kind, projectile_kind, field_kind, part_kind, talent, talent_tree, attribute, pool,
+        state, tag;
     Map lists;
 } Types;
 
@@ -112,11 +123,11 @@ typedef enum Intrinsic {
     INTRINSIC_LAUNCH,
     INTRINSIC_PLACE,
     INTRINSIC_ATTACH,
- INTRINSIC_NEXT_STEP,
- INTRINSIC_CHILD,
- INTRINSIC_CHILD_COUNT,
- INTRINSIC_SCORE,
- INTRINSIC_CELLS /* its arguments, side by side */
+    INTRINSIC_NEXT_STEP,
+    INTRINSIC_CHILD,
+    INTRINSIC_CHILD_COUNT,
+    INTRINSIC_SCORE,
+    INTRINSIC_CELLS /* its arguments, side by side */
 } Intrinsic;
 
 /* These run in place, so the VM has no such hooks. */
@@ -135,26 +146,27 @@ struct Symbol {
     /* Also an enum's members, an attribute's inputs, a shared variable's holders, and a rig's nodes and motions. */
     Symbols parameters, variables;
     struct Talent *talent;
- Symbol *machine; /* of one of its states */
- struct Flow *flow; /* of a graph */
- struct FlowNode *flow_node; /* of the variable that names it */
- Notation notation;
+    Symbol *machine;            /* of one of its states */
+    struct Flow *flow;          /* of a graph */
+    struct FlowNode *flow_node; /* of the variable that names it */
+    Notation notation;
     Symbol *fixed_scope; /* what its properties can see */
     Nodes properties;
     Implementation implementation;
     uint32_t number; /* the opcode, native, intrinsic, role, enum member's value, or a state's place in its machine */
- uint32_t last; /* the place of a state's last descendant */
+    uint32_t last;   /* the place of a state's last descendant */
     Progress signed_off, head, body;
     unsigned effects;
     uint32_t height; /* how deep a pass may recurse through it and what it calls */
     Binding binding;
     bool in_library, is_used, in_loop, is_event, is_handled;
- bool is_asked; /* an event; or an action, with a `var` parameter */
-    bool is_tuned; /* a `param` that some modifier changes */
- bool is_placed; /* a part that some script attaches or runs; a state that a transition leads to; an event that is raised */
- bool keeps; /* it has a `keep` of its own, or runs a node that has */
- bool reads_scores; /* a control that looks at its children's guards and weights */
- bool outlives; /* a machine with a transition on `died` */
+    bool is_asked;     /* an event; or an action, with a `var` parameter */
+    bool is_tuned;     /* a `param` that some modifier changes */
+    bool is_placed;    /* a part that some script attaches or runs; a state that a transition leads to; an event that is
+                          raised */
+    bool keeps;        /* it has a `keep` of its own, or runs a node that has */
+    bool reads_scores; /* a control that looks at its children's guards and weights */
+    bool outlives;     /* a machine with a transition on `died` */
 
     /* Lowering fills these. */
     uint32_t id;
@@ -162,8 +174,8 @@ struct Symbol {
     bool in_slot;
     uint32_t index;
     const ct_value *cells; /* of a constant */
- struct Function *home; /* where a part's variable is when the part is attached */
- uint32_t home_index;
+    struct Function *home; /* where a part's variable is when the part is attached */
+    uint32_t home_index;
 };
 
 typedef struct Requirement {
@@ -198,7 +210,7 @@ typedef struct Program {
     ARRAY(RelationCell) cells; /* parents resolved, by arriving state */
     double frame_rate;
     bool uses_library, is_reactive;
- uint32_t expansions;
+    uint32_t expansions;
     bool starts_in_script; /* see CompileOptions */
     uint32_t depth;
 } Program;
@@ -218,19 +230,34 @@ bool kind_has_property(SymbolKind kind, const char *name);
 /* Whether a statement of a buff or a unit belongs to its script rather than to setting it up. */
 bool starts_acting(const Node *statement);
 
+/* Whether a statement has a way out of its block, other than failing. */
+bool may_leave(const Node *node);
+
 /* Whether it has variables that can be reached through a handle. */
 static inline bool is_live_kind(SymbolKind kind) { return kind <= SYMBOL_PART; }
 
-static inline bool is_attachable(const Symbol *symbol) { return symbol->kind == SYMBOL_PART || (symbol->notation >= AS_MACHINE && symbol->notation <= AS_DIALOGUE); }
-static inline bool is_control(const Symbol *symbol) { return symbol->notation == AS_DECORATOR || symbol->notation == AS_CONTROL; }
+static inline bool is_attachable(const Symbol *symbol) {
+    return symbol->kind == SYMBOL_PART || (symbol->notation >= AS_MACHINE && symbol->notation <= AS_DIALOGUE);
+}
+static inline bool is_control(const Symbol *symbol) {
+    return symbol->notation == AS_DECORATOR || symbol->notation == AS_CONTROL;
+}
 
 /* Whether a node's code is made anew at each use, inside that of its caller. */
-static inline bool is_expanded(const Symbol *symbol) { return is_control(symbol) || symbol->keeps || (symbol->is_asked && symbol->kind == SYMBOL_ACTION); }
-static inline bool is_substate(const Node *node) { return node->kind == NODE_DECLARATION && node->symbol && node->symbol->machine; }
-static inline bool is_completion(const Node *node) { return node->kind == NODE_ON && !node->symbol && node->op > HOOK_ENTER; }
+static inline bool is_expanded(const Symbol *symbol) {
+    return is_control(symbol) || symbol->keeps || (symbol->is_asked && symbol->kind == SYMBOL_ACTION);
+}
+static inline bool is_substate(const Node *node) {
+    return node->kind == NODE_DECLARATION && node->symbol && node->symbol->machine;
+}
+static inline bool is_completion(const Node *node) {
+    return node->kind == NODE_ON && !node->symbol && node->op > HOOK_ENTER;
+}
 
 /* Whether a state lies below another. NULL stands for the whole machine. */
-static inline bool is_below(const Symbol *state, const Symbol *outer) { return !outer || (state->number > outer->number && state->number <= outer->last); }
+static inline bool is_below(const Symbol *state, const Symbol *outer) {
+    return !outer || (state->number > outer->number && state->number <= outer->last);
+}
 
 /* Whether a transition to a state that is active leaves it and enters it again. */
 bool reenters(const Symbol *target, const Symbol *source);
@@ -248,6 +275,7 @@ static inline bool is_comparison(int op) { return op >= OPERATOR_EQUAL && op <= 
 static inline bool is_group(const Node *node, Group group) {
     return node->kind == NODE_GROUP && node->op == (int)group;
 }
+static inline bool is_reactive(const Node *node) { return node->kind == NODE_GROUP && find_word(node, "reactive"); }
 static inline bool is_intrinsic(const Node *node, Intrinsic intrinsic) {
     return node->kind == NODE_CALL && node->symbol && node->symbol->implementation == BY_INTRINSIC &&
            node->symbol->number == intrinsic;

@@ -22,8 +22,8 @@ typedef struct Property {
     Form form;
     size_t type;
     const char *const *choices;
-    unsigned names; /* kinds of symbol */
- unsigned notations; /* if it is for only some */
+    unsigned names;     /* kinds of symbol */
+    unsigned notations; /* if it is for only some */
 } Property;
 
 #define OF(member) .type = offsetof(Types, member)
@@ -37,7 +37,7 @@ static const Property PROPERTIES[] = {
     {SYMBOL_UNIT, "slots", .form = WHOLE},
     {SYMBOL_UNIT, "talents", NAMES, .names = KIND(TALENT_TREE) | KIND(TALENT)},
     {SYMBOL_UNIT, "grants", .form = HELD},
- {SYMBOL_UNIT, "parts", .form = HELD},
+    {SYMBOL_UNIT, "parts", .form = HELD},
     {SYMBOL_UNIT, "radius", CONSTANT, OF(num)},
     {SYMBOL_UNIT, "rig", NAME, .names = KIND(RIG)},
     {SYMBOL_SKILL, "target", CHOICE, AMONG("none", "enemy", "ally", "any", "self", "point", "direction")},
@@ -87,15 +87,15 @@ static const Property PROPERTIES[] = {
     {SYMBOL_FIELD, "duration", .form = ARGUMENT},
     {SYMBOL_FIELD, "tags", NAMES, .names = KIND(TAG)},
     {SYMBOL_PART, "parts", .form = HELD},
- {SYMBOL_PART, "skills", .form = HELD},
- {SYMBOL_PART, "world", FLAG, OF(boolean)},
- {SYMBOL_PART, "enabled", FLAG, OF(boolean)},
- {SYMBOL_PART, "after_death", FLAG, OF(boolean)},
- {SYMBOL_PART, "clock", CHOICE, AMONG("unit", "world")},
- {SYMBOL_PART, "again", CHOICE, .choices = AGAIN_WORDS, .notations = 1U << AS_TRIGGER},
- {SYMBOL_PART, "reenter", FLAG, OF(boolean), .notations = 1U << AS_MACHINE},
- {SYMBOL_PART, "interval", CONSTANT, OF(time), .notations = 1U << AS_BEHAVIOR},
-{SYMBOL_TALENT, "ranks", .form = WHOLE},
+    {SYMBOL_PART, "skills", .form = HELD},
+    {SYMBOL_PART, "world", FLAG, OF(boolean)},
+    {SYMBOL_PART, "enabled", FLAG, OF(boolean)},
+    {SYMBOL_PART, "after_death", FLAG, OF(boolean)},
+    {SYMBOL_PART, "clock", CHOICE, AMONG("unit", "world")},
+    {SYMBOL_PART, "again", CHOICE, .choices = AGAIN_WORDS, .notations = 1U << AS_TRIGGER},
+    {SYMBOL_PART, "reenter", FLAG, OF(boolean), .notations = 1U << AS_MACHINE},
+    {SYMBOL_PART, "interval", CONSTANT, OF(time), .notations = 1U << AS_BEHAVIOR},
+    {SYMBOL_TALENT, "ranks", .form = WHOLE},
     {SYMBOL_TALENT, "cost", .form = WHOLE},
     {SYMBOL_TALENT, "tier", .form = WHOLE},
     {SYMBOL_TALENT, "requires", .form = NEEDS},
@@ -112,8 +112,8 @@ static const Property PROPERTIES[] = {
     {SYMBOL_POOL, "min", FORMULA, OF(num)},
     {SYMBOL_POOL, "max", FORMULA, OF(num)},
     {SYMBOL_STATE, "blocks", NAMES, .names = KIND(TAG)},
- {SYMBOL_STATE, "final", FLAG, OF(boolean), .notations = 1U << AS_MACHINE},
- {SYMBOL_STATE, "reenter", FLAG, OF(boolean), .notations = 1U << AS_MACHINE},
+    {SYMBOL_STATE, "final", FLAG, OF(boolean), .notations = 1U << AS_MACHINE},
+    {SYMBOL_STATE, "reenter", FLAG, OF(boolean), .notations = 1U << AS_MACHINE},
     {SYMBOL_EVENT, "log", CONSTANT, OF(string)},
     {SYMBOL_EVENT, "asked", FLAG, OF(boolean)},
     {SYMBOL_CLIP, "body", FLAG, OF(boolean)},
@@ -150,7 +150,9 @@ Node *only_value(Checker *checker, const Node *property) {
 
 bool is_held_property(const Node *statement, SymbolKind inside) {
     return statement->kind == NODE_PROPERTY &&
-           (same_text(statement->name, "grants") || same_text(statement->name, "parts") || (same_text(statement->name, "skills") && inside == SYMBOL_PART) || (same_text(statement->name, "states") && inside != SYMBOL_BUFF));
+           (same_text(statement->name, "grants") || same_text(statement->name, "parts") ||
+            (same_text(statement->name, "skills") && inside == SYMBOL_PART) ||
+            (same_text(statement->name, "states") && inside != SYMBOL_BUFF));
 }
 
 void hold_instead(Checker *checker, Node *property) {
@@ -293,7 +295,8 @@ static const Property *find_rule(SymbolKind kind, const char *name) {
 
 static bool is_rule_for(const Property *rule, const Symbol *declaration) {
     Notation notation = declaration->machine ? AS_MACHINE : declaration->notation;
-    return rule->owner == (is_attachable(declaration) ? SYMBOL_PART : declaration->kind) && (!rule->notations || rule->notations >> notation & 1);
+    return rule->owner == (is_attachable(declaration) ? SYMBOL_PART : declaration->kind) &&
+           (!rule->notations || rule->notations >> notation & 1);
 }
 
 static const Property *rule_for(const Symbol *declaration, const char *name) {
@@ -357,7 +360,8 @@ static void check_property(Checker *checker, const Symbol *declaration, Node *pr
         hint(checker->diagnostics, "declare it first: `attribute %s = 0`", property->name);
     else if (declaration->kind == SYMBOL_SKILL && find_symbol(checker, property->name, KIND(POOL)))
         hint(checker->diagnostics, "write `cost %s: ...`", property->name);
-    else if ((declaration->kind == SYMBOL_BUFF || is_attachable(declaration)) && find_symbol(checker, property->name, KIND(ATTRIBUTE)))
+    else if ((declaration->kind == SYMBOL_BUFF || is_attachable(declaration)) &&
+             find_symbol(checker, property->name, KIND(ATTRIBUTE)))
         hint(checker->diagnostics, "write `modify %s += ...`", property->name);
     else if (*known)
         hint(checker->diagnostics, "its properties are: %s", known);
@@ -428,7 +432,7 @@ void check_properties(Checker *checker, Symbol *declaration) {
                 error_at(checker->diagnostics, property->name_span, "`%s` is given twice", property->name);
     }
     Node *value = declaration->node->value;
- bool is_pool = declaration->kind == SYMBOL_POOL;
+    bool is_pool = declaration->kind == SYMBOL_POOL;
     if (value && (is_pool || declaration->kind == SYMBOL_ATTRIBUTE))
         check_formula(checker, value, &checker->types->num, false, declaration->name);
     if (is_pool && !find_property(declaration, "max"))

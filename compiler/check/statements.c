@@ -77,18 +77,21 @@ void check_binding(Checker *checker, Node *let) {
     let->symbol->node = let;
     let->symbol->effects = let->effects;
     if (let->op >= BINDING_KEEP) let->effects = 0;
- if (let->op == BINDING_KEEP && checker->declaration && checker->declaration->kind != SYMBOL_SKILL) checker->declaration->keeps = true;
+    if (let->op == BINDING_KEEP && checker->declaration && checker->declaration->kind != SYMBOL_SKILL)
+        checker->declaration->keeps = true;
 }
 
 static void check_let(Checker *checker, Node *let) {
     const Symbol *holder = checker->declaration;
- bool may_keep = holder && (holder->kind == SYMBOL_ACTION || holder->kind == SYMBOL_PART);
- bool is_fixed = (let->op == BINDING_KEEP && !may_keep) || let->op == BINDING_PARAM;
-if (let->symbol) { /* it was checked with the head of its declaration */
+    bool may_keep = holder && (holder->kind == SYMBOL_ACTION || holder->kind == SYMBOL_PART);
+    bool is_fixed = (let->op == BINDING_KEEP && !may_keep) || let->op == BINDING_PARAM;
+    if (let->symbol) { /* it was checked with the head of its declaration */
         if (!is_fixed) checker->scope = let->symbol;
         return;
     }
-    if (is_fixed) error_at(checker->diagnostics, let->span, "`%s` belongs directly in a skill%s", BINDING_WORDS[let->op], let->op == BINDING_KEEP ? ", or in an action, a behavior or a control" : "");
+    if (is_fixed)
+        error_at(checker->diagnostics, let->span, "`%s` belongs directly in a skill%s", BINDING_WORDS[let->op],
+                 let->op == BINDING_KEEP ? ", or in an action, a behavior or a control" : "");
     check_binding(checker, let);
 }
 
@@ -139,8 +142,8 @@ static void check_assignment(Checker *checker, Node *assign) {
 static void check_do(Checker *checker, Node *statement) {
     Node *value = statement->value;
     const Symbol *named = find_symbol(checker, value->name ? value->name : "", KIND(FN));
- if (named && named->notation == AS_CONDITION && value->kind == NODE_NAME) value->kind = NODE_CALL;
- call_if_callable(checker, value, KIND(ACTION) | KIND(TIMELINE) | KIND(CLIP));
+    if (named && named->notation == AS_CONDITION && value->kind == NODE_NAME) value->kind = NODE_CALL;
+    call_if_callable(checker, value, KIND(ACTION) | KIND(TIMELINE) | KIND(CLIP));
     if (value->kind == NODE_NAME) {
         Suggestion suggestion = {.typed = value->name};
         for (const char *const *word = STATEMENT_WORDS; *word; word++) offer_name(&suggestion, *word);
@@ -158,10 +161,10 @@ static void check_do(Checker *checker, Node *statement) {
     if (type == &checker->types->error) return;
     if (callee && is_node(callee)) {
         statement->effects |= callee->effects & FAILS;
- } else if (callee && callee->notation == AS_CONDITION) {
- statement->kind = NODE_CHECK;
- statement->effects |= FAILS;
- } else if (callee && callee->kind == SYMBOL_EVENT) {
+    } else if (callee && callee->notation == AS_CONDITION) {
+        statement->kind = NODE_CHECK;
+        statement->effects |= FAILS;
+    } else if (callee && callee->kind == SYMBOL_EVENT) {
         error_at(checker->diagnostics, value->span, "this makes an event, but does not raise it");
         hint(checker->diagnostics, callee->is_asked ? "write `ask(%s(...))`" : "write `emit %s(...)`", callee->name);
     } else if (type->width && !(value->effects & (WRITES | ROLLS)) &&
@@ -244,11 +247,11 @@ static bool breaks(const Node *node) {
 
 static void check_loop(Checker *checker, Node *loop) {
     Checker inner = loop->word ? detached(checker) : *checker;
- inner.in_loop = true;
- inner.can_break = !loop->word;
- inner.can_return &= !loop->word;
- if (loop->word) loop->effects |= NESTS | RUNS | WAITS;
- Node *over = loop->value;
+    inner.in_loop = true;
+    inner.can_break = !loop->word;
+    inner.can_return &= !loop->word;
+    if (loop->word) loop->effects |= NESTS | RUNS | WAITS;
+    Node *over = loop->value;
     if (loop->kind == NODE_WHILE) {
         check_condition(checker, over);
         loop->op = breaks(loop->body);
@@ -271,7 +274,8 @@ static void check_loop(Checker *checker, Node *loop) {
 }
 
 void report_not_a_child(Checker *checker, const Node *child, const char *parent) {
-    error_at(checker->diagnostics, child->span, "each statement of a `%s` is one of its children, and this cannot be one", parent);
+    error_at(checker->diagnostics, child->span,
+             "each statement of a `%s` is one of its children, and this cannot be one", parent);
     hint(checker->diagnostics, "move it before the `%s`, or put it in a `sequence { ... }`", parent);
 }
 
@@ -292,7 +296,7 @@ static void check_choices(Checker *checker, Node *group) {
             forbid(checker, child->guard, WAITS | RUNS, "the guard of a choice");
         if (child->effects & HOLDS || child->kind == NODE_LET) {
             report_not_a_child(checker, child, GROUP_WORDS[group->op]);
-} else if (certain ||
+        } else if (certain ||
                    (weight && weight->kind == NODE_NUMBER && weight->number == 0 && !weight->span.source->grid)) {
             warning_at(checker->diagnostics, child->span, "this can never be reached");
             hint(checker->diagnostics, !certain     ? "its weight is 0"
@@ -328,8 +332,13 @@ void check_children(Checker *checker, Node *block, const char *parent, bool take
 
 static void check_group(Checker *checker, Node *group) {
     allow_words(checker, group,
-                group->op == GROUP_SEQUENCE ? (const char *const[]){"loop", "atomic", "reactive", NULL} : group->op == GROUP_SELECTOR ? (const char *const[]){"reactive", NULL} : (const char *const[]){NULL});
- if (group->op <= GROUP_SELECTOR && find_word(group, "reactive")) { check_reactive(checker, group); return; }
+                group->op == GROUP_SEQUENCE   ? (const char *const[]){"loop", "atomic", "reactive", NULL}
+                : group->op == GROUP_SELECTOR ? (const char *const[]){"reactive", NULL}
+                                              : (const char *const[]){NULL});
+    if (group->op <= GROUP_SELECTOR && find_word(group, "reactive")) {
+        check_reactive(checker, group);
+        return;
+    }
     Checker inner = group->op == GROUP_SEQUENCE ? *checker : detached(checker);
     unsigned passed_on = ~(unsigned)BRANCHES;
     switch ((Group)group->op) {
@@ -355,8 +364,11 @@ static void check_group(Checker *checker, Node *group) {
         hoist_handlers(group->body);
         passed_on = 0;
         break;
-    case GROUP_ANY: error_at(checker->diagnostics, group->name_span, "`any` belongs directly in a machine, or in a state that has states"); break;
- case GROUP_RELATIONS:
+    case GROUP_ANY:
+        error_at(checker->diagnostics, group->name_span,
+                 "`any` belongs directly in a machine, or in a state that has states");
+        break;
+    case GROUP_RELATIONS:
         error_at(checker->diagnostics, group->name_span, "`relations` belongs at the top of a file");
         break;
     default:
@@ -392,7 +404,8 @@ static void check_wait(Checker *checker, Node *wait) {
 static void report_misplaced(const Checker *checker, Node *statement) {
     const char *problem = statement->kind == NODE_CLIP || statement->kind == NODE_TRACK
                               ? "clips and tracks belong directly in a `timeline`"
-                          : statement->kind == NODE_WIRE ? "a wire belongs directly in a `graph`" : statement->kind == NODE_PROPERTY ? "a property belongs directly in its declaration"
+                          : statement->kind == NODE_WIRE     ? "a wire belongs directly in a `graph`"
+                          : statement->kind == NODE_PROPERTY ? "a property belongs directly in its declaration"
                           : statement->kind == NODE_DECLARATION || statement->kind == NODE_USE
                               ? "a declaration belongs at the top of a file"
                               : "these words do not make a statement";
@@ -405,11 +418,9 @@ static bool check_parts(Checker *checker, Node *statement) {
     switch (statement->kind) {
     case NODE_LET: check_let(checker, statement); return false;
     case NODE_ASSIGN: check_assignment(checker, statement); return true;
-    case NODE_DO:
- (statement->body ? check_control : check_do)(checker, statement);
- return !statement->body;
- case NODE_GOTO: check_goto(checker, statement); return false;
- case NODE_TRANSITION: check_transition(checker, statement); return false;
+    case NODE_DO: (statement->body ? check_control : check_do)(checker, statement); return !statement->body;
+    case NODE_GOTO: check_goto(checker, statement); return false;
+    case NODE_TRANSITION: check_transition(checker, statement); return false;
     case NODE_WORD: check_word(checker, statement); return true;
     case NODE_RETURN: check_return(checker, statement); return true;
     case NODE_WHILE:
@@ -471,8 +482,9 @@ void check_block(const Checker *outer, Node *block) {
         if (is_skill && is_group(statement, GROUP_PASSIVE)) statement->word = "passive";
         check_statement(&checker, statement);
         if (statement->kind == NODE_LET)
-            report_redeclared(&checker, statement,
-                              is_skill && (statement->op == BINDING_KEEP || statement->op == BINDING_PARAM) ? NULL : outer->scope);
+            report_redeclared(
+                &checker, statement,
+                is_skill && (statement->op == BINDING_KEEP || statement->op == BINDING_PARAM) ? NULL : outer->scope);
         if (previous && never_ends(previous) && statement->kind != NODE_ON && statement->kind != NODE_TRANSITION)
             warning_at(checker.diagnostics, statement->span, "this can never be reached");
         block->effects |= statement->effects & ~(unsigned)HOLDS;
@@ -488,7 +500,9 @@ static bool mentions(const Node *node, const Symbol *variable) {
 }
 
 static bool may_pass(const Node *handler, const Node *earlier) {
-    if (handler->kind == NODE_TRANSITION ? !starts_acting(earlier) : earlier->kind == NODE_ON && (earlier->symbol || earlier->op != HOOK_ENTER)) return false;
+    if (handler->kind == NODE_TRANSITION ? !starts_acting(earlier)
+                                         : earlier->kind == NODE_ON && (earlier->symbol || earlier->op != HOOK_ENTER))
+        return false;
     if (earlier->kind == NODE_WAIT_EVENT && earlier->items.count)
         return !mentions(handler, earlier->items.items[0]->symbol);
     return earlier->kind != NODE_LET || !mentions(handler, earlier->symbol);

@@ -24,8 +24,8 @@ static const struct {
     TYPE(buff, "buff", LIVE, UNIT),
     TYPE(projectile, "projectile", LIVE, UNIT),
     TYPE(field, "field", LIVE, UNIT),
- TYPE(part, "part", LIVE, UNIT),
- TYPE(part_kind, "part_kind", REFERENCE, PART),
+    TYPE(part, "part", LIVE, UNIT),
+    TYPE(part_kind, "part_kind", REFERENCE, PART),
     TYPE(known_skill, "known_skill", LIVE, UNIT),
     TYPE(unit_kind, "unit_kind", REFERENCE, UNIT),
     TYPE(skill, "skill", REFERENCE, SKILL),
@@ -54,7 +54,7 @@ void init_types(Program *program, uint32_t tag_cells) {
     types->projectile_call = (Type){.name = "projectile", .refers = SYMBOL_PROJECTILE};
     types->field_call = (Type){.name = "field", .refers = SYMBOL_FIELD};
     types->part_call = (Type){.name = "part", .refers = SYMBOL_PART};
- types->tags.width = tag_cells;
+    types->tags.width = tag_cells;
     types->vec.width = 0;
     static const char *const AXES[] = {"x", "y", "z"};
     for (size_t i = 0; i < COUNT_OF(AXES); i++)
@@ -139,7 +139,8 @@ Type *resolve_type(Checker *checker, const Node *written) {
     if (checker->in_library)
         return same_text(written->name, "buff_call")         ? &types->buff_call
                : same_text(written->name, "projectile_call") ? &types->projectile_call
-               : same_text(written->name, "part_call") ? &types->part_call : same_text(written->name, "field_call") ? &types->field_call
+               : same_text(written->name, "part_call")       ? &types->part_call
+               : same_text(written->name, "field_call")      ? &types->field_call
                                                              : &types->any;
     for (size_t i = 0; i < COUNT_OF(BUILT_IN); i++) offer_name(&suggestion, BUILT_IN[i].name);
     offer_symbols(checker, &suggestion, kinds);

@@ -77,8 +77,7 @@ void lower_clip(const Lowerer *lowerer, const Node *call, uint32_t op, bool for_
 
 static void lower_node_call(const Lowerer *lowerer, const Node *call, uint32_t to) {
     Symbol *callee = call->symbol;
-    bool can_be_let_go =
-        callee->kind == SYMBOL_ACTION && callee->implementation == IN_SCRIPT && callee->effects & WAITS;
+    bool can_be_let_go = hears_letting_go(callee);
     uint32_t width, arguments = lower_arguments(lowerer, call->items, can_be_let_go, &width);
     if (can_be_let_go && lowerer->on_let_go.function && lowerer->looped)
         emit_copy(lowerer, arguments + width - 1, read_variable(lowerer, lowerer->looped), 1);
@@ -193,6 +192,14 @@ static void lower_intrinsic(const Lowerer *lowerer, const Node *call, uint32_t t
     case INTRINSIC_APPLY: lower_apply(lowerer, call, to, false); break;
     case INTRINSIC_LAUNCH:
     case INTRINSIC_PLACE: lower_launch(lowerer, call, to, false); break;
+    case INTRINSIC_ATTACH: lower_attach(lowerer, call, to, false); break;
+    case INTRINSIC_CHILD:
+    case INTRINSIC_CHILD_COUNT:
+    case INTRINSIC_SCORE: lower_control_intrinsic(lowerer, call, to); break;
+    case INTRINSIC_NEXT_STEP:
+        emit(lowerer, OP_WAIT_STEP, 0, 0, 0, 0);
+        emit_constant(lowerer, to, (ct_value){.bits = 1});
+        break;
     case INTRINSIC_LEVELS: lower_levels(lowerer, call, to); break;
     case INTRINSIC_CHOOSE: lower_choose(lowerer, call, to); break;
     case INTRINSIC_EMIT: lower_emit(lowerer, first); break;
@@ -225,8 +232,8 @@ void lower_call(const Lowerer *lowerer, const Node *call, uint32_t to) {
         emit_zeros(lowerer, at, to + call->type->width - at);
         return;
     }
-    if (is_node(callee)) {
-        lower_node_call(lowerer, call, to);
+    if (is_node(callee) && callee->implementation != BY_INTRINSIC) {
+        (is_expanded(callee) ? lower_expanded_call : lower_node_call)(lowerer, call, to);
         return;
     }
     if (callee->kind == SYMBOL_CLIP) {

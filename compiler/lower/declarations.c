@@ -6,13 +6,14 @@ static void allocate_parameters(const Lowerer *lowerer, const Symbols *parameter
 }
 
 static void lower_action(Lowerer *lowerer, const Symbol *action) {
-    if (action->effects & WAITS) {
+    lowerer->nest.may_be_led = true;
+    if (hears_letting_go(action)) {
         lowerer->function->flags |= CT_FUNCTION_TAKES_BODY;
         lowerer->looped = hidden_variable(lowerer, &lowerer->program->types.boolean);
         lowerer->on_let_go = exit_with(lowerer, OUTCOME_LET_GO);
         allocate_parameter(lowerer, lowerer->looped);
     }
-    lower_statements(lowerer, action->node->body->items, action->effects);
+    lower_node_body(lowerer, action, action->node->body->items, false);
 }
 
 Function *function_of(const Lowerer *outer, Symbol *symbol) {
@@ -83,6 +84,15 @@ static bool has_statement(Nodes statements, NodeKind kind) {
     return false;
 }
 
+/* A unit acts only when all that are spawned at its instant exist. */
+static void start_with_its_instant(const Lowerer *root, Nodes statements, Span span) {
+    if (!statements.count) return;
+    Lowerer script = begin_nested(root, CT_FUNCTION_FRAME, span);
+    emit(&script, OP_AWAIT_START, 0, 0, 0, 0);
+    lower_lasting(&script, statements);
+    emit(root, OP_START, 0, 0, 0, finish_and_add(&script));
+}
+
 static void lower_setup(const Lowerer *root, const Symbol *declaration, Nodes setup, Nodes script) {
     Lowerer inner = *root;
     bool ends_with_pulses = declaration->kind == SYMBOL_FIELD && !find_property(declaration, "duration") &&
@@ -95,7 +105,7 @@ static void lower_setup(const Lowerer *root, const Symbol *declaration, Nodes se
         inner.last_pulse = last;
     }
     lower_statements(&inner, setup, NESTS);
-    start_lasting(root, script, declaration->span);
+    (declaration->kind == SYMBOL_UNIT ? start_with_its_instant : start_lasting)(root, script, declaration->span);
     if (!ends_with_pulses) return;
     uint32_t arguments = ask_native(root, NATIVE_SELF);
     read_variable(root, inner.last_pulse);
@@ -106,12 +116,19 @@ static void lower_setup(const Lowerer *root, const Symbol *declaration, Nodes se
 /* The root of a buff, a unit or the like only sets things up, as its timer is the buff's own and a dormant buff must
  * not act. The rest is a task below it. */
 static uint32_t lower_root(Lowerer *root, Symbol *declaration) {
-    Nodes setup = {0}, script = {0};
+    Nodes setup = {0}, parts = {0}, script = {0};
     bool leading = true;
     EACH_ITEM (statement, declaration->node->body->items) {
         leading &= !starts_acting(statement);
-        Nodes *part = leading && !is_hook(statement, HOOK_ENTER) ? &setup : &script;
-        APPEND(root->arena, *part, statement);
+        bool lists_parts =
+            statement->kind == NODE_WITH && same_text(statement->word, "parts") && declaration->kind == SYMBOL_UNIT;
+        Nodes *list = !leading || is_hook(statement, HOOK_ENTER) ? &script : lists_parts ? &parts : &setup;
+        APPEND(root->arena, *list, statement);
+    }
+    /* A unit's parts may read its variables, and are not held: they outlast its death. */
+    EACH_ITEM (statement, parts) {
+        statement->op = true;
+        APPEND(root->arena, setup, statement);
     }
     lower_setup(root, declaration, setup, script);
     emit(root, OP_STAY, 0, 0, 0, 0);
@@ -170,15 +187,16 @@ void lower_unit(const Lowerer *top, Symbol *unit) {
     add_row(top->builder, CT_TABLE_UNITS, &row);
 }
 
-static RowSpan lower_defaults(const Lowerer *top, const Symbol *buff) {
-    ct_value *cells = NEW_ARRAY(top->arena, ct_value, buff->signature->width);
-    for (uint32_t i = 0; i < buff->signature->fields.count; i++) {
-        const Field *field = &buff->signature->fields.items[i];
+RowSpan lower_defaults(const Lowerer *top, const Symbol *declaration) {
+    const Type *signature = declaration->signature;
+    ct_value *cells = NEW_ARRAY(top->arena, ct_value, signature->width);
+    for (uint32_t i = 0; i < signature->fields.count; i++) {
+        const Field *field = &signature->fields.items[i];
         const ct_value *value = field->node->value ? try_constant(top, field->node->value) : NULL;
         if (!value) return (RowSpan){0, 0};
         for (uint32_t cell = 0; cell < field->type->width; cell++) cells[field->offset + cell] = value[cell];
     }
-    return add_constants(top->builder, cells, buff->signature->width);
+    return add_constants(top->builder, cells, signature->width);
 }
 
 void lower_buff(const Lowerer *top, Symbol *buff) {
@@ -269,8 +287,7 @@ static uint32_t lower_cast(const Lowerer *known, Symbol *skill) {
 
 /* They start whenever the skill becomes usable, and the VM closes them when it no longer is. */
 static void lower_passives(const Lowerer *known, const Symbol *skill) {
-    Lowerer routine = begin_handler(known, skill->span);
-    allocate_parameter(&routine, hidden_variable(known, &known->program->types.num));
+    Lowerer routine = begin_hook(known, skill->span);
     EACH_ITEM (statement, skill->node->body->items) {
         if (!is_group(statement, GROUP_PASSIVE)) continue;
         Target skipped = new_label(&routine);
@@ -283,7 +300,7 @@ static void lower_passives(const Lowerer *known, const Symbol *skill) {
 
 /* The frame for what outlasts a cast, if the skill has any such thing. */
 static Lowerer begin_known(const Lowerer *top, const Symbol *skill) {
-    Lowerer known = *top;
+    Lowerer known = skill->keeps ? begin_top(top, CT_FUNCTION_FRAME, skill->name, skill->span) : *top;
     bool has_passive = false;
     EACH_ITEM (statement, skill->node->body->items) {
         bool keeps = statement->kind == NODE_LET && statement->op == BINDING_KEEP;

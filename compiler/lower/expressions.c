@@ -200,7 +200,9 @@ static void lower_name(const Lowerer *lowerer, const Node *node, uint32_t to) {
         if (!symbol->cells) symbol->cells = require_constant(lowerer, symbol->node->value);
         for (uint32_t i = 0; i < node->type->width; i++) emit_constant(lowerer, to + i, symbol->cells[i]);
     } else if (symbol->kind == SYMBOL_VARIABLE && symbol->binding == BINDING_PARAM) {
-        lower_tuned(lowerer, symbol->node->value, symbol->name, symbol->is_tuned, to);
+        /* Each reading is a copy, so values that read each other can make any amount of code. */
+        if (lowerer->function->ops.count <= MOST_OPS)
+            lower_tuned(lowerer, symbol->node->value, symbol->name, symbol->is_tuned, to);
     } else if (symbol->kind == SYMBOL_VARIABLE) {
         emit_copy(lowerer, to, read_variable(lowerer, symbol), node->type->width);
     } else if (node->type->kind == CT_TYPE_TAGS) {

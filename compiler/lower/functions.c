@@ -41,6 +41,8 @@ Lowerer begin_nested(const Lowerer *outer, uint32_t flags, Span span) {
                                             .outer = frame_of(outer)});
     inner.track = outer->track;
     inner.actor = outer->actor;
+    inner.nest = outer->nest;
+    if (!(flags & CT_FUNCTION_FRAME)) inner.nest.can_stay = inner.nest.may_be_led = false;
     if (depth_of(&inner, NULL) > CT_MAX_FRAME_DEPTH && depth_of(outer, NULL) == CT_MAX_FRAME_DEPTH)
         error_at(outer->program->diagnostics, span, "scopes are nested more than %d deep here", CT_MAX_FRAME_DEPTH);
     return inner;
@@ -92,6 +94,13 @@ uint32_t constant(const Lowerer *lowerer, ct_value value) {
     uint32_t to = reserve(lowerer, 1);
     emit_constant(lowerer, to, value);
     return to;
+}
+
+uint32_t number(const Lowerer *lowerer, uint32_t value) { return constant(lowerer, (ct_value){.num = value}); }
+
+uint32_t holds_number(const Lowerer *lowerer, const Symbol *variable, uint32_t value) {
+    uint32_t held = read_variable(lowerer, variable);
+    return operate(lowerer, OP_SAME, held, number(lowerer, value));
 }
 
 uint32_t operate(const Lowerer *lowerer, uint32_t op, uint32_t b, uint32_t c) {
@@ -160,7 +169,11 @@ Function *finish(Lowerer *lowerer) {
 uint32_t finish_and_add(Lowerer *lowerer) { return add_function(lowerer->builder, finish(lowerer)); }
 
 uint32_t emit_run(const Lowerer *lowerer, const Function *node, uint32_t arguments) {
-    emit(lowerer, OP_RUN, 0, arguments, node->parameters, node->id);
+    return emit_run_from(lowerer, node, arguments, 0);
+}
+
+uint32_t emit_run_from(const Lowerer *lowerer, const Function *node, uint32_t arguments, uint32_t depth) {
+    emit(lowerer, OP_RUN, depth, arguments, node->parameters, node->id);
     lowerer->function->flags |= node->flags & CT_FUNCTION_WAITS;
     uint32_t outcome = operate(lowerer, OP_OUTCOME, 0, 0);
     emit_aftermath(lowerer);

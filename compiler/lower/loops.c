@@ -86,6 +86,15 @@ static Course begin_course(const Lowerer *outer, Lowerer *inner, const Node *loo
     return course;
 }
 
+/* Each round of a `parallel for` or a `race for` is a task, with its own copy of the loop's variable. */
+static void fork_round(const Lowerer *group, const Node *loop) {
+    uint32_t item = read_variable(group, loop->symbol);
+    Lowerer fork = begin_nested(group, CT_FUNCTION_FRAME, loop->body->span);
+    allocate_parameter(&fork, loop->symbol);
+    lower_statements(&fork, loop->body->items, loop->body->effects);
+    emit(group, OP_FORK, 0, item, loop->symbol->type->width, finish_and_add(&fork));
+}
+
 void lower_for(const Lowerer *outer, const Node *loop) {
     Lowerer inner = inside_loop(outer, loop);
     Course course = begin_course(outer, &inner, loop);
@@ -103,7 +112,10 @@ void lower_for(const Lowerer *outer, const Node *loop) {
                        ? read_place(outer, element_of(outer, items, course.list, at), course.list->element->width)
                        : at);
     write_variable(outer, course.index, next);
-    lower_block(&inner, loop->body, false);
+    if (loop->word)
+        fork_round(&inner, loop);
+    else
+        lower_block(&inner, loop->body, false);
     put_label(outer, inner.on_continue);
     set_place(outer, loop->span);
     emit_jump(outer, OP_JUMP, 0, again);

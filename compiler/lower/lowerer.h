@@ -17,6 +17,16 @@ typedef enum Mode {
     IN_ONE_GO /* nothing: a handler's notices wait for it, and a library function is a single call */
 } Mode;
 
+/* What nested code inherits from the graph around it. */
+typedef struct Nest {
+    const struct Expansion *expansion; /* in a control */
+    const struct Level *level;         /* in a machine */
+    const Symbol *firing;              /* in a trigger whose handlers share one `again` */
+    ct_time interval;                  /* at which a behavior looks again; 0 is each step */
+    bool may_be_led;                   /* it may run under a reactive group */
+    bool can_stay; /* it is a state's own task, which can stop where it is until the state is left */
+} Nest;
+
 /* Where the code being lowered stands. A nested construct works on a copy. */
 typedef struct Lowerer {
     Program *program;
@@ -32,6 +42,7 @@ typedef struct Lowerer {
     const Symbol *gathered; /* the list of a loop around, which lies on the stack of `gatherer` */
     const Function *gatherer;
     const Symbol *last_pulse; /* in a field that ends with its pulses: the latest time so far */
+    Nest nest;
     Mode mode;
     uint32_t track;
     uint32_t old; /* the register of NODE_OLD */
@@ -59,6 +70,8 @@ void emit_aftermath(const Lowerer *lowerer);
 
 /* Each returns a new register with the result. */
 uint32_t constant(const Lowerer *lowerer, ct_value value);
+uint32_t number(const Lowerer *lowerer, uint32_t value);
+uint32_t holds_number(const Lowerer *lowerer, const Symbol *variable, uint32_t value);
 uint32_t operate(const Lowerer *lowerer, uint32_t op, uint32_t b, uint32_t c);
 uint32_t ask_native(const Lowerer *lowerer, Native native);
 
@@ -77,6 +90,8 @@ void emit_jump(const Lowerer *lowerer, uint32_t op, uint32_t condition, Target t
 
 /* Runs a finished node, and returns the register with its outcome. */
 uint32_t emit_run(const Lowerer *lowerer, const Function *node, uint32_t arguments);
+
+uint32_t emit_run_from(const Lowerer *lowerer, const Function *node, uint32_t arguments, uint32_t depth);
 
 /* The same for a nested one, and goes where its outcome says. */
 void run_nested(const Lowerer *lowerer, Lowerer *inner, uint32_t arguments);
@@ -102,6 +117,7 @@ typedef struct Place {
 void allocate(const Lowerer *lowerer, Symbol *variable);
 void allocate_parameter(const Lowerer *lowerer, Symbol *variable);
 Symbol *hidden_variable(const Lowerer *lowerer, Type *type);
+Symbol *new_slot(const Lowerer *lowerer, Type *type); /* a hidden variable of the present frame, zero at first */
 Place place_of_variable(const Lowerer *lowerer, const Symbol *variable);
 Place place_of(const Lowerer *lowerer, const Node *node);
 Place element_of(const Lowerer *lowerer, Place list, const Type *type, uint32_t index);
@@ -156,6 +172,12 @@ void lower_statement(const Lowerer *lowerer, const Node *statement);
 void lower_unguarded(const Lowerer *lowerer, const Node *statement);
 void lower_statements(const Lowerer *outer, Nodes statements, unsigned effects);
 
+/* The one statement of a function. */
+void lower_child(const Lowerer *outer, const Node *child, bool is_guarded);
+
+/* A frame that goes on with the code around it, and can leave the loops there. */
+Lowerer begin_scope(const Lowerer *outer, Span span, bool owns_branches);
+
 /* Gives the block a frame if it needs one. */
 void lower_block(const Lowerer *outer, const Node *block, bool owns_branches);
 bool holds_something(Nodes statements);
@@ -173,6 +195,8 @@ void start_lasting(const Lowerer *lowerer, Nodes statements, Span span);
 /* A routine for a handler or a hook. */
 Lowerer begin_handler(const Lowerer *outer, Span span);
 
+Lowerer begin_hook(const Lowerer *outer, Span span); /* the same, with an argument that it ignores */
+void emit_listen(const Lowerer *lowerer, const Node *handler, Lowerer *routine);
 void lower_handler(const Lowerer *lowerer, const Node *handler);
 void lower_every(const Lowerer *lowerer, const Node *every); /* or a `pulse` */
 void lower_whenever(const Lowerer *outer, const Node *whenever);
@@ -190,10 +214,48 @@ void lower_timeline(const Lowerer *outer, const Node *body);
 /* Ends a routine with a block, in a frame of its own if it needs one. `argument` may be NULL. */
 void lower_routine_body(const Lowerer *routine, const Node *block, Symbol *argument);
 
+/* ---- controls.c, reactive.c, machines.c, flows.c, parts.c ---- */
+
+/* Counts one more copy of some code, and reports when there are too many. */
+bool may_expand(const Lowerer *lowerer, Span span);
+void lower_expanded_call(const Lowerer *outer, const Node *call, uint32_t to);
+void lower_control(const Lowerer *lowerer, const Node *statement);
+void lower_control_intrinsic(const Lowerer *lowerer, const Node *call, uint32_t to);
+void lower_keep(const Lowerer *lowerer, const Node *let);
+
+void lower_reactive(const Lowerer *lowerer, const Node *group);
+
+/* Statements that start again, for ever, a step or an interval after they end. */
+void lower_repeating(const Lowerer *outer, Nodes statements, Span span);
+
+/* Has a reactive group close its old branch, if this is the first statement from which the new one must take time. */
+bool take_over_before(const Lowerer *lowerer, Nodes statements, uint32_t index);
+
+void lower_goto(const Lowerer *lowerer, const Node *statement);
+void lower_transition(const Lowerer *lowerer, const Node *transition);
+
+/* These fill a function whose parameters are in place. `items` is the body, less what a part's root has taken. */
+void lower_node_body(const Lowerer *outer, const Symbol *symbol, Nodes items, bool is_attached);
+void lower_machine(const Lowerer *outer, const Symbol *symbol, Nodes items, bool is_attached);
+void lower_graph(const Lowerer *outer, const Symbol *symbol, Nodes items, bool is_attached);
+
+/* Lowers what sets a body up, then its `on enter`, and returns the statements that act. */
+Nodes lower_opening(const Lowerer *lowerer, Nodes statements, bool awaits_start);
+void lower_part(const Lowerer *top, Symbol *part);
+void lower_attach(const Lowerer *lowerer, const Node *call, uint32_t to, bool held);
+void add_variables(const Lowerer *top);
+
 /* ---- declarations.c, rigs.c, tables.c ---- */
 
 /* The code of a fn, action, timeline or clip, lowered when first needed. */
 Function *function_of(const Lowerer *lowerer, Symbol *symbol);
+
+/* Whether an action takes one more argument, which says that letting go ends a loop around it. */
+static inline bool hears_letting_go(const Symbol *node) {
+    return node->kind == SYMBOL_ACTION && node->implementation == IN_SCRIPT && node->effects & WAITS &&
+           !is_attachable(node);
+}
+
 void lower_unit(const Lowerer *top, Symbol *unit);
 void lower_skill(const Lowerer *top, Symbol *skill);
 void lower_buff(const Lowerer *top, Symbol *buff);
@@ -209,6 +271,9 @@ uint32_t lower_property(const Lowerer *outer, const Symbol *declaration, const c
 
 /* A `param` or a property of the running skill, with the modifiers of that name if it `is_tuned`. */
 void lower_tuned(const Lowerer *lowerer, const Node *value, const char *name, bool is_tuned, uint32_t to);
+
+/* The default arguments of a buff or a part, if all are constant. */
+RowSpan lower_defaults(const Lowerer *top, const Symbol *declaration);
 
 uint32_t type_id(const Lowerer *lowerer, Type *type);
 uint32_t name_id(const Lowerer *lowerer, const Symbol *symbol);

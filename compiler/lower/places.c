@@ -36,6 +36,12 @@ Symbol *hidden_variable(const Lowerer *lowerer, Type *type) {
     return variable;
 }
 
+Symbol *new_slot(const Lowerer *lowerer, Type *type) {
+    Symbol *variable = hidden_variable(lowerer, type);
+    put_in_slots(frame_of(lowerer), variable);
+    return variable;
+}
+
 Place place_of_variable(const Lowerer *lowerer, const Symbol *variable) {
     if (variable->in_slot) {
         uint32_t depth = variable->function == lowerer->world ? CT_WORLD_DEPTH : depth_of(lowerer, variable->function);

@@ -1,8 +1,7 @@
 /* Lowers what needs a frame or a routine of its own: scopes and what they hold, handlers, and concurrency. */
 #include "lowerer.h"
 
-/* A frame that goes on with the code around it, and can leave the loops there. */
-static Lowerer begin_scope(const Lowerer *outer, Span span, bool owns_branches) {
+Lowerer begin_scope(const Lowerer *outer, Span span, bool owns_branches) {
     Lowerer fresh = begin_nested(outer, CT_FUNCTION_FRAME, span), inner = *outer;
     inner.function = fresh.function;
     inner.on_fail = fresh.on_fail;
@@ -52,6 +51,12 @@ Lowerer begin_handler(const Lowerer *outer, Span span) {
     return routine;
 }
 
+Lowerer begin_hook(const Lowerer *outer, Span span) {
+    Lowerer routine = begin_handler(outer, span);
+    allocate_parameter(&routine, hidden_variable(outer, &outer->program->types.num));
+    return routine;
+}
+
 /* ---- Handlers ---- */
 
 static Symbol *argument_of(const Node *handler) {
@@ -83,7 +88,7 @@ static void attach_visit(const Lowerer *routine, const Node *block, Symbol *visi
     emit(routine, OP_ATTACH, 0, unit, 1, finish_and_add(&visit));
 }
 
-static void emit_listen(const Lowerer *lowerer, const Node *handler, Lowerer *routine) {
+void emit_listen(const Lowerer *lowerer, const Node *handler, Lowerer *routine) {
     const Node *priority = find_word(handler, "priority");
     HandlerRow row = {handler->symbol->id, finish_and_add(routine), (uint32_t)handler->op};
     uint32_t unit = handler->left ? lower_value(lowerer, handler->left) : ask_native(lowerer, NATIVE_OWNER),
@@ -104,6 +109,35 @@ static void lower_entering(const Lowerer *outer, const Node *handler) {
     put_label(outer, inner.on_return);
 }
 
+/* A handler that takes time, and has a rule for firing again. A slot names the task of its latest firing. */
+static void lower_firing(const Lowerer *routine, const Node *handler, const Node *option) {
+    Again again = (Again)index_of_word(AGAIN_WORDS, option->left->name);
+    const Symbol *latest = option->op ? routine->nest.firing : new_slot(routine, &routine->program->types.time);
+    uint32_t earlier = read_variable(routine, latest), runs = reserve(routine, 1);
+    if (again == AGAIN_RESTART) emit_native(routine, NATIVE_END_TASK, 0, earlier);
+    if (again == AGAIN_IGNORE) {
+        emit_native(routine, NATIVE_TASK_RUNS, runs, earlier);
+        emit_jump(routine, OP_JUMP_IF, runs, routine->on_return);
+    }
+    Symbol *argument = argument_of(handler);
+    uint32_t cells = argument ? read_variable(routine, argument) : 0;
+    Lowerer task = begin_nested(routine, CT_FUNCTION_FRAME, handler->body->span);
+    task.branch_owner = routine->branch_owner;
+    if (argument) allocate_parameter(&task, argument);
+    earlier = read_variable(&task, latest);
+    write_variable(&task, latest, ask_native(&task, NATIVE_THIS_TASK));
+    if (again == AGAIN_QUEUE) {
+        Target its_turn = new_label(&task);
+        runs = reserve(&task, 1);
+        emit_native(&task, NATIVE_FOLLOW_TASK, runs, earlier);
+        emit_jump(&task, OP_JUMP_UNLESS, runs, its_turn);
+        emit(&task, OP_SLEEP, 0, 0, 0, 0);
+        put_label(&task, its_turn);
+    }
+    lower_statements(&task, handler->body->items, handler->body->effects);
+    emit_start(routine, &task, frame_of(routine), cells);
+}
+
 void lower_handler(const Lowerer *lowerer, const Node *handler) {
     if (is_hook(handler, HOOK_ENTER)) {
         lower_entering(lowerer, handler);
@@ -119,6 +153,8 @@ void lower_handler(const Lowerer *lowerer, const Node *handler) {
     if (handler->value) jump_when(&routine, handler->value, false, routine.on_return);
     if (is_hook(handler, CT_HOOK_VISIT))
         attach_visit(&routine, handler->body, argument);
+    else if (find_word(handler, "again") && (handler->body->effects & WAITS || find_word(handler, "again")->op))
+        lower_firing(&routine, handler, find_word(handler, "again"));
     else
         lower_routine_body(&routine, handler->body, argument);
     if (handler->symbol)
@@ -160,8 +196,7 @@ static void run_sleeper(const Lowerer *outer, Lowerer *sleeper) {
 
 /* Until a step on which the condition has this truth. */
 static void sleep_until(const Lowerer *outer, const Node *condition, bool truth) {
-    Lowerer sleeper = begin_sleeper(outer, condition->span), routine = begin_handler(&sleeper, condition->span);
-    allocate_parameter(&routine, hidden_variable(outer, &outer->program->types.num));
+    Lowerer sleeper = begin_sleeper(outer, condition->span), routine = begin_hook(&sleeper, condition->span);
     jump_when(&routine, condition, !truth, routine.on_return);
     emit(&routine, OP_WAKE, 0, 0, 0, 0);
     emit(&sleeper, OP_HOOK, CT_HOOK_UPDATE, 0, 0, finish_and_add(&routine));
@@ -255,13 +290,15 @@ void lower_modify(const Lowerer *lowerer, const Node *modify) {
     emit_aftermath(lowerer);
 }
 
-static void lower_held(const Lowerer *lowerer, const Node *item) {
+static void lower_held(const Lowerer *lowerer, const Node *item, bool for_good) {
     if (item->type == &lowerer->program->types.state) {
         uint32_t arguments = ask_native(lowerer, NATIVE_ACTOR);
         lower_value(lowerer, item);
         emit_native(lowerer, NATIVE_HOLD_STATE, reserve(lowerer, 1), arguments);
     } else if (item->symbol->kind == SYMBOL_CLIP) {
         lower_clip(lowerer, item, OP_OPEN, false);
+    } else if (is_intrinsic(item, INTRINSIC_ATTACH)) {
+        lower_attach(lowerer, item, reserve(lowerer, 1), !for_good);
     } else if (is_intrinsic(item, INTRINSIC_APPLY)) {
         lower_apply(lowerer, item, reserve(lowerer, 1), true);
     } else if (is_intrinsic(item, INTRINSIC_LAUNCH) || is_intrinsic(item, INTRINSIC_PLACE)) {
@@ -274,7 +311,7 @@ static void lower_held(const Lowerer *lowerer, const Node *item) {
 
 void lower_with(const Lowerer *outer, const Node *with) {
     Lowerer inner = with->body ? begin_scope(outer, with->span, true) : *outer;
-    EACH_ITEM (item, with->items) lower_held(&inner, item);
+    EACH_ITEM (item, with->items) lower_held(&inner, item, with->op);
     if (!with->body) return;
     lower_statements(&inner, with->body->items, with->body->effects);
     run_nested(outer, &inner, 0);
@@ -283,14 +320,16 @@ void lower_with(const Lowerer *outer, const Node *with) {
 /* ---- Concurrency ---- */
 
 void lower_concurrent(const Lowerer *outer, const Node *node) {
-    Lowerer group =
-        begin_nested(outer, CT_FUNCTION_FRAME | (node->op == GROUP_RACE ? CT_FUNCTION_RACE : 0), node->span);
-    EACH_ITEM (child, node->body->items) {
+    bool is_loop = node->kind == NODE_FOR, races = is_loop ? same_text(node->word, "race") : node->op == GROUP_RACE;
+    Lowerer group = begin_nested(outer, CT_FUNCTION_FRAME | (races ? CT_FUNCTION_RACE : 0), node->span);
+    Nodes children = is_loop ? (Nodes){0} : node->body->items;
+    if (is_loop) lower_for(&group, node);
+    EACH_ITEM (child, children) {
         Target skipped = new_label(&group);
         if (child->guard) jump_when(&group, child->guard, false, skipped);
         Lowerer fork = begin_nested(&group, CT_FUNCTION_FRAME, child->span);
         fork.branch_owner = group.function;
-        lower_unguarded(&fork, child);
+        lower_child(&fork, child, false);
         emit(&group, OP_FORK, 0, 0, 0, finish_and_add(&fork));
         put_label(&group, skipped);
     }
@@ -299,10 +338,17 @@ void lower_concurrent(const Lowerer *outer, const Node *node) {
     run_nested(outer, &group, 0);
 }
 
+/* A node that is lowered more than once has places left over from the last time. */
+static bool is_placed_around(const Lowerer *lowerer, const Symbol *variable) {
+    const Function *function = lowerer->function;
+    while (function && function != variable->function) function = function->outer;
+    return function;
+}
+
 static void find_loop_variables(const Lowerer *lowerer, const Node *node, Symbols *found) {
     Symbol *variable = node->kind == NODE_NAME ? node->symbol : NULL;
     bool wanted = variable && variable->kind == SYMBOL_VARIABLE && variable->in_loop &&
-                  variable->binding == BINDING_LET && variable->function;
+                  variable->binding == BINDING_LET && is_placed_around(lowerer, variable);
     for (uint32_t i = 0; wanted && i < found->count; i++) wanted = found->items[i] != variable;
     if (wanted) APPEND(lowerer->arena, *found, variable);
     EACH_CHILD (child, node) find_loop_variables(lowerer, child, found);

@@ -18,6 +18,10 @@ void check_boundary(const Lowerer *lowerer) {
 static void lower_let(const Lowerer *lowerer, const Node *let) {
     Symbol *variable = let->symbol;
     if (let->op == BINDING_CONST) variable->cells = require_constant(lowerer, let->value);
+    if (let->op == BINDING_KEEP && !(variable->parent && variable->parent->kind == SYMBOL_SKILL)) {
+        lower_keep(lowerer, let);
+        return;
+    }
     if (let->op == BINDING_CONST || let->op == BINDING_PARAM || (let->op == BINDING_KEEP && variable->function)) return;
     if (variable->function != lowerer->world) allocate(lowerer, variable);
     uint32_t mark = lowerer->function->next_register, value = reserve(lowerer, variable->type->width);
@@ -108,6 +112,10 @@ static void lower_random(const Lowerer *lowerer, const Node *group) {
 static bool lower_group(const Lowerer *lowerer, const Node *group) {
     Lowerer atomic = *lowerer;
     atomic.on_let_go = (Target){0};
+    if (is_reactive(group) && group->effects & WAITS) {
+        lower_reactive(lowerer, group);
+        return true;
+    }
     switch ((Group)group->op) {
     case GROUP_SEQUENCE:
         if (find_word(group, "loop"))
@@ -142,8 +150,12 @@ void lower_unguarded(const Lowerer *lowerer, const Node *statement) {
     set_place(lowerer, statement->span);
     switch (statement->kind) {
     case NODE_LET: lower_let(lowerer, statement), mark = lowerer->function->next_register; break;
+    case NODE_GOTO: lower_goto(lowerer, statement); break;
+    case NODE_TRANSITION: lower_transition(lowerer, statement); break;
     case NODE_DO:
-        if (value->kind == NODE_CALL && is_node(value->symbol))
+        if (statement->body)
+            lower_control(lowerer, statement);
+        else if (value->kind == NODE_CALL && is_node(value->symbol))
             jump_when(lowerer, value, false, lowerer->on_fail);
         else
             lower_value(lowerer, value);
@@ -152,7 +164,9 @@ void lower_unguarded(const Lowerer *lowerer, const Node *statement) {
     case NODE_WORD: lower_word(lowerer, statement); break;
     case NODE_IF: lower_if(lowerer, statement), is_whole = false; break;
     case NODE_WHILE: lower_while(lowerer, statement), is_whole = false; break;
-    case NODE_FOR: lower_for(lowerer, statement), is_whole = false; break;
+    case NODE_FOR:
+        (statement->word ? lower_concurrent : lower_for)(lowerer, statement), is_whole = statement->word != NULL;
+        break;
     case NODE_RETURN: lower_return(lowerer, statement); break;
     case NODE_WAIT: emit(lowerer, OP_WAIT, lower_value(lowerer, value), 0, 0, 0); break;
     case NODE_WAIT_UNTIL:
@@ -198,8 +212,18 @@ void lower_statements(const Lowerer *outer, Nodes statements, unsigned effects) 
     Lowerer inner = *outer;
     uint32_t mark = outer->function->next_register;
     inner.in_slots = effects & (WAITS | NESTS);
-    EACH_ITEM (statement, statements) lower_statement(&inner, statement);
+    inner.nest.may_be_led &= outer->program->is_reactive && effects & WAITS;
+    for (uint32_t i = 0; i < statements.count; i++) {
+        if (inner.nest.may_be_led && take_over_before(&inner, statements, i)) inner.nest.may_be_led = false;
+        lower_statement(&inner, statements.items[i]);
+    }
     outer->function->next_register = mark;
+}
+
+void lower_child(const Lowerer *outer, const Node *child, bool is_guarded) {
+    Node bare = *child, *only = &bare;
+    if (!is_guarded) bare.guard = NULL;
+    lower_statements(outer, (Nodes){&only, 1, 1}, child->effects);
 }
 
 void lower_lasting(const Lowerer *lowerer, Nodes statements) {

@@ -29,17 +29,12 @@ static FieldRow field_row(const Lowerer *lowerer, const Field *field) {
 }
 
 uint32_t type_id(const Lowerer *lowerer, Type *type) {
-    static const ct_kind KINDS[] = {[SYMBOL_UNIT] = CT_KIND_UNIT,
-                                    [SYMBOL_SKILL] = CT_KIND_SKILL,
-                                    [SYMBOL_BUFF] = CT_KIND_BUFF,
-                                    [SYMBOL_ATTRIBUTE] = CT_KIND_ATTRIBUTE,
-                                    [SYMBOL_POOL] = CT_KIND_ATTRIBUTE,
-                                    [SYMBOL_STATE] = CT_KIND_STATE,
-                                    [SYMBOL_TAG] = CT_KIND_TAG,
-                                    [SYMBOL_PROJECTILE] = CT_KIND_PROJECTILE,
-                                    [SYMBOL_FIELD] = CT_KIND_FIELD,
-                                    [SYMBOL_TALENT] = CT_KIND_TALENT,
-                                    [SYMBOL_TALENT_TREE] = CT_KIND_TALENT_TREE};
+    static const ct_kind KINDS[] = {[SYMBOL_UNIT] = CT_KIND_UNIT,      [SYMBOL_SKILL] = CT_KIND_SKILL,
+                                    [SYMBOL_BUFF] = CT_KIND_BUFF,      [SYMBOL_ATTRIBUTE] = CT_KIND_ATTRIBUTE,
+                                    [SYMBOL_POOL] = CT_KIND_ATTRIBUTE, [SYMBOL_STATE] = CT_KIND_STATE,
+                                    [SYMBOL_TAG] = CT_KIND_TAG,        [SYMBOL_PROJECTILE] = CT_KIND_PROJECTILE,
+                                    [SYMBOL_FIELD] = CT_KIND_FIELD,    [SYMBOL_PART] = CT_KIND_PART,
+                                    [SYMBOL_TALENT] = CT_KIND_TALENT,  [SYMBOL_TALENT_TREE] = CT_KIND_TALENT_TREE};
     if (type->id || !type->width) return type->id;
     TypeRow row = {.kind = type->kind,
                    .width = type->width,
@@ -179,7 +174,7 @@ static void add_interfaces(const Lowerer *top) {
         add_row(top->builder, CT_TABLE_CLIPS, &row);
     }
     for (SymbolKind kind = SYMBOL_ACTION; kind <= SYMBOL_FN; kind++) EACH_PACKED(symbol, kind) {
-            if (!symbol->id) continue;
+            if (symbol->implementation != IN_GAME) continue;
             QueryRow row = {.name = name_id(top, symbol)};
             row.type = type_id(top, symbol->signature);
             if (kind == SYMBOL_ACTION) add_row(top->builder, CT_TABLE_ACTIONS, &(ActionRow){row.name, row.type});
@@ -222,10 +217,13 @@ static void add_places(const Lowerer *top) {
         uint32_t first = next_row(top->builder, CT_TABLE_PLACES);
         bool is_tags = !shared->parameters.count;
         const Symbols *holders = is_tags ? &shared->variables : &shared->parameters;
-        for (uint32_t i = 0; i < holders->count; i++)
-            if (holders->items[i]->function)
-                add_row(top->builder, CT_TABLE_PLACES,
-                        &(PlaceRow){holders->items[i]->function->id, is_tags ? 0 : holders->items[i]->index});
+        for (uint32_t i = 0; i < holders->count; i++) {
+            const Symbol *holder = holders->items[i];
+            if (holder->home)
+                add_row(top->builder, CT_TABLE_PLACES, &(PlaceRow){holder->home->id, holder->home_index});
+            else if (holder->function)
+                add_row(top->builder, CT_TABLE_PLACES, &(PlaceRow){holder->function->id, is_tags ? 0 : holder->index});
+        }
         ((MemberRow *)row_at(top->builder, CT_TABLE_MEMBERS, shared->id))->places =
             rows_since(top->builder, CT_TABLE_PLACES, first);
     }
@@ -253,12 +251,14 @@ void lower_program(Program *program, Builder *builder, bool optimises) {
     EACH_PACKED(buff, SYMBOL_BUFF) lower_buff(top, buff);
     EACH_PACKED(projectile, SYMBOL_PROJECTILE) lower_effect(top, projectile);
     EACH_PACKED(field, SYMBOL_FIELD) lower_effect(top, field);
+    EACH_PACKED(part, SYMBOL_PART) lower_part(top, part);
     EACH_PACKED(talent, SYMBOL_TALENT) lower_talent(top, talent);
     EACH_PACKED(tree, SYMBOL_TALENT_TREE) lower_talent_tree(top, tree);
     EACH_PACKED(rig, SYMBOL_RIG) lower_rig(top, rig);
     /* Even what nothing uses, for the mistakes that only lowering finds. */
     for (SymbolKind kind = SYMBOL_CLIP; kind <= SYMBOL_FN; kind++) EACH_PACKED(symbol, kind)
-    if (!symbol->in_library && symbol->implementation == IN_SCRIPT) function_of(top, symbol);
+    if (!symbol->in_library && symbol->implementation == IN_SCRIPT && !is_attachable(symbol) && !is_control(symbol))
+        function_of(top, symbol);
     EACH_PACKED(symbol, SYMBOL_VARIABLE)
     if (symbol->binding == BINDING_CONST && !symbol->cells) symbol->cells = require_constant(top, symbol->node->value);
     add_scripts(top);
@@ -269,5 +269,6 @@ void lower_program(Program *program, Builder *builder, bool optimises) {
         project.start = finish_and_add(&world);
     }
     add_places(top);
+    add_variables(top);
     add_row(builder, CT_TABLE_PROJECT, &project);
 }

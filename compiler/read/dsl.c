@@ -44,7 +44,8 @@ static void find_soft_keywords(const Reader *reader) {
 
 /* Whether a token after a `}` starts the next statement, as in `state a { } state b { }`. */
 static bool starts_anew(const Token *token) {
-    return token->kind == TOKEN_NAME || token->kind == TOKEN_ON || token->kind == TOKEN_EVERY || token->kind == TOKEN_PULSE;
+    return token->kind == TOKEN_NAME || token->kind == TOKEN_ON || token->kind == TOKEN_EVERY ||
+           token->kind == TOKEN_PULSE;
 }
 
 /* Drops the line breaks that end no statement, and adds those that a `}` stands for. */
@@ -63,7 +64,8 @@ static void join_lines(Reader *reader) {
         if (kind == TOKEN_BREAK && (open || reader->offsets || before == TOKEN_BREAK || continues_line(before)))
             continue;
         if ((kind == TOKEN_OPEN_BRACE || kind == TOKEN_ELSE) && before == TOKEN_BREAK) kept--;
-        if (braces && !reader->offsets && before == TOKEN_CLOSE_BRACE && starts_anew(&tokens[i])) joined[kept++] = (Token){.kind = TOKEN_SEMICOLON, .span = tokens[i].span};
+        if (braces && !reader->offsets && before == TOKEN_CLOSE_BRACE && starts_anew(&tokens[i]))
+            joined[kept++] = (Token){.kind = TOKEN_SEMICOLON, .span = tokens[i].span};
         joined[kept++] = tokens[i];
     }
     reader->tokens.items = joined;
@@ -154,7 +156,9 @@ static const char *advice_on_habit(const Token *token, const Token *first) {
     const Token *before = token - 1;
     switch (token->kind) {
     case TOKEN_IF: return before->kind == TOKEN_CLOSE_PAREN ? "a statement's condition follows `when`" : NULL;
-    case TOKEN_OPEN_BRACE: return first->kind == TOKEN_WHEN ? "write `if condition { ... }`; `when` follows the statement that it guards" : NULL;
+    case TOKEN_OPEN_BRACE:
+        return first->kind == TOKEN_WHEN ? "write `if condition { ... }`; `when` follows the statement that it guards"
+                                         : NULL;
     case TOKEN_FOR:
         return before->kind == TOKEN_WAIT ? "write `wait 3s`, `wait until condition` or `wait event name`" : NULL;
     case TOKEN_IS: return "compare with `==`, and ask about a state with `stunned in foe.states`";

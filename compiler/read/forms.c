@@ -192,7 +192,8 @@ Node *make_form(Reader *reader, Node *form) {
         return form;
     }
     bool is_track = same_text(word, "track");
-    bool is_taken = is_track || group >= 0 || binding >= 0 || index_of_word(DECLARATION_WORDS, word) >= 0 || same_text(word, "loop") || same_text(word, "atomic") || same_text(word, "cost");
+    bool is_taken = is_track || group >= 0 || binding >= 0 || index_of_word(DECLARATION_WORDS, word) >= 0 ||
+                    same_text(word, "loop") || same_text(word, "atomic") || same_text(word, "cost");
     if (!is_taken && !form->words.count) return make_node(reader, NODE_DO, first->span, first, form->body);
     if (!is_track && (group < 0 || (group == GROUP_TIMELINE && form->words.count)))
         return make_declaration(reader, form, first);

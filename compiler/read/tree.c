@@ -2,13 +2,14 @@
 
 const char *const BINDING_WORDS[] = {"let", "var", "keep", "param", "const", NULL};
 const char *const STATEMENT_WORDS[] = {"commit", "release", "fail", "refuse", "break", "continue", NULL};
-const char *const GROUP_WORDS[] = {"sequence", "selector", "random",  "parallel",  "race",
-                                   "branch",   "timeline", "passive", "relations", "any", NULL};
-const char *const DECLARATION_WORDS[] = {"unit",    "skill",     "buff",           "projectile", "field", "part", "talent",
-                                         "talents", "rig",       "attribute",      "pool",       "state", "tag",
-                                         "event",   "clip",      "timeline",       "action",     "fn",    "record",
-                                         "enum",    "lane",      "cooldown_group", "motion",     "test",  "scenario",
-                                         "rune",    "equipment", "node", "trigger", "machine", "behavior", "graph", "dialogue", "decorator", "control", "condition", NULL};
+const char *const GROUP_WORDS[] = {"sequence", "selector", "random",    "parallel", "race", "branch",
+                                   "timeline", "passive",  "relations", "any",      NULL};
+const char *const DECLARATION_WORDS[] = {
+    "unit",     "skill",     "buff",      "projectile", "field",   "part",           "talent",   "talents",
+    "rig",      "attribute", "pool",      "state",      "tag",     "event",          "clip",     "timeline",
+    "action",   "fn",        "record",    "enum",       "lane",    "cooldown_group", "motion",   "test",
+    "scenario", "rune",      "equipment", "node",       "trigger", "machine",        "behavior", "graph",
+    "dialogue", "decorator", "control",   "condition",  NULL};
 const char *const OPERATOR_TEXTS[] = {"=",  "+", "-",  "*",  "/",   "==", "!=",  "~=", "<",
                                       "<=", ">", ">=", "in", "and", "or", "not", "..", "increase"};
 

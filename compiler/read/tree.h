@@ -43,11 +43,11 @@ typedef enum NodeKind {
     NODE_RELATION,    /* left, word, items */
     NODE_LET,         /* op: a Binding, name, right: type, value */
     NODE_ASSIGN,      /* op, left, value */
-    NODE_DO, /* value, body: the children of a control (optional) */
+    NODE_DO,          /* value, body: the children of a control (optional) */
     NODE_WORD,        /* op: a Word */
     NODE_IF,          /* value, body, right: a block */
     NODE_WHILE,       /* value, body */
-    NODE_FOR, /* name, value, body, word: `parallel` or `race` (optional) */
+    NODE_FOR,         /* name, value, body, word: `parallel` or `race` (optional) */
     NODE_RETURN,      /* value */
     NODE_WAIT,        /* value */
     NODE_WAIT_UNTIL,  /* value */
@@ -58,13 +58,13 @@ typedef enum NodeKind {
     NODE_EVERY,       /* value, words: options, body */
     NODE_PULSE,       /* value, body */
     NODE_WHENEVER,    /* value, body */
-    NODE_GOTO, /* name. After checking, symbol: its target; left->symbol: its state; right->symbol: its event */
- NODE_TRANSITION, /* value, body */
- NODE_WIRE, /* left, right */
-NODE_HOLD,        /* body: what the timeline around waits for */
+    NODE_GOTO,        /* name. After checking, symbol: its target; left->symbol: its state; right->symbol: its event */
+    NODE_TRANSITION,  /* value, body */
+    NODE_WIRE,        /* left, right */
+    NODE_HOLD,        /* body: what the timeline around waits for */
     NODE_TABLE,       /* word: what comes from it, name: the file, body (optional) */
     NODE_MODIFY,      /* left, op, value, words: `live` */
-    NODE_WITH,        /* items, body (optional) */
+    NODE_WITH,        /* items, body (optional). While lowering, op: it attaches parts for good */
     NODE_GROUP,       /* op: a Group, words, body */
     NODE_TRACK,       /* name, words, value: the unit that it is bound to (optional), body */
     NODE_CLIP,        /* left: start, right: end (optional), value: a statement, body */
@@ -106,7 +106,8 @@ typedef enum Group {
     GROUP_TIMELINE,
     GROUP_PASSIVE,
     GROUP_RELATIONS,
- GROUP_ANY } Group;
+    GROUP_ANY
+} Group;
 
 extern const char *const BINDING_WORDS[], *const STATEMENT_WORDS[], *const GROUP_WORDS[], *const DECLARATION_WORDS[];
 extern const char *const OPERATOR_TEXTS[];

@@ -160,7 +160,8 @@ static void read_declaration(const Shape *shape, Node *node) {
         APPEND(shape->arena, node->body->items, list);
     }
     take_rest(shape, NODE_PROPERTY, &node->body->items);
-    static const char *const RUNS[] = {"action", "timeline", "test", "scenario", "machine", "behavior", "graph", "dialogue", "decorator", "control", NULL};
+    static const char *const RUNS[] = {"action", "timeline", "test",      "scenario", "machine", "behavior",
+                                       "graph",  "dialogue", "decorator", "control",  NULL};
     bool needs_body = index_of_word(RUNS, node->word) >= 0 || (same_text(node->word, "fn") && !node->value);
     if (!node->body->items.count && (!needs_body || node->words.count)) node->body = NULL;
 }
@@ -222,21 +223,40 @@ static NodeKind kind_of(const Element *element, int *op) {
     static const struct {
         const char *name;
         NodeKind kind;
-    } STATEMENTS[] = {
-        {"use", NODE_USE},     {"relation", NODE_RELATION}, {"cost", NODE_PROPERTY}, {"set", NODE_ASSIGN},
-        {"if", NODE_IF},       {"while", NODE_WHILE},       {"for", NODE_FOR},       {"return", NODE_RETURN},
-        {"wait", NODE_WAIT},   {"expect", NODE_EXPECT},     {"check", NODE_CHECK},   {"on", NODE_ON},
-        {"every", NODE_EVERY}, {"modify", NODE_MODIFY},     {"with", NODE_WITH},     {"track", NODE_TRACK},
-        {"clip", NODE_CLIP},   {"at", NODE_CLIP},           {"pulse", NODE_PULSE},   {"whenever", NODE_WHENEVER},
-        {"table", NODE_TABLE}, {"goto", NODE_GOTO}, {"transition", NODE_TRANSITION}, {"wire", NODE_WIRE}};
+    } STATEMENTS[] = {{"use", NODE_USE},
+                      {"relation", NODE_RELATION},
+                      {"cost", NODE_PROPERTY},
+                      {"set", NODE_ASSIGN},
+                      {"if", NODE_IF},
+                      {"while", NODE_WHILE},
+                      {"for", NODE_FOR},
+                      {"return", NODE_RETURN},
+                      {"wait", NODE_WAIT},
+                      {"expect", NODE_EXPECT},
+                      {"check", NODE_CHECK},
+                      {"on", NODE_ON},
+                      {"every", NODE_EVERY},
+                      {"modify", NODE_MODIFY},
+                      {"with", NODE_WITH},
+                      {"track", NODE_TRACK},
+                      {"clip", NODE_CLIP},
+                      {"at", NODE_CLIP},
+                      {"pulse", NODE_PULSE},
+                      {"whenever", NODE_WHENEVER},
+                      {"table", NODE_TABLE},
+                      {"goto", NODE_GOTO},
+                      {"transition", NODE_TRANSITION},
+                      {"wire", NODE_WIRE}};
     const char *name = element->name;
-    static const char *const NESTED[][2] = {{"talent", "talents"}, {"node", "rig"}, {"node", "node"}, {"node", "graph"}, {"state", "machine"}, {"state", "state"}};
- bool declares = !element->parent->parent;
- for (size_t i = 0; i < COUNT_OF(NESTED); i++) declares |= same_text(name, NESTED[i][0]) && same_text(element->parent->name, NESTED[i][1]);
- if (declares && index_of_word(DECLARATION_WORDS, name) >= 0) return NODE_DECLARATION;
- if (same_text(name, "parallel") && (has(element, "successes") || has(element, "failures"))) return NODE_DO;
- if ((same_text(name, "parallel") || same_text(name, "race")) && has(element, "for")) return NODE_FOR;
-for (size_t i = 0; i < COUNT_OF(STATEMENTS); i++)
+    static const char *const NESTED[][2] = {{"talent", "talents"}, {"node", "rig"},      {"node", "node"},
+                                            {"node", "graph"},     {"state", "machine"}, {"state", "state"}};
+    bool declares = !element->parent->parent;
+    for (size_t i = 0; i < COUNT_OF(NESTED); i++)
+        declares |= same_text(name, NESTED[i][0]) && same_text(element->parent->name, NESTED[i][1]);
+    if (declares && index_of_word(DECLARATION_WORDS, name) >= 0) return NODE_DECLARATION;
+    if (same_text(name, "parallel") && (has(element, "successes") || has(element, "failures"))) return NODE_DO;
+    if ((same_text(name, "parallel") || same_text(name, "race")) && has(element, "for")) return NODE_FOR;
+    for (size_t i = 0; i < COUNT_OF(STATEMENTS); i++)
         if (same_text(STATEMENTS[i].name, name)) return STATEMENTS[i].kind;
     const char *const *lists[] = {BINDING_WORDS, STATEMENT_WORDS, GROUP_WORDS};
     const NodeKind kinds[] = {NODE_LET, NODE_WORD, NODE_GROUP};
@@ -280,11 +300,11 @@ static bool read_parts(const Shape *shape, Node *node) {
     case NODE_CLIP: read_clip(shape, node); return false;
     case NODE_WAIT: read_wait(shape, node); return false;
     case NODE_ON:
- read_handler(shape, node);
- take_option(shape, node, "again");
- if (!has(shape->element, "goto")) return true;
- read_destination(shape, node, text_of(shape, "goto"));
- return false;
+        read_handler(shape, node);
+        take_option(shape, node, "again");
+        if (!has(shape->element, "goto")) return true;
+        read_destination(shape, node, text_of(shape, "goto"));
+        return false;
     case NODE_ASSIGN:
     case NODE_MODIFY: read_change(shape, node); return false;
     case NODE_USE: take_name(shape, node, "module"); return false;
@@ -310,17 +330,17 @@ static bool read_parts(const Shape *shape, Node *node) {
     case NODE_EXPECT:
     case NODE_CHECK: node->value = parsed(shape, required_text(shape, "that")); return node->kind <= NODE_WHILE;
     case NODE_GOTO: take_name(shape, node, "state"); return false;
- case NODE_TRANSITION:
-   node->value = required_text(shape, "when");
-   read_destination(shape, node, required_text(shape, "goto"));
-   return false;
- case NODE_WIRE:
-   node->left = parsed(shape, required_text(shape, "from"));
-   node->right = parsed(shape, required_text(shape, "to"));
-   return false;
- case NODE_FOR:
- if (!same_text(shape->element->name, "for")) node->word = shape->element->name;
- take_name(shape, node, node->word ? "for" : "name");
+    case NODE_TRANSITION:
+        node->value = required_text(shape, "when");
+        read_destination(shape, node, required_text(shape, "goto"));
+        return false;
+    case NODE_WIRE:
+        node->left = parsed(shape, required_text(shape, "from"));
+        node->right = parsed(shape, required_text(shape, "to"));
+        return false;
+    case NODE_FOR:
+        if (!same_text(shape->element->name, "for")) node->word = shape->element->name;
+        take_name(shape, node, node->word ? "for" : "name");
         node->value = parsed(shape, required_text(shape, "in"));
         return true;
     case NODE_EVERY:
@@ -343,7 +363,7 @@ static bool read_parts(const Shape *shape, Node *node) {
     case NODE_GROUP:
         take_flag(shape, node, "loop");
         take_flag(shape, node, "atomic");
- take_flag(shape, node, "reactive");
+        take_flag(shape, node, "reactive");
         return true;
     default: return false;
     }
@@ -354,7 +374,8 @@ static Node *read_statement(Diagnostics *diagnostics, Element *element) {
     Node *node = new_node(shape.arena, NODE_DO, element->span);
     node->kind = kind_of(element, &node->op);
     if (read_parts(&shape, node)) node->body = read_body(&shape, node);
-    if (node->kind != NODE_ON && node->kind != NODE_TRANSITION && node->kind != NODE_DECLARATION && !node->guard) node->guard = text_of(&shape, "when");
+    if (node->kind != NODE_ON && node->kind != NODE_TRANSITION && node->kind != NODE_DECLARATION && !node->guard)
+        node->guard = text_of(&shape, "when");
     if (node->kind != NODE_DECLARATION) node->weight = text_of(&shape, "weight");
     if (node->kind == NODE_TABLE && !node->body) node->body = new_node(shape.arena, NODE_BLOCK, element->span);
     if (node->kind == NODE_TABLE || (node->kind == NODE_GROUP && node->op == GROUP_TIMELINE))

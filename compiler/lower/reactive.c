@@ -1,0 +1,220 @@
+/* Lowers reactive groups, and behaviors that start again when they end.
+ *
+ * A reactive group and those inside it are one function, which runs from the top on each step. A child that takes time
+ * is a leaf: a task that the function leads. Leaves are numbered from 1, and the first slot says which is running. */
+#include "lowerer.h"
+
+#define NO_LEAF UINT32_MAX
+
+typedef struct Tree {
+    const Symbol *running;
+    Target top, *after_leaf;
+    uint32_t outcome; /* the register in which a leaf's arrives */
+    uint32_t leaves;  /* so far */
+} Tree;
+
+/* The first leaf that can still be reached after a child succeeds, and after it fails. */
+typedef struct Ahead {
+    uint32_t success, failure;
+} Ahead;
+
+static bool is_flattened(const Node *node) {
+    if (!is_group(node, GROUP_SEQUENCE) && !is_group(node, GROUP_SELECTOR)) return false;
+    return is_reactive(node) ||
+           (!node->words.count && !(node->body->effects & (WAITS | BRANCHES)) && !holds_something(node->body->items));
+}
+
+static uint32_t count_leaves(const Node *node) {
+    if (!(node->effects & WAITS) || !is_flattened(node)) return (node->effects & WAITS) != 0;
+    uint32_t count = 0;
+    EACH_ITEM (child, node->body->items) count += count_leaves(child);
+    return count;
+}
+
+static uint32_t lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
+static uint32_t first_leaf_after(const Node *node, Ahead ahead) {
+    return lesser(ahead.success, node->effects & FAILS ? ahead.failure : NO_LEAF);
+}
+
+/* Closes the running leaf, if it comes before `reachable`. */
+static void drop_leaf(const Lowerer *lowerer, const Tree *tree, uint32_t reachable) {
+    Target done = new_label(lowerer);
+    uint32_t running = read_variable(lowerer, tree->running);
+    emit_jump(lowerer, OP_JUMP_UNLESS, running, done);
+    if (reachable != NO_LEAF)
+        emit_jump(lowerer, OP_JUMP_UNLESS, operate(lowerer, OP_LESS, running, number(lowerer, reachable)), done);
+    write_variable(lowerer, tree->running, number(lowerer, 0));
+    emit_native(lowerer, NATIVE_DROP_LED, 0, number(lowerer, 0));
+    emit_aftermath(lowerer);
+    put_label(lowerer, done);
+}
+
+static uint32_t is_running(const Lowerer *lowerer, uint32_t outcome) {
+    return operate(lowerer, OP_SAME, outcome, constant(lowerer, (ct_value){.bits = CT_OUTCOME_RUNNING}));
+}
+
+static void lower_leaf(const Lowerer *lowerer, Tree *tree, const Node *node) {
+    uint32_t leaf = ++tree->leaves;
+    Target watch = new_label(lowerer), ended = new_label(lowerer);
+    Lowerer inner = begin_nested(lowerer, CT_FUNCTION_FRAME, node->span);
+    inner.nest.may_be_led = true;
+    lower_child(&inner, node, false);
+    emit_jump(lowerer, OP_JUMP_IF, holds_number(lowerer, tree->running, leaf), watch);
+    emit(lowerer, OP_LEAD, 0, 0, 0, finish_and_add(&inner));
+    emit(lowerer, OP_OUTCOME, tree->outcome, 0, 0, 0);
+    emit_jump(lowerer, OP_JUMP_UNLESS, is_running(lowerer, tree->outcome), ended);
+    write_variable(lowerer, tree->running, number(lowerer, leaf));
+    emit_aftermath(lowerer);
+    put_label(lowerer, watch);
+    emit_jump(lowerer, OP_JUMP, 0, tree->top);
+    put_label(lowerer, ended);
+    put_label(lowerer, tree->after_leaf[leaf]);
+    emit_aftermath(lowerer);
+    emit_jump(lowerer, OP_JUMP_UNLESS, tree->outcome, lowerer->on_fail);
+}
+
+static void lower_branch(const Lowerer *lowerer, Tree *tree, const Node *node, Ahead ahead);
+
+static Ahead *look_ahead(const Lowerer *lowerer, const Tree *tree, const Node *group, Ahead beyond) {
+    Nodes children = group->body->items;
+    Ahead *ahead = NEW_ARRAY(lowerer->arena, Ahead, children.count);
+    uint32_t leaf = tree->leaves + 1 + count_leaves(group),
+             *next = group->op == GROUP_SEQUENCE ? &beyond.success : &beyond.failure;
+    for (uint32_t i = children.count; i--;) {
+        const Node *child = children.items[i];
+        ahead[i] = beyond;
+        leaf -= count_leaves(child);
+        *next = lesser(child->effects & WAITS ? leaf : first_leaf_after(child, beyond), child->guard ? *next : NO_LEAF);
+    }
+    return ahead;
+}
+
+static void lower_children(const Lowerer *outer, Tree *tree, const Node *group, Ahead beyond) {
+    const Ahead *ahead = look_ahead(outer, tree, group, beyond);
+    bool is_selector = group->op == GROUP_SELECTOR;
+    Target done = new_label(outer);
+    for (uint32_t i = 0; i < group->body->items.count; i++) {
+        const Node *child = group->body->items.items[i];
+        Lowerer inner = *outer;
+        Target next = new_label(outer);
+        if (is_selector) inner.on_fail = next;
+        if (child->guard) jump_when(outer, child->guard, false, next);
+        lower_branch(&inner, tree, child, ahead[i]);
+        if (is_selector) emit_jump(outer, OP_JUMP, 0, done);
+        put_label(outer, next);
+    }
+    if (is_selector) emit_jump(outer, OP_JUMP, 0, outer->on_fail);
+    put_label(outer, done);
+}
+
+static void lower_branch(const Lowerer *lowerer, Tree *tree, const Node *node, Ahead ahead) {
+    uint32_t mark = lowerer->function->next_register;
+    set_place(lowerer, node->span);
+    if (is_flattened(node)) {
+        lower_children(lowerer, tree, node, ahead);
+    } else if (node->effects & WAITS) {
+        lower_leaf(lowerer, tree, node);
+    } else {
+        uint32_t reachable = first_leaf_after(node, ahead);
+        if (node->effects & WRITES && reachable > 1) drop_leaf(lowerer, tree, reachable);
+        lower_unguarded(lowerer, node);
+    }
+    lowerer->function->next_register = mark;
+}
+
+static void emit_watch(const Lowerer *lowerer) {
+    emit(lowerer, OP_WATCH, constant(lowerer, (ct_value){.time = lowerer->nest.interval}), 0, 0, 0);
+}
+
+/* When the running leaf ends, the tree goes on from there without looking at what came before. */
+static void watch_leaf(const Lowerer *lowerer, const Tree *tree, uint32_t leaves) {
+    Target tick = new_label(lowerer);
+    emit_jump(lowerer, OP_JUMP_UNLESS, read_variable(lowerer, tree->running), tick);
+    emit_watch(lowerer);
+    emit(lowerer, OP_OUTCOME, tree->outcome, 0, 0, 0);
+    emit_jump(lowerer, OP_JUMP_IF, is_running(lowerer, tree->outcome), tick);
+    uint32_t ended = read_variable(lowerer, tree->running), mark = lowerer->function->next_register;
+    write_variable(lowerer, tree->running, number(lowerer, 0));
+    for (uint32_t leaf = 1; leaf <= leaves; leaf++) {
+        tree->after_leaf[leaf] = new_label(lowerer);
+        emit_jump(lowerer, OP_JUMP_IF, operate(lowerer, OP_SAME, ended, number(lowerer, leaf)), tree->after_leaf[leaf]);
+        lowerer->function->next_register = mark;
+    }
+    put_label(lowerer, tick);
+}
+
+static void lower_tree(const Lowerer *outer, const Node *group, bool repeats) {
+    Lowerer inner = begin_nested(outer, CT_FUNCTION_FRAME | CT_FUNCTION_REACTIVE, group->span);
+    uint32_t leaves = count_leaves(group);
+    Tree tree = {.running = new_slot(&inner, &outer->program->types.num), .top = new_label(&inner)};
+    tree.after_leaf = NEW_ARRAY(outer->arena, Target, leaves + 1);
+    tree.outcome = reserve(&inner, 1);
+    inner.in_slots = true;
+    if (repeats) inner.on_fail = new_label(&inner);
+    put_label(&inner, tree.top);
+    watch_leaf(&inner, &tree, leaves);
+    lower_children(&inner, &tree, group, (Ahead){NO_LEAF, NO_LEAF});
+    if (repeats) {
+        put_label(&inner, inner.on_fail);
+        drop_leaf(&inner, &tree, NO_LEAF);
+        emit_watch(&inner);
+        emit_jump(&inner, OP_JUMP, 0, tree.top);
+    }
+    run_nested(outer, &inner, 0);
+}
+
+void lower_reactive(const Lowerer *lowerer, const Node *group) { lower_tree(lowerer, group, false); }
+
+void lower_repeating(const Lowerer *outer, Nodes statements, Span span) {
+    Node round = {.kind = NODE_BLOCK, .span = span, .items = statements};
+    EACH_ITEM (statement, statements) round.effects |= statement->effects;
+    const Node *only = statements.count == 1 ? statements.items[0] : NULL;
+    if (only && is_reactive(only) && !only->guard && only->effects & WAITS) {
+        lower_tree(outer, only, true);
+        return;
+    }
+    Lowerer inner = *outer;
+    Target again = new_label(outer);
+    inner.on_fail = inner.on_return = new_label(outer);
+    put_label(outer, again);
+    lower_block(&inner, &round, true);
+    put_label(outer, inner.on_fail);
+    if (outer->nest.interval)
+        emit(outer, OP_WAIT, constant(outer, (ct_value){.time = outer->nest.interval}), 0, 0, 0);
+    else
+        emit(outer, OP_WAIT_STEP, 0, 0, 0, 0);
+    emit_jump(outer, OP_JUMP, 0, again);
+}
+
+/* ---- Taking over: a new leaf closes the old one as soon as it is sure to take time, and so before it acts ---- */
+
+static bool surely_waits(const Node *statement);
+
+static bool may_stop(const Node *statement) { return statement->effects & (WAITS | FAILS) || may_leave(statement); }
+
+static bool leads_to_waiting(Nodes statements, uint32_t first) {
+    while (first < statements.count && !may_stop(statements.items[first])) first++;
+    return first < statements.count && surely_waits(statements.items[first]);
+}
+
+static bool surely_waits(const Node *statement) {
+    if (statement->guard || !(statement->effects & WAITS)) return false;
+    if (statement->kind == NODE_WITH || (is_group(statement, GROUP_SEQUENCE) && !is_reactive(statement)))
+        return leads_to_waiting(statement->body->items, 0);
+    if (statement->kind != NODE_DO || statement->body || statement->value->kind != NODE_CALL)
+        return statement->kind == NODE_WAIT || statement->kind == NODE_WAIT_EVENT ||
+               is_group(statement, GROUP_TIMELINE);
+    const Symbol *callee = statement->value->symbol;
+    if (!is_node(callee) || callee->notation == AS_GRAPH || is_intrinsic(statement->value, INTRINSIC_CHILD))
+        return false;
+    return callee->kind == SYMBOL_TIMELINE || callee->implementation != IN_SCRIPT || callee->notation == AS_MACHINE ||
+           leads_to_waiting(callee->node->body->items, 0);
+}
+
+bool take_over_before(const Lowerer *lowerer, Nodes statements, uint32_t index) {
+    if ((index && !may_stop(statements.items[index - 1])) || !leads_to_waiting(statements, index)) return false;
+    emit_native(lowerer, NATIVE_TAKE_OVER, 0, 0);
+    emit_aftermath(lowerer);
+    return true;
+}
