@@ -92,7 +92,9 @@ void cti_yield(ct_world *world, Task *task, Phase phase) {
 /* Starts the new units, and then lets one test go on; or all that would, once this has gone on too long. */
 static void do_late_work(ct_world *world, bool is_endless) {
     world->state->first_unstarted = world->state->units_spawned + 1;
+    world->scratch.is_overdue = is_endless;
     fire_due(world, is_endless ? PHASE_LAST : PHASE_START);
+    world->scratch.is_overdue = false;
     Task *script = world->state->due.first ? NULL : cti_take_due(world, PHASE_LAST);
     world->state->has_late_work = script || world->state->due.first;
     if (!script) return;

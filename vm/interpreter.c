@@ -269,7 +269,8 @@ CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
     case OP_JOIN: return join(run, next);
     case OP_WAIT:
         if (r[in->a].time > 0) return wait_until(run, cti_time_sum(cti_task_time(world, frame), r[in->a].time), next);
-        return frame->phase == PHASE_SCRIPT && !(world->pack->functions[frame->code].flags & CT_FUNCTION_OF_LIBRARY)
+        return frame->phase == PHASE_SCRIPT && !world->scratch.is_overdue &&
+                       !(world->pack->functions[frame->code].flags & CT_FUNCTION_OF_LIBRARY)
                    ? yield(run, PHASE_LAST, next)
                    : GO_ON;
     case OP_AWAIT_START: return await_start(run, next);

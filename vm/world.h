@@ -86,6 +86,7 @@ typedef struct Scratch {
     uint32_t looked;       /* how many of the sorted timers have been looked ahead at. It may stay set between calls */
     bool unsettled;        /* a notice, a wake or a chore may be pending */
     bool draining;         /* woken tasks and queued casts are being run, further down the C stack */
+    bool is_overdue;       /* the instant has gone on so long that a test may no longer wait for its end */
     bool chain_cut;        /* and reported once */
     bool faulted, ran_out; /* since the game's call began: any fault, and a full pool */
     uint32_t nesting;      /* counts towards MAX_NESTING */

@@ -42,9 +42,11 @@ static void find_soft_keywords(const Reader *reader) {
     }
 }
 
+static bool is_else_if(const Token *token) { return is_word(token, "elif") || is_word(token, "elseif"); }
+
 /* Whether a token after a `}` starts the next statement, as in `state a { } state b { }`. */
 static bool starts_anew(const Token *token) {
-    return token->kind == TOKEN_NAME || token->kind == TOKEN_ON || token->kind == TOKEN_EVERY ||
+    return (token->kind == TOKEN_NAME && !is_else_if(token)) || token->kind == TOKEN_ON || token->kind == TOKEN_EVERY ||
            token->kind == TOKEN_PULSE;
 }
 
@@ -172,7 +174,7 @@ static const char *advice_on_habit(const Token *token, const Token *first) {
     case TOKEN_COLON:
         if (is_word(first, "fn") && before->kind == TOKEN_CLOSE_PAREN) return "a fn's result follows `->`";
         return before > first && before[-1].kind == TOKEN_COMMA ? "put a `;` or a line break between properties" : NULL;
-    default: return is_word(token, "elif") || is_word(token, "elseif") ? "write `else if`" : NULL;
+    default: return is_else_if(token) ? "write `else if`" : NULL;
     }
 }
 

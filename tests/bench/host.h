@@ -88,6 +88,12 @@ static inline long long value_of(const Host *host, long unit, ct_id attribute) {
     return (long long)value;
 }
 
+static inline long long variable_of(const Host *host, long unit, ct_id variable) {
+    double value;
+    require(ct_get_variable(host->world, host->units[unit], variable, &value, sizeof value));
+    return (long long)value;
+}
+
 static inline int report(Host *host, const char *workload) {
     printf("workload=%s units=%ld frames=%ld checksum=%lld ms=%.2f\n", workload, host->count, host->frames,
            host->checksum, host->ms);
