@@ -13,7 +13,7 @@ counts_in() {
 # suite COMMAND...: adds the counts of a program that runs many tests. A crash, a hang or running none fails too.
 suite() {
     local status=0 good bad
-    timeout 300 "$@" >"$work/output" 2>&1 </dev/null || status=$?
+    timeout 120 "$@" >"$work/output" 2>&1 </dev/null || status=$?
     read -r good bad < <(counts_in "$work/output")
     if ((!bad && (status || !good))); then bad=1; fi
     passed=$((passed + good)) failed=$((failed + bad))

@@ -39,7 +39,9 @@ static void survey_handlers(const ct_world *world, Unit *unit) {
 
 bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t unit, double priority) {
     const HandlerRow *row = &world->pack->handlers[handler];
-    bool for_one = (row->audience == CT_HEAR_UNIT || (row->audience == CT_HEAR_OWNER && task->unit)) &&
+    LiveKind kind = (LiveKind)cti_live(world, task->live)->kind;
+    bool is_of_world = !task->unit && kind != LIVE_FIELD && kind != LIVE_PROJECTILE;
+    bool for_one = (row->audience == CT_HEAR_UNIT || (row->audience == CT_HEAR_OWNER && !is_of_world)) &&
                    has_subject(world->pack, row->event);
     uint32_t subject = for_one ? cti_resolve(world, POOL_UNITS, unit) : 0;
     if (for_one && !subject) return true;

@@ -222,8 +222,12 @@ void lower_statements(const Lowerer *outer, Nodes statements, unsigned effects) 
 
 void lower_child(const Lowerer *outer, const Node *child, bool is_guarded) {
     Node bare = *child, *only = &bare;
+    Lowerer inner = *outer;
     if (!is_guarded) bare.guard = NULL;
-    lower_statements(outer, (Nodes){&only, 1, 1}, child->effects);
+    bool shares_frame = is_group(child, GROUP_SEQUENCE) && !child->words.count && !bare.guard;
+    if (shares_frame) inner.branch_owner = outer->function;
+    lower_statements(&inner, shares_frame ? child->body->items : (Nodes){&only, 1, 1},
+                     shares_frame ? child->body->effects : child->effects);
 }
 
 void lower_lasting(const Lowerer *lowerer, Nodes statements) {

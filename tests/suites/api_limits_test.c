@@ -177,7 +177,7 @@ static void *make_deepest_chains(void *faults) {
     ct_remove(stage.world, stage.hero, ID(BUFF, unwind));
     *count += give(ID(BUFF, hydra)) == CT_ERROR_SCRIPT;
     *count += give(ID(BUFF, nested_scopes)) == CT_ERROR_SCRIPT;
-    *count += ct_spawn(stage.world, ID(UNIT, nest), NULL, &(ct_unit){0}) == CT_ERROR_SCRIPT;
+    *count += ct_attach(stage.world, stage.hero, ID(PART, flicker), NULL, 0) == CT_ERROR_SCRIPT;
     *count += give(ID(BUFF, scattering)) == CT_ERROR_SCRIPT;
     *count += give(ID(BUFF, rippling)) == CT_ERROR_SCRIPT;
     *count += give(ID(BUFF, watched)) == CT_ERROR_SCRIPT;

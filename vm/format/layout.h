@@ -249,7 +249,7 @@ typedef enum TargetRule {
 typedef enum Instances { CT_INSTANCES_ONE, CT_PER_SOURCE, CT_PER_APPLICATION, CT_INSTANCES_LATEST } Instances;
 typedef enum Refresh { CT_REFRESH_LONGEST, CT_REFRESH_REPLACE, CT_REFRESH_EXTEND, CT_REFRESH_KEEP } Refresh;
 typedef enum EntryKind { CT_ENTRY_CLIP, CT_ENTRY_COMMIT, CT_ENTRY_INSTANT, CT_ENTRY_RELEASE } EntryKind;
-/* An owner is the script's unit, or everyone if it has none. */
+/* An owner is the script's unit. The world and its parts hear everyone instead. */
 typedef enum Audience { CT_HEAR_UNIT, CT_HEAR_OWNER, CT_HEAR_ANY, CT_HEAR_ALLIES, CT_HEAR_ENEMIES } Audience;
 typedef enum Operation { CT_MODIFY_ADD, CT_MODIFY_INCREASE, CT_MODIFY_MULTIPLY, CT_MODIFY_SET } Operation;
 typedef enum Hook {
