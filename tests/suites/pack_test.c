@@ -223,5 +223,7 @@ int main(void) {
     content = BRAWL;
     int failures = cmocka_run_group_tests_name(content, tests, compile_content, free_content);
     content = SKIRMISH;
+    failures += cmocka_run_group_tests_name(content, kit_tests, compile_content, free_content);
+    content = COUNCIL;
     return failures + cmocka_run_group_tests_name(content, kit_tests, compile_content, free_content);
 }

@@ -241,8 +241,11 @@ int main(void) {
         cmocka_unit_test(despawning_everyone_frees_every_record),
         cmocka_unit_test(the_fights_reach_every_kind_of_event_and_ending),
     };
-    content = BRAWL;
-    int failures = cmocka_run_group_tests_name(content, tests, load_content, destroy_pack);
-    content = SKIRMISH;
-    return failures + cmocka_run_group_tests_name(content, tests, load_content, destroy_pack);
+    const char *const contents[] = {BRAWL, SKIRMISH, COUNCIL};
+    int failures = 0;
+    for (size_t i = 0; i < COUNT_OF(contents); i++) {
+        content = contents[i];
+        failures += cmocka_run_group_tests_name(content, tests, load_content, destroy_pack);
+    }
+    return failures;
 }

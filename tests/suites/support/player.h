@@ -9,6 +9,7 @@ enum { PLAYER_UNITS = 6 };
 /* What the suites play: one of the core, and one of the combat kit. */
 #define BRAWL "tests/suites/content/brawl.skill"
 #define SKIRMISH "tests/suites/content/skirmish.skill"
+#define COUNCIL "tests/suites/content/council.skill"
 
 typedef struct Player {
     const ct_pack *pack;
