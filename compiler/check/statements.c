@@ -413,12 +413,24 @@ static void report_misplaced(const Checker *checker, Node *statement) {
     if (statement->kind == NODE_DECLARATION) hint(checker->diagnostics, "is a `}` missing before it?");
 }
 
+/* In XML, `<option text="No"/>` is how an empty block is written. */
+static bool is_empty_control(const Checker *checker, const Node *statement) {
+    if (statement->body || !same_text(statement->word, "element")) return false;
+    const char *name = statement->value->name;
+    const Symbol *callee = find_symbol(checker, name, KIND(FN) | KIND(ACTION) | KIND(TIMELINE) | KIND(CLIP));
+    return callee ? is_control(callee) : find_control(checker, name) != NULL;
+}
+
 /* Returns whether the statement's effects are simply those of its parts. */
 static bool check_parts(Checker *checker, Node *statement) {
     switch (statement->kind) {
     case NODE_LET: check_let(checker, statement); return false;
     case NODE_ASSIGN: check_assignment(checker, statement); return true;
-    case NODE_DO: (statement->body ? check_control : check_do)(checker, statement); return !statement->body;
+    case NODE_DO:
+        if (is_empty_control(checker, statement))
+            statement->body = new_node(checker->arena, NODE_BLOCK, statement->span);
+        (statement->body ? check_control : check_do)(checker, statement);
+        return !statement->body;
     case NODE_GOTO: check_goto(checker, statement); return false;
     case NODE_TRANSITION: check_transition(checker, statement); return false;
     case NODE_WORD: check_word(checker, statement); return true;

@@ -207,7 +207,9 @@ static void read_clip(const Shape *shape, Node *node) {
     only->body = only->guard = NULL;
 }
 
+/* Only the checker knows whether an empty element is a plain call or has an empty block, so it is marked as one. */
 static void read_call(const Shape *shape, Node *node) {
+    node->word = "element";
     node->value = new_named(shape->arena, NODE_CALL, shape->element->name, shape->element->span);
     take_rest(shape, NODE_ARGUMENT, &node->value->items);
     if (shape->element->children.count) node->body = read_body(shape, node);
