@@ -280,6 +280,7 @@ static void connect(Checker *checker, const Node *wire) {
              from->kind == FLOW_FINISH   ? "nothing follows a `finish`"
              : from->kind == FLOW_BRANCH ? "control leaves by `then` or `otherwise`"
              : is_loop_node(from)        ? "control leaves by `each` or `done`"
+             : from->kind <= FLOW_CALL   ? "control leaves by `then`, which is also called `done`, or by `failed`"
                                          : "control leaves by `then`, which is also called `done`",
              to->name);
     } else if (to->kind == FLOW_START || to->kind == FLOW_EVENT) {
@@ -305,6 +306,16 @@ static void mark_from(FlowNode **stack, const Wire *wires, uint32_t count, uint3
     }
 }
 
+/* The wire by which control comes back to a node, from those that have the latest mark. */
+static const Node *wire_back(const Flow *flow, const FlowNode *home, Wire out) {
+    EACH_NODE(node) {
+        for (int way = 0; node != home && node->mark == flow->marks && way < WAY_COUNT; way++)
+            for (uint32_t i = 0; out.to != home && i < node->ways[way].count; i++)
+                if (node->ways[way].items[i].to == home) return node->ways[way].items[i].written;
+    }
+    return out.written;
+}
+
 /* A wire that starts a thread or a loop's round must come to an end. One that leads back is made the last. */
 static void order_wires(Checker *checker, Flow *flow, FlowNode **stack, FlowNode *node, int way) {
     Wires *wires = &node->ways[way];
@@ -314,7 +325,7 @@ static void order_wires(Checker *checker, Flow *flow, FlowNode **stack, FlowNode
         mark_from(stack, &wire, 1, ++flow->marks);
         if (node->mark != flow->marks) continue;
         if (!may_return) {
-            error_at(checker->diagnostics, wire.written->span, "this leads back to `%s`, %s", node->name,
+            error_at(checker->diagnostics, wire_back(flow, node, wire)->span, "this leads back to `%s`, %s", node->name,
                      is_loop_node(node) && way == WAY_ASIDE ? "which goes on by itself when each round ends"
                                                             : "and so does another wire from that pin");
             return;
@@ -329,6 +340,34 @@ static void mark_after(FlowNode **stack, const FlowNode *node, uint32_t mark) {
     for (int way = 0; way < WAY_COUNT; way++) mark_from(stack, node->ways[way].items, node->ways[way].count, mark);
 }
 
+/* Gives a new mark to all that control can reach without passing through `avoided`, which may be NULL. */
+static uint32_t mark_reached(Flow *flow, FlowNode **stack, FlowNode *avoided) {
+    uint32_t mark = ++flow->marks;
+    if (avoided) avoided->mark = mark;
+    EACH_NODE(node) {
+        if (node != avoided && (node->kind == FLOW_START || node->kind == FLOW_EVENT))
+            mark_after(stack, node, node->mark = mark);
+    }
+    return mark;
+}
+
+static void check_reading(Checker *checker, Flow *flow, FlowNode **stack, const FlowNode *node, Reading reading) {
+    mark_after(stack, reading.source, ++flow->marks);
+    if (node->mark != flow->marks || node->kind == FLOW_EVENT || node->kind == FLOW_GATE) {
+        error_at(checker->diagnostics, reading.span, "`%s` has not run when `%s` needs its value", reading.source->name,
+                 node->name);
+        hint(checker->diagnostics,
+             "wire control from the one to the other, or keep the value in a variable of the graph");
+        return;
+    }
+    uint32_t reached_without = mark_reached(flow, stack, reading.source);
+    if (node->mark != reached_without) return;
+    warning_at(checker->diagnostics, reading.span,
+               "control can reach `%s` without passing `%s`, whose value is then empty", node->name,
+               reading.source->name);
+    hint(checker->diagnostics, "keep the value in a variable of the graph, with a `set` node on each way");
+}
+
 static void check_order(Checker *checker, Flow *flow) {
     FlowNode **stack = NEW_ARRAY(checker->arena, FlowNode *, flow->nodes.count);
     EACH_NODE(node) {
@@ -337,19 +376,10 @@ static void check_order(Checker *checker, Flow *flow) {
             !(node->value->kind == NODE_CALL && is_node(node->value->symbol)))
             error_at(checker->diagnostics, node->ways[WAY_ASIDE].items->written->span,
                      "`%s` cannot fail: only an action or another node can", node->name);
-        for (uint32_t i = 0; node->kind != FLOW_VALUE && i < node->readings.count; i++) {
-            Reading reading = node->readings.items[i];
-            mark_after(stack, reading.source, ++flow->marks);
-            if (node->mark == flow->marks && node->kind != FLOW_EVENT && node->kind != FLOW_GATE) continue;
-            error_at(checker->diagnostics, reading.span, "`%s` has not run when `%s` needs its value",
-                     reading.source->name, node->name);
-            hint(checker->diagnostics,
-                 "wire control from the one to the other, or keep the value in a variable of the graph");
-        }
+        for (uint32_t i = 0; node->kind != FLOW_VALUE && i < node->readings.count; i++)
+            check_reading(checker, flow, stack, node, node->readings.items[i]);
     }
-    uint32_t reached = ++flow->marks;
-    EACH_NODE(node)
-    if (node->kind == FLOW_START || node->kind == FLOW_EVENT) mark_after(stack, node, node->mark = reached);
+    uint32_t reached = mark_reached(flow, stack, NULL);
     EACH_NODE(node) {
         bool has_wires = node->ways[WAY_ON].count || node->ways[WAY_ASIDE].count;
         if (node->kind == FLOW_VALUE ? node->output->is_used && !has_wires : node->mark == reached) continue;
