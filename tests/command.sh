@@ -335,6 +335,15 @@ test_a_new_declaration_only_adds_lines_to_a_dump() {
     diff /dev/null <(comm -23 a b)
 }
 
+test_a_dump_lists_parts_and_variables() {
+    echo 'part plated(plates: num = 2) { var knocks = plates }' >src/plated.skill
+    cantrip build src -o game.ctb
+    exits 0 dump game.ctb
+    has out 'name: "plated"; type: plated; defaults: 2; body: plated'
+    has out 'name: "plated.knocks"; type: num; function: plated; slot: 2'
+    [ "$(grep -c '"plated.plates"' out)" = 1 ]
+}
+
 test_a_damaged_pack_is_refused() {
     cantrip build src -o game.ctb
     head -c 200 game.ctb >short.ctb

@@ -75,7 +75,9 @@ static void print_row(const Listing *listing, Table table, uint32_t id) {
         bool is_time = table == CT_TABLE_ENTRIES &&
                        (same_text(column->name, "start") || same_text(column->name, "end")) &&
                        !(listing->pack->entries[id].flags & CT_ENTRY_COMPUTED);
-        if (!word[column->kind >= COLUMN_SPAN] ||
+        bool is_in_name =
+            table == CT_TABLE_VARIABLES && (same_text(column->name, "holder") || same_text(column->name, "id"));
+        if (!word[column->kind >= COLUMN_SPAN] || is_in_name ||
             (table == CT_TABLE_FUNCTIONS && (column->table == CT_TABLE_CODE || column == info->columns)))
             continue;
         printf("%s%s: ", separator, column->name);
@@ -151,12 +153,12 @@ static void name_functions(Listing *listing) {
 }
 
 Status run_dump(const Call *call) {
-    static const Table SHOWN[] = {CT_TABLE_PROJECT,     CT_TABLE_TAGS,         CT_TABLE_STATES,  CT_TABLE_ATTRIBUTES,
-                                  CT_TABLE_UNITS,       CT_TABLE_SKILLS,       CT_TABLE_BUFFS,   CT_TABLE_PROJECTILES,
-                                  CT_TABLE_FIELD_KINDS, CT_TABLE_TALENT_TREES, CT_TABLE_TALENTS, CT_TABLE_RIGS,
-                                  CT_TABLE_NODES,       CT_TABLE_MOTIONS,      CT_TABLE_EVENTS,  CT_TABLE_CLIPS,
-                                  CT_TABLE_TRACKS,      CT_TABLE_ACTIONS,      CT_TABLE_QUERIES, CT_TABLE_TYPES,
-                                  CT_TABLE_MEMBERS,     CT_TABLE_SCRIPTS};
+    static const Table SHOWN[] = {CT_TABLE_PROJECT,     CT_TABLE_TAGS,         CT_TABLE_STATES,    CT_TABLE_ATTRIBUTES,
+                                  CT_TABLE_UNITS,       CT_TABLE_SKILLS,       CT_TABLE_BUFFS,     CT_TABLE_PROJECTILES,
+                                  CT_TABLE_FIELD_KINDS, CT_TABLE_TALENT_TREES, CT_TABLE_TALENTS,   CT_TABLE_RIGS,
+                                  CT_TABLE_NODES,       CT_TABLE_MOTIONS,      CT_TABLE_EVENTS,    CT_TABLE_CLIPS,
+                                  CT_TABLE_TRACKS,      CT_TABLE_ACTIONS,      CT_TABLE_QUERIES,   CT_TABLE_TYPES,
+                                  CT_TABLE_MEMBERS,     CT_TABLE_PARTS,        CT_TABLE_VARIABLES, CT_TABLE_SCRIPTS};
     Project project = {0};
     Status status = read_project(call, &project);
     if (status == STATUS_OK) status = load_project(call, &project, ONLY_PACK);

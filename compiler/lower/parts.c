@@ -141,8 +141,6 @@ void add_variables(const Lowerer *top) {
         const Symbols *holders = &top->program->declared[HOLDERS[h].kind];
         for (uint32_t i = 0; i < holders->count; i++) {
             const Symbol *holder = holders->items[i];
-            for (uint32_t j = 0; !holder->in_library && j < holder->parameters.count; j++)
-                add_variable(top, holder, HOLDERS[h].table, holder->parameters.items[j]);
             for (uint32_t j = 0; !holder->in_library && j < holder->variables.count; j++)
                 if (holder->kind != SYMBOL_SKILL || holder->variables.items[j]->binding == BINDING_KEEP)
                     add_variable(top, holder, HOLDERS[h].table, holder->variables.items[j]);
