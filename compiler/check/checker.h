@@ -125,6 +125,7 @@ void check_graph(const Checker *outer, Symbol *graph);
 /* A flow node as a value, or with `pin`, one of its outputs. NULL if it has no such pin, which may then be a member. */
 Type *check_flow_value(Checker *checker, Node *node, Symbol *variable, const char *pin);
 
+void mark_start_of_round(const Symbol *behavior);
 void share_again(Checker *checker, const Symbol *trigger);
 void attach_world_parts(Program *program);
 void add_argument(Checker *checker, Node *call, Node *value);

@@ -160,6 +160,7 @@ void check_head(Program *program, Symbol *symbol) {
     EACH_ITEM (statement, symbol->node->body->items)
         if (is_fixed(symbol, statement)) check_own_variable(&checker, statement);
     symbol->fixed_scope = checker.scope;
+    if (symbol->notation == AS_BEHAVIOR) mark_start_of_round(symbol);
     EACH_ITEM (statement, symbol->node->body->items) {
         if (!is_live_kind(symbol->kind) && !is_attachable(symbol)) break;
         if (statement->kind == NODE_LET &&

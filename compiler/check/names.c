@@ -219,7 +219,7 @@ static void share(Program *program, const char *holder_type, const char *name, S
 
 bool starts_acting(const Node *statement) {
     switch (statement->kind) {
-    case NODE_LET: return statement->effects & (WAITS | RUNS);
+    case NODE_LET: return statement->word || statement->effects & (WAITS | RUNS);
     case NODE_ON:
     case NODE_EVERY:
     case NODE_PULSE:

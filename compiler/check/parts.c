@@ -24,6 +24,18 @@ void share_again(Checker *checker, const Symbol *trigger) {
     hint(checker->diagnostics, "give it a handler: `on event(e) when condition { ... }`");
 }
 
+/* A behavior's leading variables are set once, as it is attached. But the `let`s that come last among them say what it
+ * sees now, as in `let foe = nearest_enemy(9)`, so they begin each round. Such a `let` has a `word`. */
+void mark_start_of_round(const Symbol *behavior) {
+    Node *first = NULL;
+    EACH_ITEM (statement, behavior->node->body->items) {
+        if (starts_acting(statement)) break;
+        bool is_let = statement->kind == NODE_LET && statement->op == BINDING_LET;
+        first = !is_let ? NULL : first ? first : statement;
+    }
+    if (first) first->word = "round";
+}
+
 static bool has_all_defaults(const Symbol *part) {
     EACH_ITEM (parameter, part->node->items)
         if (!parameter->value) return false;
