@@ -136,7 +136,7 @@ mentions() {
 }
 
 library_names() {
-    sed -nE 's/^(native )?(fn|property|event|clip|action|timeline|attribute|pool|tag|state|buff|enum|record|const) ([a-z][a-z0-9_]*).*/\3/p' stdlib/*.skill
+    sed -nE 's/^(native |extern )?(fn|property|event|clip|action|timeline|control|decorator|attribute|pool|tag|state|buff|enum|record|const) ([a-z][a-z0-9_]*).*/\3/p' stdlib/*.skill
     sed -n '/^enum .*{$/,/^}/p' stdlib/*.skill | sed '/[{}]/d; s/,/ /g'
 }
 
@@ -149,7 +149,7 @@ for page in README.md docs/*.md; do
     verdict "$page has links that lead nowhere" links_lead_somewhere "$page"
 done
 
-kit_pages="docs/space.md docs/hits.md docs/growth.md"
+kit_pages="docs/space.md docs/hits.md docs/growth.md docs/graphs.md"
 # shellcheck disable=SC2046 # these are lists of words
 {
     verdict "the manual leaves out names of the library" mentions "docs/library.md $kit_pages" $(library_names)
