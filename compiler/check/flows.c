@@ -107,8 +107,9 @@ static void check_built_in(Checker *checker, FlowNode *node) {
         return;
     }
     node->value = inputs[0];
+    if (!node->value) return; /* a gate or a `finish` with its default */
     const Type *list = node->kind == FLOW_FOR_EACH ? check_value(checker, node->value, NULL) : NULL;
-    if (node->value && !list) check_as(checker, node->value, node->kind == FLOW_LOOP ? &types->num : &types->boolean);
+    if (!list) check_as(checker, node->value, node->kind == FLOW_LOOP ? &types->num : &types->boolean);
     forbid(checker, node->value, node->kind == FLOW_GATE ? WRITES : 0, "how a gate starts");
     if (list && !list->element && list != &types->error)
         error_at(checker->diagnostics, node->value->span, "expected a list, but this is %s", a_type(checker, list));
