@@ -102,11 +102,8 @@ static void report_leftovers(const Shape *shape, bool takes_children) {
         if (!element->attributes.items[i].taken)
             error_at(shape->diagnostics, element->attributes.items[i].name_span, "<%s> has no attribute `%s`",
                      element->name, element->attributes.items[i].name);
-    if (takes_children || !element->children.count) return;
-    Suggestion suggestion = {.typed = element->name};
-    for (const char *const *word = GROUP_WORDS; *word; word++) offer_name(&suggestion, *word);
-    error_at(shape->diagnostics, element->span, "<%s> cannot hold other elements", element->name);
-    hint_suggestion(shape->diagnostics, &suggestion);
+    if (!takes_children && element->children.count)
+        error_at(shape->diagnostics, element->span, "<%s> cannot hold other elements", element->name);
 }
 
 static Node *read_parameter(const Shape *outer, Element *element) {

@@ -14,9 +14,8 @@
     <sequence loop="yes"><fail/></sequence>
     <!-- error: 21: `loop` cannot be "yes" -->
     <!-- hint: the choices are: false, true -->
-    <paralel><fail/></paralel>
-    <!-- error: 6: <paralel> cannot hold other elements -->
-    <!-- hint: did you mean `parallel`? -->
+    <commit><fail/></commit>
+    <!-- error: 6: <commit> cannot hold other elements -->
     <check that="1 &lt; (2"/>
     <!-- error: 27: expected `)`, but found the end -->
     <set target="x" op="++" value="1"/>

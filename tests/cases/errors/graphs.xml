@@ -25,4 +25,7 @@
       <!-- error: 48: a transition cannot wait -->
     </state>
   </machine>
+  <behavior name="misspelt"><paralel><wait for="1s"/></paralel></behavior>
+  <!-- error: 30: `paralel` does not start a declaration or a statement -->
+  <!-- hint: did you mean `parallel`? -->
 </cantrip>
