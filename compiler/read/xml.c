@@ -102,11 +102,8 @@ static void report_leftovers(const Shape *shape, bool takes_children) {
         if (!element->attributes.items[i].taken)
             error_at(shape->diagnostics, element->attributes.items[i].name_span, "<%s> has no attribute `%s`",
                      element->name, element->attributes.items[i].name);
-    if (takes_children || !element->children.count) return;
-    Suggestion suggestion = {.typed = element->name};
-    for (const char *const *word = GROUP_WORDS; *word; word++) offer_name(&suggestion, *word);
-    error_at(shape->diagnostics, element->span, "<%s> cannot hold other elements", element->name);
-    hint_suggestion(shape->diagnostics, &suggestion);
+    if (!takes_children && element->children.count)
+        error_at(shape->diagnostics, element->span, "<%s> cannot hold other elements", element->name);
 }
 
 static Node *read_parameter(const Shape *outer, Element *element) {
@@ -207,7 +204,9 @@ static void read_clip(const Shape *shape, Node *node) {
     only->body = only->guard = NULL;
 }
 
+/* Only the checker knows whether an empty element is a plain call or has an empty block, so it is marked as one. */
 static void read_call(const Shape *shape, Node *node) {
+    node->word = "element";
     node->value = new_named(shape->arena, NODE_CALL, shape->element->name, shape->element->span);
     take_rest(shape, NODE_ARGUMENT, &node->value->items);
     if (shape->element->children.count) node->body = read_body(shape, node);
