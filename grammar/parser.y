@@ -47,7 +47,7 @@ void report_unexpected(Reader *reader, const char *found, const char *const *exp
 %token WITH "`with`"
 %token UNTIL "`until`" LIVE "`live`" HOLD "`hold`" WHENEVER "`whenever`" /* plain names, except where dsl.c finds */
 
-%type <Node *> block optional_block statement plain form head if otherwise clip edge payload handler
+%type <Node *> block optional_block statement plain form head if otherwise clip edge payload handler wire
 %type <Node *> expression operand place call argument parent result initial condition annotation
 %type <Nodes> statements lines words names expressions arguments optional_arguments parameters options
 %type <int> assignment comparison binding live
@@ -114,7 +114,7 @@ plain
     | ON handler condition ARROW NAME { $$ = $2; $$->span = @$; $$->value = $3; $$->body = make_goto_block(reader->arena, $5); }
     | WHEN expression ARROW NAME      { $$ = NODE(TRANSITION, @$, $2, make_goto_block(reader->arena, $4)); }
     | ARROW NAME                      { $$ = make_named($2, NODE_GOTO, @$, NULL, NONE); }
-    | place ARROW place               { $$ = NODE(WIRE, @$, NULL, NULL); $$->left = $1; $$->right = $3; }
+    | wire
     | call block                      { $$ = NODE(DO, @1, $1, $2); }
     | NAME FOR NAME IN expression block { $$ = make_concurrent_for(reader, $1, make_named($3, NODE_FOR, @$, NULL, NONE), $5, $6); }
     | EVERY expression options block  { $$ = NODE(EVERY, @$, $2, $4); $$->words = $3; }
@@ -123,6 +123,12 @@ plain
     | MODIFY place assignment live expression { $$ = make_modify(reader, @$, $2, $3, NULL, $4, $5); }
     | MODIFY place NAME live expression       { $$ = make_modify(reader, @$, $2, 0, $3, $4, $5); }
     | WITH expressions optional_block { $$ = NODE(WITH, @$, NULL, $3); $$->items = $2; }
+    ;
+
+wire
+    : place ARROW place               { $$ = NODE(WIRE, @$, NULL, NULL); $$->left = $1; $$->right = $3; }
+    | wire ARROW place                { $$ = NODE(WIRE, @$, $1, NULL); $$->left = $1->right; $$->right = $3;
+                                        $$->span.start = $$->left->span.start; }
     ;
 
 binding: LET { $$ = BINDING_LET; } | VAR { $$ = BINDING_VAR; };

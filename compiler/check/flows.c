@@ -263,6 +263,7 @@ static void connect_data(Checker *checker, const Node *wire, FlowNode *to) {
 }
 
 static void connect(Checker *checker, const Node *wire) {
+    if (wire->value) connect(checker, wire->value);
     FlowNode *from = node_at(checker, wire->left), *to = node_at(checker, wire->right);
     const char *out = wire->left->kind == NODE_MEMBER ? wire->left->name : NULL,
                *in = wire->right->kind == NODE_MEMBER ? wire->right->name : NULL;

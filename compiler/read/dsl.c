@@ -163,6 +163,7 @@ static const char *advice_on_habit(const Token *token, const Token *first) {
                                          : NULL;
     case TOKEN_FOR:
         return before->kind == TOKEN_WAIT ? "write `wait 3s`, `wait until condition` or `wait event name`" : NULL;
+    case TOKEN_WAIT: return is_word(first, "node") ? "the node that waits is `delay(1s)`" : NULL;
     case TOKEN_IS: return "compare with `==`, and ask about a state with `stunned in foe.states`";
     case TOKEN_NOT: return token[1].kind == TOKEN_IN ? "write `not a in b`" : NULL;
     case TOKEN_MINUS:

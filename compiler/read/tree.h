@@ -60,7 +60,7 @@ typedef enum NodeKind {
     NODE_WHENEVER,    /* value, body */
     NODE_GOTO,        /* name. After checking, symbol: its target; left->symbol: its state; right->symbol: its event */
     NODE_TRANSITION,  /* value, body */
-    NODE_WIRE,        /* left, right */
+    NODE_WIRE,        /* left, right, value: the wire before it in `a -> b -> c` (optional) */
     NODE_HOLD,        /* body: what the timeline around waits for */
     NODE_TABLE,       /* word: what comes from it, name: the file, body (optional) */
     NODE_MODIFY,      /* left, op, value, words: `live` */
