@@ -6,7 +6,7 @@
 #include <string.h>
 
 Status check_bake_call(const Call *call) {
-    const char *model = call->paths.items[0], *output = call->options[OPTION_BAKED];
+    const char *model = call->paths.items[0], *output = call->options[OPTION_SOURCE];
     const char *scale = call->options[OPTION_SCALE];
     if (call->paths.count > 1) return wrong_call(call, "name one model");
     if (!has_extension(model, ".fbx") && !has_extension(model, ".gltf") && !has_extension(model, ".glb"))
@@ -41,6 +41,6 @@ const Command BAKE_COMMAND = {
     "bake",
     "MODEL -o OUT.skill",
     "Write a model's rig and animations as source text",
-    TAKES(BAKED) | TAKES(RIG) | TAKES(NODES) | TAKES(ANIMATION) | TAKES(NAME) | TAKES(MOTIONS_ONLY) | TAKES(SCALE),
+    TAKES(SOURCE) | TAKES(RIG) | TAKES(NODES) | TAKES(ANIMATION) | TAKES(NAME) | TAKES(MOTIONS_ONLY) | TAKES(SCALE),
     hand_over,
     "A MODEL is a .fbx, .gltf or .glb file. The work is done by cantrip-bake, which `make bake` builds with Assimp."};

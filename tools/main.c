@@ -13,6 +13,10 @@ static const Command *const COMMANDS[] = {
                      "Play the `scenario` and `test` blocks of sources or of a pack, and print the fight",
                      PLAYING | TAKES(FORMAT), run_fights, NULL},
     &(const Command){"dump", "PACK", "List a pack's declarations and bytecode", 0, run_dump, NULL},
+    &(const Command){"import", "FILE.xml [FILE]... -o OUT.skill", "Write BehaviorTree.CPP trees as source text",
+                     TAKES(SOURCE), run_import,
+                     "A further FILE is more XML, with trees or node models, or a .skill file that defines nodes which "
+                     "the trees use."},
     &BAKE_COMMAND,
 };
 

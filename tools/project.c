@@ -103,7 +103,7 @@ static bool is_pack(const SourceFile *file) {
            (file->size >= CT_MAGIC_SIZE && memcmp(file->bytes, CT_PACK_MAGIC, CT_MAGIC_SIZE) == 0);
 }
 
-static void print_diagnostics(const Diagnostics *diagnostics) {
+void print_diagnostics(const Diagnostics *diagnostics) {
     for (uint32_t i = 0; i < diagnostics->list.count; i++)
         print_diagnostic(stderr, &diagnostics->list.items[i], wants_colour(stderr));
     if (diagnostics->errors)

@@ -12,6 +12,7 @@ Status run_check(const Call *call);
 Status run_dump(const Call *call);
 Status run_tests(const Call *call);
 Status run_fights(const Call *call);
+Status run_import(const Call *call);
 
 /* ---- project.c ---- */
 
@@ -29,6 +30,8 @@ typedef enum PackUse { ONLY_SOURCES, SOURCES_OR_PACK, ONLY_PACK } PackUse;
 
 /* Compiles them, prints the diagnostics and loads the pack; or loads the one pack that was named. */
 Status load_project(const Call *call, Project *project, PackUse use);
+
+void print_diagnostics(const Diagnostics *diagnostics);
 
 /* The path by which the user knows a file that the pack names. */
 const char *path_of_source(const Project *project, const char *name);

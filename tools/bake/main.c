@@ -62,7 +62,7 @@ static Status bake(const Call *call) {
     Style style = {rig ? rig : default_rig_name(call->arena, model.path), !call->options[OPTION_MOTIONS_ONLY],
                    scale ? strtod(scale, NULL) : 1};
     for (uint32_t n = 0; n < model.nodes.count; n++) scale_positions(&model, n, style.scale);
-    Output output = {call->options[OPTION_BAKED], write_source(&model, style)};
+    Output output = {call->options[OPTION_SOURCE], write_source(&model, style)};
     if (write_files(call->arena, &output, 1)) return complain("cannot write %s: %s", output.path, strerror(errno));
     return STATUS_OK;
 }
