@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: tests/conformance.sh SHARED
-# Checks the build against the reference material: its examples as written, its benchmarks' checksums, and the
-# figures of its talent trees.
+# Checks the build against the reference material: its examples as written, its benchmarks' checksums, the
+# figures of its talent trees, and the import of its behaviour trees.
 shared=${1:-}
 if [ ! -d "$shared/examples" ] || [ ! -f "$shared/bench/README.md" ] || [ ! -d "$shared/real/talents" ]; then
     echo "The reference material is not in \`$shared\`. Name its folder: make conformance SHARED=FOLDER" >&2
@@ -25,6 +25,24 @@ measure_talents() {
     "$build/conformance/talents" "$shared/real/talents" "$work/wow.ctb" "$work/poe.ctb" >&3
 }
 
+# A tree with a node that only its own project defines must be refused by name and line, and go through once that node
+# has a stand-in.
+imports() {
+    local sources=(graphs/trees/nav2.skill) stand_ins=tests/conformance/stand_ins.skill
+    if grep -qE '<(Decorator ID=")?(GoalUpdater|TickAfterTimeout|WaitForEvent)' "$1" && grep -q '<BehaviorTree' "$1"; then
+        ! cantrip import "$1" "${sources[@]}" -o "$work/tree.skill" 2>"$work/refusal" || return
+        grep -m 1 '^[^ ]*:[0-9]*:[0-9]*: error: unknown decorator' "$work/refusal" | sed 's/^/refused, as expected: /' >&3
+        grep -q ': error: unknown decorator' "$work/refusal" || return
+        sources+=("$stand_ins")
+    fi
+    cantrip import "$1" "${sources[@]}" -o "$work/tree.skill" && cantrip check "$work/tree.skill" "${sources[@]}"
+}
+
+trees=$(find "$shared/real/btcpp" -name '*.xml' | sort)
+[ -n "$trees" ] || verdict "there is no tree in $shared/real/btcpp" false
+while IFS= read -r tree; do
+    verdict "$tree" imports "$tree" 3>&1
+done <<<"$trees"
 for example in "$shared"/examples/*; do
     verdict "$example" passes_its_tests "$example"
 done

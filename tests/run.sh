@@ -66,6 +66,7 @@ suite tests/cases.sh
 suite cantrip test graphs
 suite tests/docs.sh
 suite tests/command.sh
+suite tests/import.sh
 verdict "bake says what to install" bake_says_what_to_install
 verdict "bake refuses wrong calls" bake_refuses_wrong_calls
 if pkg-config --exists assimp; then

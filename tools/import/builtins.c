@@ -1,7 +1,6 @@
 /* Writes BehaviorTree.CPP's built-in nodes. */
 #include "import.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char *local_name(const Writer *writer, const char *wanted) {
@@ -27,40 +26,6 @@ static Written only_if(Import *import, Written child, const Code *condition) {
     return child;
 }
 
-static bool is_on(Import *import, const TreeNode *node, const char *port, bool otherwise) {
-    const Term *value = argument_of(node, port);
-    return value ? same_text(code_of(import, value, VALUE_BOOL)->text, "true") : otherwise;
-}
-
-typedef enum Outcome { FAILURE, SUCCESS, RUNNING, SKIPPED } Outcome;
-
-static Outcome outcome_in(Import *import, const TreeNode *node, const char *port, Outcome otherwise) {
-    static const char *const NAMES[] = {"FAILURE", "SUCCESS", "RUNNING", "SKIPPED", NULL};
-    const Term *value = argument_of(node, port);
-    int found = value ? index_of_word(NAMES, value->text) : (int)otherwise;
-    if (found >= 0) return (Outcome)found;
-    error_at(import->diagnostics, value->span, "`%s` is not a result", value->text);
-    hint_choices(import->diagnostics, value->text, NAMES);
-    return otherwise;
-}
-
-/* A count, where a negative one stands for `base` more than itself; or, with no base, for no limit. */
-static const char *count_text(Import *import, const Term *count, uint32_t base) {
-    const char *text = code_of(import, count, VALUE_NUM)->text;
-    if (count->kind == TERM_ENTRY)
-        return TEXT("choose(%s < 0, %s, %s)", text, base ? TEXT("%s + %u", text, base) : "unlimited", text);
-    double number = strtod(text, NULL) + base;
-    return text[0] != '-' ? text : base ? TEXT("%g", number > 0 ? number : 0) : "unlimited";
-}
-
-static const char *duration_text(Import *import, const Term *milliseconds) {
-    const char *text = code_of(import, milliseconds, VALUE_NUM)->text;
-    if (text[0] == '-') error_at(import->diagnostics, milliseconds->span, "a time cannot be negative");
-    if (milliseconds->kind == TERM_ENTRY) return TEXT("%s * 1ms", text);
-    double number = strtod(text, NULL);
-    return number >= 1000 ? TEXT("%.15gs", number / 1000) : TEXT("%sms", text);
-}
-
 /* ---- Controls ---- */
 
 static Written write_group(const Writer *writer, const TreeNode *node) {
@@ -72,18 +37,6 @@ static Written write_group(const Writer *writer, const TreeNode *node) {
 static Written write_memory(const Writer *writer, const TreeNode *node) {
     bool rewinds = node->version == 3 && same_text(node->id, "SequenceStar");
     return write_children(writer, node, use_helper(writer->import, rewinds ? "sequence_star" : "sequence_with_memory"));
-}
-
-static const char *threshold_text(Import *import, const TreeNode *node, const char *start, const char *otherwise) {
-    const Term *count = argument_of(node, TEXT("%s_count", start));
-    if (!count) count = argument_of(node, TEXT("%s_threshold", start));
-    if (!count && same_text(start, "success")) count = argument_of(node, "threshold");
-    if (!count) return otherwise;
-    const char *text = count_text(import, count, node->children.count + 1);
-    if (count->kind != TERM_ENTRY && strtod(text, NULL) > node->children.count)
-        error_at(import->diagnostics, count->span, "this is more than the %u children of `%s`", node->children.count,
-                 node->id);
-    return text;
 }
 
 static Written write_parallel(const Writer *writer, const TreeNode *node) {
@@ -280,21 +233,29 @@ static Written write_blackboard_check(const Writer *writer, const TreeNode *node
     return plainly(group);
 }
 
-static Written write_loop(const Writer *writer, const TreeNode *node) {
+static Statement *begin_loop(const Writer *writer, const TreeNode *node) {
     Import *import = writer->import;
     const Term *queue = argument_of(node, "queue"), *value = argument_of(node, "value");
-    ValueType type = value ? type_of_term(value) : VALUE_STRING;
-    Bytes items = {0};
-    for (const char *at = queue->text; *at; at += *at == ';') {
-        size_t length = strcspn(at, ";");
-        const Term *item = new_term(import, TERM_LITERAL, copy_text(import->arena, at, length), queue->span);
-        add_text(import, &items, "%s%s", items.count ? ", " : "", code_of(import, item, type)->text);
-        at += length;
+    ValueType type = (ValueType)index_of_word(VALUE_TYPE_NAMES, node->builtin->detail);
+    const char *head, *item;
+    if (queue->kind == TERM_LITERAL) {
+        item = local_name(writer, "item");
+        head = TEXT("for %s in %s", item, items_text(import, queue, type));
+    } else {
+        const char *handle = code_of(import, queue, VALUE_NUM)->text;
+        const char *pop = use_helper(import, TEXT("queue_pop_%s", node->builtin->detail));
+        warning_at(import->diagnostics, queue->span, "the game must hold this queue, and answer `extern fn %s`", pop);
+        item = TEXT("%s(%s)", pop, handle);
+        head = TEXT("while %s(%s) > 0", use_helper(import, "queue_length"), handle);
     }
-    const char *item = local_name(writer, "item");
-    Statement *loop = new_block(import, TEXT("for %s in [%s]", item, text_in(import, items)),
-                                value ? new_line(import, "%s = %s", value->entry->name, item) : NULL,
-                                write_only_child(writer, node, SKIP_SUCCEEDS).statement);
+    const Code *taken = converted(import, new_code(import, LEVEL_ATOM, item), type, type_of_term(value), value->span);
+    return new_block(import, head, new_line(import, "%s = %s", value->entry->name, taken->text), NULL);
+}
+
+static Written write_loop(const Writer *writer, const TreeNode *node) {
+    Import *import = writer->import;
+    Statement *loop = begin_loop(writer, node);
+    add_step(import, loop, write_only_child(writer, node, SKIP_SUCCEEDS).statement);
     add_child(import, loop, new_line(import, "next_step()"));
     Outcome end = outcome_in(import, node, "if_empty", SUCCESS);
     bool fails = end == FAILURE || (end == SKIPPED && writer->skip == SKIP_FAILS);
@@ -360,7 +321,7 @@ static Written write_unset(const Writer *writer, const TreeNode *node) {
 }
 
 #define CHECK_PORTS "a!value_A a!value_B l:return_on_mismatch"
-#define LOOP_PORTS "l!queue w:value l:if_empty"
+#define LOOP_PORTS "q!queue w!value l:if_empty"
 #define SWITCH_PORTS "a:variable a:case_1 a:case_2"
 
 static const Builtin BUILTINS[] = {

@@ -103,7 +103,7 @@ static const char *wrapper_for(Import *import, const TreeNode *node) {
 
 Written write_custom(const Writer *writer, const TreeNode *node) {
     Import *import = writer->import;
-    if (node->custom->definition) return write_defined(writer, node);
+    if (!is_carried_out_by_game(node->custom)) return write_defined(writer, node);
     Paths arguments = {0};
     bool has_outputs = false;
     for (uint32_t i = 0; i < node->arguments.count; i++) {

@@ -25,10 +25,33 @@ static Port *add_port(Import *import, Custom *custom, const char *key) {
     return port;
 }
 
+static ValueType type_named(const Node *type) {
+    int found = type && type->kind == NODE_NAME ? index_of_word(VALUE_TYPE_NAMES, type->name) : 0;
+    return found > 0 ? (ValueType)found : VALUE_UNKNOWN;
+}
+
+/* An earlier import may have declared the leaf, with an `extern fn` for each port that it writes. */
+static const Node *declared_reader(Import *import, const Custom *custom, const char *port) {
+    const Node *reader = map_find(&import->definitions, TEXT("%s_%s", custom->name, port));
+    bool fits = reader && same_text(reader->word, "fn") && reader->items.count == 1 && type_named(reader->right);
+    return fits && is_carried_out_by_game(custom) ? reader : NULL;
+}
+
+bool is_carried_out_by_game(const Custom *custom) {
+    return !custom->definition || find_word(custom->definition, "extern");
+}
+
 /* NULL if the node has a definition, and that has no such parameter. */
 Port *port_of(Import *import, Custom *custom, const char *key) {
     Port *port = find_port(import, custom, key);
-    return port || custom->definition ? port : add_port(import, custom, key);
+    if (port || !custom->definition) return port ? port : add_port(import, custom, key);
+    Map no_names = {0};
+    const char *name = claim_local(import, &no_names, snake_case(import, key));
+    const Node *reader = declared_reader(import, custom, name);
+    if (!reader) return NULL;
+    port = add_port(import, custom, name);
+    *port = (Port){{.key = name, .name = name, .type = type_named(reader->right)}, PORT_OUT, .reader = reader->name};
+    return port;
 }
 
 static ValueType type_in_cpp(const char *type) {
@@ -72,10 +95,11 @@ static void read_definition(Import *import, Custom *custom) {
     EACH_ITEM (parameter, custom->definition->items) {
         if (!parameter->name) continue;
         Port *port = add_port(import, custom, parameter->name);
-        int type = parameter->left->kind == NODE_NAME ? index_of_word(VALUE_TYPE_NAMES, parameter->left->name) : 0;
+        const Node *reader = declared_reader(import, custom, parameter->name);
         port->entry.name = parameter->name;
-        port->entry.type = type > 0 ? (ValueType)type : VALUE_UNKNOWN;
-        port->direction = parameter->op ? PORT_BOTH : PORT_IN;
+        port->entry.type = type_named(parameter->left);
+        port->direction = parameter->op || reader ? PORT_BOTH : PORT_IN;
+        port->reader = reader ? reader->name : NULL;
         port->is_required = !parameter->value;
     }
 }

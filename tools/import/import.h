@@ -179,6 +179,7 @@ Custom *custom_of(Import *import, const char *id, Span span);
 Port *port_of(Import *import, Custom *custom, const char *key);
 void read_custom(Import *import, Tree *tree, TreeNode *node, const Element *element, bool is_rechecked);
 void settle_customs(Import *import);
+bool is_carried_out_by_game(const Custom *custom);
 bool is_written_back(const Port *port, const Term *value);
 
 /* ---- names.c ---- */
@@ -232,6 +233,17 @@ void add_step(Import *import, Statement *block, Statement *step); /* to a block 
 Statement *guarded(Import *import, Statement *statement, const Code *guard);
 Statement *script_statement(Import *import, Script script);
 void print_statement(Import *import, Bytes *out, const Statement *statement, int depth);
+
+/* ---- ports.c ---- */
+
+typedef enum Outcome { FAILURE, SUCCESS, RUNNING, SKIPPED } Outcome;
+
+bool is_on(Import *import, const TreeNode *node, const char *port, bool otherwise);
+Outcome outcome_in(Import *import, const TreeNode *node, const char *port, Outcome otherwise);
+const char *count_text(Import *import, const Term *count, uint32_t base);
+const char *threshold_text(Import *import, const TreeNode *node, const char *start, const char *otherwise);
+const char *duration_text(Import *import, const Term *milliseconds);
+const char *items_text(Import *import, const Term *queue, ValueType type);
 
 /* ---- nodes.c, builtins.c and calls.c ---- */
 

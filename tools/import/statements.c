@@ -39,7 +39,7 @@ Statement *new_block(Import *import, const char *head, Statement *first, Stateme
 
 Statement *guarded(Import *import, Statement *statement, const Code *guard) {
     if (!guard) return statement;
-    if (statement->guard || strncmp(statement->head, "if ", 3) == 0 || strncmp(statement->head, "for ", 4) == 0)
+    if (statement->guard || strncmp(statement->head, "if ", 3) == 0)
         statement = new_block(import, "sequence", statement, NULL);
     statement->guard = guard;
     statement->value = NULL;

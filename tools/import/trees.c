@@ -99,8 +99,8 @@ static const Attribute *first_stray_attribute(Import *import, const Builtin *bui
     return NULL;
 }
 
-/* The letters: n, b and s for a type, and a for any; l for a literal; k and w for a key that is read or written; x for
- * a script, c for one that ends in a condition, and i for a condition alone. */
+/* The letters: n, b and s for a type, and a for any; q for a queue; l for a literal; k and w for a key that is read or
+ * written; x for a script, c for one that ends in a condition, and i for a condition alone. */
 static void read_builtin_port(Import *import, Tree *tree, TreeNode *node, char letter, const Attribute *attribute) {
     if (strchr("xci", letter)) {
         node->code = letter == 'x' ? read_script(import, tree, attribute->text)
