@@ -101,6 +101,9 @@ verdict "text is joined by the game" gives 'join_text("n is ", number_as_text(n)
 tree '<LoopString queue="{names}" value="{each}"><A/></LoopString>'
 verdict "a queue on the blackboard is the game's" gives 'while queue_length(names) > 0' 'each = queue_pop_string(names)'
 
+tree '<SubTree ID="Inner"/>' '<BehaviorTree ID="Inner"><ScriptCondition code="ready"/></BehaviorTree>'
+verdict "an entry that nothing can set is named" gives 'nothing sets or remaps'
+
 shares_a_build() {
     tree '<KeepRunningUntilFailure><Look at="{foe}"/></KeepRunningUntilFailure>'
     cantrip import in.xml -o first.skill && cantrip import in.xml first.skill -o second.skill &&

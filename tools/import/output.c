@@ -69,6 +69,14 @@ static void name_locals(Import *import) {
     }
 }
 
+static const char *keep_text(Import *import, const Tree *tree, Entry *entry) {
+    if (!entry->is_written && tree->is_called)
+        warning_at(import->diagnostics, tree->element->span, "nothing sets or remaps `%s` in `%s`, so it stays empty",
+                   entry->key, tree->id);
+    return TEXT("keep %s = %s%s", entry->name, VALUE_ZEROS[type_of_entry(entry)],
+                entry->is_written || tree->is_called ? "" : " // set by the game");
+}
+
 void write_tree(Import *import, Tree *tree, Skip skip) {
     if (tree->texts[skip]) return;
     const char *usual_name = tree->names[SKIP_SUCCEEDS];
@@ -83,9 +91,7 @@ void write_tree(Import *import, Tree *tree, Skip skip) {
             APPEND(import->arena, parameters,
                    TEXT("%s: %s = %s", entry->name, VALUE_TYPE_NAMES[type], VALUE_ZEROS[type]));
         else if (!entry->is_constant)
-            APPEND(
-                import->arena, keeps,
-                TEXT("keep %s = %s%s", entry->name, VALUE_ZEROS[type], entry->is_written ? "" : " // set by the game"));
+            APPEND(import->arena, keeps, keep_text(import, tree, entry));
     }
     Writer writer = {.import = import, .tree = tree, .keeps = &keeps, .skip = skip};
     Written root = write_node(&writer, tree->root);

@@ -241,10 +241,13 @@ static void read_call(Import *import, Tree *tree, TreeNode *node, const Element 
 /* ---- Trees ---- */
 
 /* Whether a child is run again on every step while a later one is running. */
-static bool rechecks(const TreeNode *node, uint32_t child, uint32_t count, bool is_rechecked) {
+static bool rechecks(const TreeNode *node, const Element *element, uint32_t index, bool is_rechecked) {
     if (same_text(node->id, "Inverter")) return is_rechecked;
-    if (same_text(node->id, "WhileDoElse")) return child == 0;
-    return (same_text(node->id, "ReactiveSequence") || same_text(node->id, "ReactiveFallback")) && child + 1 < count;
+    if (same_text(node->id, "WhileDoElse")) return index == 0;
+    if (index + 1 == element->children.count) return false;
+    const Element *child = element->children.items[index];
+    bool has_guard = attribute_text(child, "_while") || attribute_text(child, "_skipIf");
+    return same_text(node->id, "ReactiveSequence") || (same_text(node->id, "ReactiveFallback") && !has_guard);
 }
 
 static const Builtin *builtin_for(Import *import, const Tree *tree, const Element *element, const char *id) {
@@ -280,9 +283,9 @@ static TreeNode *read_node(Import *import, Tree *tree, const Element *element, i
         read_custom(import, tree, node, element, is_rechecked);
     }
     read_node_scripts(import, tree, node, element);
-    for (uint32_t i = 0, count = element->children.count; i < count; i++) {
+    for (uint32_t i = 0; i < element->children.count; i++) {
         TreeNode *child =
-            read_node(import, tree, element->children.items[i], depth, rechecks(node, i, count, is_rechecked));
+            read_node(import, tree, element->children.items[i], depth, rechecks(node, element, i, is_rechecked));
         APPEND(import->arena, node->children, child);
     }
     return node;
