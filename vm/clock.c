@@ -36,7 +36,7 @@ void cti_set_clock_rate(ct_world *world, uint32_t index, double rate) {
     details->clock_world = world->state->now;
     details->clock_rate = rate > 0 ? rate : 0;
     unit->flags |= UNIT_OWN_CLOCK;
-    const uint32_t lists[] = {unit->casts, unit->buffs};
+    const uint32_t lists[] = {unit->casts, unit->buffs, details->parts};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (uint32_t live = lists[i]; live; live = cti_live(world, live)->next)
             follow_clock(world, cti_root(world, cti_live(world, live)));
