@@ -19,6 +19,8 @@ typedef struct Level {
     const Node *body;
     const Function *frame;
     uint32_t depth;
+    const Symbol *is_left; /* of a state with a `release`, after which a timeline may outlive it */
+    Target serve;          /* if it has states: where it takes the requests that are for it */
 } Level;
 
 static void jump_unless_between(const Lowerer *lowerer, const Symbol *place, uint32_t first, uint32_t last,
@@ -64,6 +66,7 @@ void lower_goto(const Lowerer *lowerer, const Node *statement) {
     const Level *own = lowerer->nest.level, *changer = own;
     while (!is_below(target, changer->state)) changer = changer->outer;
     Target asked = new_label(lowerer), ignored = new_label(lowerer), inactive = new_label(lowerer);
+    if (own->is_left) emit_jump(lowerer, OP_JUMP_IF, read_variable(lowerer, own->is_left), ignored);
     if (!reenters(target, own->state)) {
         jump_unless_between(lowerer, own->machine->active, target->number, target->last, inactive);
         emit_jump(lowerer, OP_JUMP, 0, ignored);
@@ -73,7 +76,10 @@ void lower_goto(const Lowerer *lowerer, const Node *statement) {
     request(lowerer, changer, number(lowerer, target->number), heard ? heard->id : 0);
     emit(lowerer, OP_WAKE, depth_of(lowerer, changer->frame), 0, 0, 0);
     put_label(lowerer, asked);
-    if (changer != own && lowerer->nest.can_stay) {
+    if (changer != own && lowerer->function == own->serve.function) {
+        /* While the request waits for a step, one for a state of this level may take its place. */
+        emit_jump(lowerer, OP_JUMP, 0, own->serve);
+    } else if (changer != own && lowerer->nest.can_stay) {
         emit(lowerer, OP_STAY, 0, 0, 0, 0);
     } else {
         emit_aftermath(lowerer);
@@ -158,6 +164,7 @@ static void enter_if_asked(const Lowerer *lowerer, const Driver *driver, const S
     emit_native(lowerer, NATIVE_DROP_LED, 0, number(lowerer, 1));
     forget_below(lowerer, level);
     write_variable(lowerer, machine->active, number(lowerer, state->number));
+    emit_aftermath(lowerer);
     emit(lowerer, OP_LEAD, 0, goal, state->last > state->number, code);
     emit_jump(lowerer, OP_JUMP, 0, driver->led);
     put_label(lowerer, other);
@@ -178,11 +185,11 @@ static void request_first(const Lowerer *lowerer, const Level *level, const Symb
 static void lead_states(const Lowerer *lowerer, const Level *level, const Symbol *goal) {
     Types *types = &lowerer->program->types;
     Driver driver = {.too_soon = new_label(lowerer), .led = new_label(lowerer)};
-    Target top = new_label(lowerer), watch = new_label(lowerer), again = new_label(lowerer);
+    Target watch = new_label(lowerer), again = new_label(lowerer);
     const Symbol *outcome = new_slot(lowerer, &types->boolean);
     uint32_t limit = reserve(lowerer, 1), index = 0;
     request_first(lowerer, level, goal);
-    put_label(lowerer, top);
+    put_label(lowerer, level->serve);
     emit_constant(lowerer, limit, (ct_value){.time = -1});
     jump_unless_asked(lowerer, level, watch);
     EACH_ITEM (item, level->body->items) {
@@ -213,7 +220,7 @@ static void lead_states(const Lowerer *lowerer, const Level *level, const Symbol
         end_level(lowerer, outcome);
     }
     put_label(lowerer, again);
-    emit_jump(lowerer, OP_JUMP, 0, top);
+    emit_jump(lowerer, OP_JUMP, 0, level->serve);
 }
 
 static void run_script(const Lowerer *lowerer, Nodes script) {
@@ -255,13 +262,35 @@ static void announce(const Lowerer *lowerer, const char *event, const Symbol *st
     emit(lowerer, OP_EMIT, 0, fields, 2, ((const Symbol *)map_find(&lowerer->program->library, event))->id);
 }
 
+static bool has_release(const Node *node) {
+    EACH_CHILD (child, node)
+        if (!is_substate(child) && has_release(child)) return true;
+    return node->kind == NODE_WORD && node->op == WORD_RELEASE;
+}
+
+/* The hook is the state's first, and so runs after those that may still ask for a transition. */
+static const Symbol *note_leaving(const Lowerer *lowerer, Span span) {
+    const Symbol *is_left = new_slot(lowerer, &lowerer->program->types.boolean);
+    Lowerer leaving = begin_hook(lowerer, span);
+    write_variable(&leaving, is_left, constant(&leaving, (ct_value){.bits = 1}));
+    emit(lowerer, OP_HOOK, CT_HOOK_EXIT, 0, 0, finish_and_add(&leaving));
+    return is_left;
+}
+
 static uint32_t lower_state(const Lowerer *outer, const Symbol *state) {
     Lowerer inner = begin_nested(outer, CT_FUNCTION_FRAME, state->span);
     const Level *above = outer->nest.level;
-    Level level = {above, above->machine, state, state->node->body, inner.function, above->depth + 1};
+    Level level = {.outer = above,
+                   .machine = above->machine,
+                   .state = state,
+                   .body = state->node->body,
+                   .frame = inner.function,
+                   .depth = above->depth + 1};
     Symbol *goal = state->last > state->number ? hidden_variable(outer, &outer->program->types.num) : NULL;
     inner.function->name = state->name;
     if (goal) allocate_parameter(&inner, goal);
+    if (goal) level.serve = new_label(&inner);
+    if (has_release(level.body)) level.is_left = note_leaving(&inner, state->span);
     if (outer->program->uses_library) {
         Lowerer leaving = begin_hook(&inner, state->span);
         announce(&leaving, "state_exited", state);
@@ -280,6 +309,7 @@ void lower_machine(const Lowerer *outer, const Symbol *symbol, Nodes items, bool
     Machine machine;
     const Symbol **slots[] = {&machine.target, &machine.changer, &machine.asker, &machine.cause, &machine.active};
     for (size_t i = 0; i < sizeof slots / sizeof *slots; i++) *slots[i] = new_slot(outer, &outer->program->types.num);
-    Level level = {.machine = &machine, .body = symbol->node->body, .frame = outer->function};
+    Level level = {
+        .machine = &machine, .body = symbol->node->body, .frame = outer->function, .serve = new_label(outer)};
     lower_level(&inner, &level, items, NULL, is_attached);
 }
