@@ -40,8 +40,15 @@ bool cti_tell_leader(ct_world *world, Task *frame, int outcome) {
     return frame->state == TASK_WATCHING;
 }
 
+/* The parent of a branch, or of a fork that a later one may beat, can end at once although the task waits. */
+static bool holds_up_parent(const ct_world *world, const Task *task) {
+    if (!task->parent) return false;
+    return task->flags & TASK_CALLED ||
+           (task->kind == TASK_CODE && world->pack->functions[task->code].flags & CT_FUNCTION_HOLDS_UP);
+}
+
 void cti_take_over(ct_world *world, Task *task) {
-    while (task->parent) {
+    while (holds_up_parent(world, task)) {
         Task *frame = cti_task(world, task->parent);
         const FunctionRow *row = frame->kind == TASK_CODE && is_led(task) ? &world->pack->functions[frame->code] : NULL;
         if (row && row->flags & CT_FUNCTION_REACTIVE && row->slots &&

@@ -169,6 +169,7 @@ struct Symbol {
     bool outlives;     /* a machine with a transition on `died` */
 
     /* Lowering fills these. */
+    bool is_waiting_known, surely_waits;
     uint32_t id;
     struct Function *function; /* its code, or the function that a variable lives in */
     bool in_slot;

@@ -231,6 +231,12 @@ void lower_repeating(const Lowerer *outer, Nodes statements, Span span);
 /* Has a reactive group close its old branch, if this is the first statement from which the new one must take time. */
 bool take_over_before(const Lowerer *lowerer, Nodes statements, uint32_t index);
 
+/* Whether a statement takes time whenever it runs. A `wait` is taken to be longer than 0s. */
+bool surely_waits(const Node *statement);
+
+/* Of a `parallel` or a `race`: the first child after which none can end the group at once. */
+uint32_t first_fork_to_hold_up(const Node *group);
+
 void lower_goto(const Lowerer *lowerer, const Node *statement);
 void lower_transition(const Lowerer *lowerer, const Node *transition);
 

@@ -4,7 +4,9 @@
  * is a leaf: a task that the function leads. Leaves are numbered from 1, and the first slot says which is running. */
 #include "lowerer.h"
 
-#define NO_LEAF UINT32_MAX
+/* A bit for each leaf. Those from the last bit on share it, so one of them may be closed only after an action. */
+typedef uint64_t Leaves;
+enum { LAST_BIT = 63 };
 
 typedef struct Tree {
     const Symbol *running;
@@ -13,9 +15,9 @@ typedef struct Tree {
     uint32_t leaves;  /* so far */
 } Tree;
 
-/* The first leaf that can still be reached after a child succeeds, and after it fails. */
+/* What can still be reached in this look at the tree, after a child succeeds and after it fails. */
 typedef struct Ahead {
-    uint32_t success, failure;
+    Leaves success, failure;
 } Ahead;
 
 static bool is_flattened(const Node *node) {
@@ -31,19 +33,48 @@ static uint32_t count_leaves(const Node *node) {
     return count;
 }
 
-static uint32_t lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
-
-static uint32_t first_leaf_after(const Node *node, Ahead ahead) {
-    return lesser(ahead.success, node->effects & FAILS ? ahead.failure : NO_LEAF);
+static Leaves reachable_after(const Node *node, Ahead ahead) {
+    return ahead.success | (node->effects & FAILS ? ahead.failure : 0);
 }
 
-/* Closes the running leaf, if it comes before `reachable`. */
-static void drop_leaf(const Lowerer *lowerer, const Tree *tree, uint32_t reachable) {
+/* What can be reached from a node's start. `next_leaf` is the first one after it. For a group, `each` may take what
+ * lies ahead of each child. */
+static Leaves reachable_from(const Node *node, uint32_t next_leaf, Ahead ahead, Ahead *each) {
+    if (!is_flattened(node)) {
+        if (!(node->effects & WAITS)) return reachable_after(node, ahead);
+        Leaves own = UINT64_C(1) << (next_leaf > LAST_BIT ? LAST_BIT : next_leaf - 1);
+        return own | (surely_waits(node) ? 0 : reachable_after(node, ahead));
+    }
+    Leaves *onward = node->op == GROUP_SEQUENCE ? &ahead.success : &ahead.failure;
+    for (uint32_t i = node->body->items.count; i--;) {
+        const Node *child = node->body->items.items[i];
+        if (each) each[i] = ahead;
+        *onward = reachable_from(child, next_leaf, ahead, NULL) | (child->guard ? *onward : 0);
+        next_leaf -= count_leaves(child);
+    }
+    return *onward;
+}
+
+static void jump_if_among(const Lowerer *lowerer, uint32_t leaf, Leaves leaves, Target target) {
+    uint32_t mark = lowerer->function->next_register;
+    for (uint32_t first = 1; first <= LAST_BIT; first++) {
+        if (!(leaves >> first & 1)) continue;
+        Target below = new_label(lowerer);
+        emit_jump(lowerer, OP_JUMP_IF, operate(lowerer, OP_LESS, leaf, number(lowerer, first)), below);
+        while (first <= LAST_BIT && leaves >> first & 1) first++;
+        uint32_t end = number(lowerer, first > LAST_BIT ? UINT32_MAX : first);
+        emit_jump(lowerer, OP_JUMP_IF, operate(lowerer, OP_LESS, leaf, end), target);
+        put_label(lowerer, below);
+        lowerer->function->next_register = mark;
+    }
+}
+
+/* Closes the running leaf, unless it can be reached. */
+static void drop_leaf(const Lowerer *lowerer, const Tree *tree, Leaves reachable) {
     Target done = new_label(lowerer);
     uint32_t running = read_variable(lowerer, tree->running);
     emit_jump(lowerer, OP_JUMP_UNLESS, running, done);
-    if (reachable != NO_LEAF)
-        emit_jump(lowerer, OP_JUMP_UNLESS, operate(lowerer, OP_LESS, running, number(lowerer, reachable)), done);
+    jump_if_among(lowerer, running, reachable, done);
     write_variable(lowerer, tree->running, number(lowerer, 0));
     emit_native(lowerer, NATIVE_DROP_LED, 0, number(lowerer, 0));
     emit_aftermath(lowerer);
@@ -76,22 +107,9 @@ static void lower_leaf(const Lowerer *lowerer, Tree *tree, const Node *node) {
 
 static void lower_branch(const Lowerer *lowerer, Tree *tree, const Node *node, Ahead ahead);
 
-static Ahead *look_ahead(const Lowerer *lowerer, const Tree *tree, const Node *group, Ahead beyond) {
-    Nodes children = group->body->items;
-    Ahead *ahead = NEW_ARRAY(lowerer->arena, Ahead, children.count);
-    uint32_t leaf = tree->leaves + 1 + count_leaves(group),
-             *next = group->op == GROUP_SEQUENCE ? &beyond.success : &beyond.failure;
-    for (uint32_t i = children.count; i--;) {
-        const Node *child = children.items[i];
-        ahead[i] = beyond;
-        leaf -= count_leaves(child);
-        *next = lesser(child->effects & WAITS ? leaf : first_leaf_after(child, beyond), child->guard ? *next : NO_LEAF);
-    }
-    return ahead;
-}
-
 static void lower_children(const Lowerer *outer, Tree *tree, const Node *group, Ahead beyond) {
-    const Ahead *ahead = look_ahead(outer, tree, group, beyond);
+    Ahead *ahead = NEW_ARRAY(outer->arena, Ahead, group->body->items.count);
+    reachable_from(group, tree->leaves + 1 + count_leaves(group), beyond, ahead);
     bool is_selector = group->op == GROUP_SELECTOR;
     Target done = new_label(outer);
     for (uint32_t i = 0; i < group->body->items.count; i++) {
@@ -116,8 +134,7 @@ static void lower_branch(const Lowerer *lowerer, Tree *tree, const Node *node, A
     } else if (node->effects & WAITS) {
         lower_leaf(lowerer, tree, node);
     } else {
-        uint32_t reachable = first_leaf_after(node, ahead);
-        if (node->effects & WRITES && reachable > 1) drop_leaf(lowerer, tree, reachable);
+        if (node->effects & WRITES) drop_leaf(lowerer, tree, reachable_after(node, ahead));
         lower_unguarded(lowerer, node);
     }
     lowerer->function->next_register = mark;
@@ -154,10 +171,10 @@ static void lower_tree(const Lowerer *outer, const Node *group, bool repeats) {
     if (repeats) inner.on_fail = new_label(&inner);
     put_label(&inner, tree.top);
     watch_leaf(&inner, &tree, leaves);
-    lower_children(&inner, &tree, group, (Ahead){NO_LEAF, NO_LEAF});
+    lower_children(&inner, &tree, group, (Ahead){0, 0});
     if (repeats) {
         put_label(&inner, inner.on_fail);
-        drop_leaf(&inner, &tree, NO_LEAF);
+        drop_leaf(&inner, &tree, 0);
         emit_watch(&inner);
         emit_jump(&inner, OP_JUMP, 0, tree.top);
     }
@@ -185,36 +202,4 @@ void lower_repeating(const Lowerer *outer, Nodes statements, Span span) {
     else
         emit(outer, OP_WAIT_STEP, 0, 0, 0, 0);
     emit_jump(outer, OP_JUMP, 0, again);
-}
-
-/* ---- Taking over: a new leaf closes the old one as soon as it is sure to take time, and so before it acts ---- */
-
-static bool surely_waits(const Node *statement);
-
-static bool may_stop(const Node *statement) { return statement->effects & (WAITS | FAILS) || may_leave(statement); }
-
-static bool leads_to_waiting(Nodes statements, uint32_t first) {
-    while (first < statements.count && !may_stop(statements.items[first])) first++;
-    return first < statements.count && surely_waits(statements.items[first]);
-}
-
-static bool surely_waits(const Node *statement) {
-    if (statement->guard || !(statement->effects & WAITS)) return false;
-    if (statement->kind == NODE_WITH || (is_group(statement, GROUP_SEQUENCE) && !is_reactive(statement)))
-        return leads_to_waiting(statement->body->items, 0);
-    if (statement->kind != NODE_DO || statement->body || statement->value->kind != NODE_CALL)
-        return statement->kind == NODE_WAIT || statement->kind == NODE_WAIT_EVENT ||
-               is_group(statement, GROUP_TIMELINE);
-    const Symbol *callee = statement->value->symbol;
-    if (!is_node(callee) || callee->notation == AS_GRAPH || is_intrinsic(statement->value, INTRINSIC_CHILD))
-        return false;
-    return callee->kind == SYMBOL_TIMELINE || callee->implementation != IN_SCRIPT || callee->notation == AS_MACHINE ||
-           leads_to_waiting(callee->node->body->items, 0);
-}
-
-bool take_over_before(const Lowerer *lowerer, Nodes statements, uint32_t index) {
-    if ((index && !may_stop(statements.items[index - 1])) || !leads_to_waiting(statements, index)) return false;
-    emit_native(lowerer, NATIVE_TAKE_OVER, 0, 0);
-    emit_aftermath(lowerer);
-    return true;
 }

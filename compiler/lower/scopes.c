@@ -324,10 +324,13 @@ void lower_concurrent(const Lowerer *outer, const Node *node) {
     Lowerer group = begin_nested(outer, CT_FUNCTION_FRAME | (races ? CT_FUNCTION_RACE : 0), node->span);
     Nodes children = is_loop ? (Nodes){0} : node->body->items;
     if (is_loop) lower_for(&group, node);
-    EACH_ITEM (child, children) {
+    uint32_t first_to_hold_up = is_loop ? 0 : first_fork_to_hold_up(node);
+    for (uint32_t i = 0; i < children.count; i++) {
+        const Node *child = children.items[i];
         Target skipped = new_label(&group);
         if (child->guard) jump_when(&group, child->guard, false, skipped);
-        Lowerer fork = begin_nested(&group, CT_FUNCTION_FRAME, child->span);
+        Lowerer fork =
+            begin_nested(&group, CT_FUNCTION_FRAME | (i >= first_to_hold_up ? CT_FUNCTION_HOLDS_UP : 0), child->span);
         fork.branch_owner = group.function;
         lower_child(&fork, child, false);
         emit(&group, OP_FORK, 0, 0, 0, finish_and_add(&fork));

@@ -216,7 +216,8 @@ enum FunctionFlag {
     CT_FUNCTION_RACE = 8,        /* its first fork to end decides, not its first to fail */
     CT_FUNCTION_TAKES_BODY = 16, /* starting it ends the body clips of the caster's released timelines */
     CT_FUNCTION_OF_LIBRARY = 32,
-    CT_FUNCTION_REACTIVE = 64 /* a task that it leads may take over from an older one, which clears its first slot */
+    CT_FUNCTION_REACTIVE = 64, /* a task that it leads may take over from an older one, which clears its first slot */
+    CT_FUNCTION_HOLDS_UP = 128 /* a fork whose group is sure to wait if it does */
 };
 
 typedef enum TypeKind {
