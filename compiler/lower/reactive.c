@@ -183,19 +183,26 @@ static void lower_tree(const Lowerer *outer, const Node *group, bool repeats) {
 
 void lower_reactive(const Lowerer *lowerer, const Node *group) { lower_tree(lowerer, group, false); }
 
-void lower_repeating(const Lowerer *outer, Nodes statements, Span span) {
-    Node round = {.kind = NODE_BLOCK, .span = span, .items = statements};
-    EACH_ITEM (statement, statements) round.effects |= statement->effects;
+/* A round has a frame of its own, so that a fault ends only that round. */
+static void lower_round(const Lowerer *outer, Nodes statements, Span span) {
     const Node *only = statements.count == 1 ? statements.items[0] : NULL;
     if (only && is_reactive(only) && !only->guard && only->effects & WAITS) {
         lower_tree(outer, only, true);
         return;
     }
+    unsigned effects = 0;
+    EACH_ITEM (statement, statements) effects |= statement->effects;
+    Lowerer round = begin_scope(outer, span, true);
+    lower_statements(&round, statements, effects);
+    run_nested(outer, &round, 0);
+}
+
+void lower_repeating(const Lowerer *outer, Nodes statements, Span span) {
     Lowerer inner = *outer;
     Target again = new_label(outer);
     inner.on_fail = inner.on_return = new_label(outer);
     put_label(outer, again);
-    lower_block(&inner, &round, true);
+    lower_round(&inner, statements, span);
     put_label(outer, inner.on_fail);
     if (outer->nest.interval)
         emit(outer, OP_WAIT, constant(outer, (ct_value){.time = outer->nest.interval}), 0, 0, 0);

@@ -1,4 +1,5 @@
 /* Compares random behaviour trees with a naive evaluator, which walks the tree itself. */
+#include "support/recording.h"
 #include "support/trial.h"
 
 enum { MOST_CHILDREN = 4, DEEPEST = 4, MOST_NODES = 512, NO_LIMIT = 0 };
@@ -36,7 +37,7 @@ typedef struct Tree {
     unsigned count, ages;
 } Tree;
 
-#define EACH_CHILD_OF(child, node) \
+#define EACH_OF(child, node) \
     for (Node *const *at_ = (node)->children, *child; at_ < (node)->children + (node)->count && (child = *at_); at_++)
 
 /* ---- What is sure before a node runs. Only when a pre-empted leaf is closed depends on this ---- */
@@ -45,7 +46,8 @@ static bool is_reactive(const Node *node) { return node->kind == REACTIVE_SEQUEN
 static bool is_selector(const Node *node) { return node->kind == SELECTOR || node->kind == REACTIVE_SELECTOR; }
 
 static bool any_child(const Node *node, bool test(const Node *)) {
-    EACH_CHILD_OF(child, node) if (test(child)) return true;
+    EACH_OF (child, node)
+        if (test(child)) return true;
     return false;
 }
 
@@ -156,7 +158,7 @@ static void write_node(Trial *trial, const Node *node, int indent);
 
 static void write_block(Trial *trial, const Node *node, int indent) {
     write_source(trial, " {\n");
-    EACH_CHILD_OF(child, node) write_node(trial, child, indent + 2);
+    EACH_OF (child, node) write_node(trial, child, indent + 2);
     write_source(trial, "%*s}", indent, "");
 }
 
@@ -333,7 +335,7 @@ static Status tally(Node *group, Status status) {
 static Status run_side_by_side(Tree *tree, Node *group) {
     bool any_runs = false;
     group->won = group->lost = 0;
-    EACH_CHILD_OF(child, group) {
+    EACH_OF (child, group) {
         bool runs = holds(tree->trial, child->guard);
         if (!runs && group->kind == RACE) continue;
         Status status = tally(group, runs ? start(tree, child, ++tree->ages) : SUCCESS);
@@ -346,7 +348,7 @@ static Status run_side_by_side(Tree *tree, Node *group) {
 static Node *best_child(const Tree *tree, const Node *utility) {
     Node *best = NULL;
     int most = 0;
-    EACH_CHILD_OF(child, utility) {
+    EACH_OF (child, utility) {
         int weight = child->weights[holds(tree->trial, child->condition)];
         if (!weight || child->has_failed || !holds(tree->trial, child->guard)) continue;
         if (child == utility->chosen) weight += utility->amount;
@@ -420,7 +422,9 @@ static Status begin(Tree *tree, Node *node) {
     case PARALLEL:
     case RACE:
     case QUORUM: return run_side_by_side(tree, node);
-    case UTILITY: EACH_CHILD_OF(child, node) child->has_failed = false; return run_best_child(tree, node);
+    case UTILITY:
+        EACH_OF (child, node) child->has_failed = false;
+        return run_best_child(tree, node);
     case TIMEOUT: {
         Status status = start(tree, node->children[0], ++tree->ages);
         return status == RUNNING ? sleep_until(node, trial->now + node->amount, ++tree->ages) : status;
@@ -515,7 +519,28 @@ static void random_trees_do_what_the_evaluator_does(void **state) {
     run_trials(write_and_evaluate, 400);
 }
 
+static void a_behavior_starts_again_after_a_fault(void **state) {
+    static const char SOURCE[] = "use std\n"
+                                 "var zero = 0\n"
+                                 "behavior plain { zero = 1 / zero }\n"
+                                 "behavior watchful { sequence reactive { zero = 1 / zero; wait 1s } }\n"
+                                 "scenario \"both\" { attach(world, plain); attach(world, watchful) }\n";
+    (void)state;
+    Recording faults = {0};
+    ct_pack *pack = load_bytes(compile_source(&faults.arena, SOURCE, sizeof SOURCE - 1, (CompileOptions){0}));
+    ct_world *world;
+    assert_ok(ct_world_create(pack, NULL, &world));
+    assert_ok(ct_on_event(world, CT_EVENT_FAULT, 0, record_event, &faults));
+    cti_start_script(world, 1);
+    assert_same(ct_advance(world, 2 * CT_SECOND / 30), CT_ERROR_SCRIPT);
+    assert_int_equal(faults.events.count, 2 * 3);
+    ct_world_destroy(world);
+    ct_pack_destroy(pack);
+    forget_events(&faults);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_trees_do_what_the_evaluator_does)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_trees_do_what_the_evaluator_does),
+                                       cmocka_unit_test(a_behavior_starts_again_after_a_fault)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

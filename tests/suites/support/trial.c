@@ -8,7 +8,7 @@
 /* Trials share a build, since most of the time would otherwise go to compiling the library. */
 enum { BATCH = 20 };
 
-enum { MISCHIEFS = 8, FEWEST_RECORDS = 5, MOST_NUMBERS = 4096 };
+enum { MISCHIEFS = 9, FEWEST_RECORDS = 5, MOST_NUMBERS = 4096 };
 
 static const char *const DEEDS[DEED_COUNT] = {"acted", "started", "ended", "closed", "succeeded", "failed"};
 
@@ -28,7 +28,8 @@ static const char PRELUDE[] =
     "  disable(hero, subject) when mischief in [3, 4]\n"
     "  enable(hero, subject) when mischief == 4\n"
     "  if mischief == 5 { hero.clock_rate = mod(notes, 3) }\n"
-    "  if mischief > 5 { emit signal0(hero); emit signal2(hero) }\n"
+    "  if mischief == 6 { notes = 1 / (notes - notes) }\n"
+    "  if mischief > 6 { emit signal0(hero); emit signal2(hero) }\n"
     "}\n"
     "var flag0 = false; var flag1 = false; var flag2 = false; var flag3 = false\n"
     "event signal0(unit: unit); event signal1(unit: unit); event signal2(unit: unit)\n"
@@ -110,7 +111,7 @@ typedef struct Play {
     const Trial *trial;
     const ct_pack *pack;
     uint32_t script;
-    bool with_mischief;            /* now and then, a note ends, restarts, slows or signals what makes it */
+    bool with_mischief;            /* now and then, a note ends, restarts, slows, faults or signals what makes it */
     uint32_t max_tasks, max_holds; /* or 0 for enough */
 } Play;
 
@@ -140,7 +141,7 @@ static const char *trace_of(Play play) {
     if (play.with_mischief) assert_ok(cti_start_script(world, play.script + 1));
     bool faults = cti_start_script(world, play.script) != CT_OK;
     faults |= ct_advance(world, 2 * CT_MILLISECOND * TICKS * TICK_MS) != CT_OK;
-    if (faults && has_room(play)) fail_msg("trial %u faults", play.trial->seed);
+    if (faults && has_room(play) && !play.with_mischief) fail_msg("trial %u faults", play.trial->seed);
     if (cti_records_in_use(world) != records) fail_msg("trial %u leaks", play.trial->seed);
     ct_world_destroy(world);
     expect_each_start_to_end(play, &recording);
