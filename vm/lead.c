@@ -40,18 +40,19 @@ bool cti_tell_leader(ct_world *world, Task *frame, int outcome) {
     return frame->state == TASK_WATCHING;
 }
 
+static bool has_flag(const ct_world *world, const Task *task, uint32_t flag) {
+    return task->kind == TASK_CODE && world->pack->functions[task->code].flags & flag;
+}
+
 /* The parent of a branch, or of a fork that a later one may beat, can end at once although the task waits. */
 static bool holds_up_parent(const ct_world *world, const Task *task) {
-    if (!task->parent) return false;
-    return task->flags & TASK_CALLED ||
-           (task->kind == TASK_CODE && world->pack->functions[task->code].flags & CT_FUNCTION_HOLDS_UP);
+    return task->parent && (task->flags & TASK_CALLED || has_flag(world, task, CT_FUNCTION_HOLDS_UP));
 }
 
 void cti_take_over(ct_world *world, Task *task) {
     while (holds_up_parent(world, task)) {
         Task *frame = cti_task(world, task->parent);
-        const FunctionRow *row = frame->kind == TASK_CODE && is_led(task) ? &world->pack->functions[frame->code] : NULL;
-        if (row && row->flags & CT_FUNCTION_REACTIVE && row->slots &&
+        if (is_led(task) && has_flag(world, frame, CT_FUNCTION_REACTIVE) && world->pack->functions[frame->code].slots &&
             (led_before(world, frame, task) || frame->flags & TASK_DECIDED)) {
             cti_slots(world, frame)->bits = 0;
             cti_pin(frame), cti_pin(task);

@@ -246,8 +246,9 @@ static void lower_level(Lowerer *lowerer, const Level *level, Nodes items, const
     lowerer->nest.level = level;
     lowerer->nest.can_stay = lowerer->in_slots = true;
     Nodes script = lower_opening(lowerer, own, is_attached);
-    for (uint32_t i = 0; i < own.count - script.count; i++)
-        if (own.items[i]->kind == NODE_TRANSITION) lower_in_place(lowerer, own.items[i]);
+    Nodes opening = {own.items, own.count - script.count, 0};
+    EACH_ITEM (item, opening)
+        if (item->kind == NODE_TRANSITION) lower_in_place(lowerer, item);
     if (level->state && !goal) {
         run_script(lowerer, script);
         return;

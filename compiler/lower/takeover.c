@@ -47,9 +47,8 @@ static bool callee_surely_waits(Symbol *callee) {
 
 bool surely_waits(const Node *statement) {
     if (!(statement->effects & WAITS)) return false;
-    if ((statement->kind == NODE_WITH && statement->body) ||
-        (is_group(statement, GROUP_SEQUENCE) && !is_reactive(statement)))
-        return leads_to_waiting(statement->body->items, 0);
+    if (statement->kind == NODE_WITH || (is_group(statement, GROUP_SEQUENCE) && !is_reactive(statement)))
+        return statement->body && leads_to_waiting(statement->body->items, 0);
     if (is_group(statement, GROUP_PARALLEL) || is_group(statement, GROUP_RACE)) return forks_surely_wait(statement);
     if (statement->kind != NODE_DO || statement->body || statement->value->kind != NODE_CALL)
         return statement->kind == NODE_WAIT || statement->kind == NODE_WAIT_EVENT ||

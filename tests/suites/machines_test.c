@@ -177,7 +177,8 @@ static bool beats(Request later, Request first) {
 static bool ask(Machine *machine, State *asker, State *target, unsigned signal) {
     if (target->is_active && !may_reenter(machine, target, asker)) return false;
     Request request = {target, asker, asker, signal, true};
-    while (!is_within(target->parent, request.changer)) request.changer = request.changer->parent;
+    while (request.changer->parent && !is_within(target->parent, request.changer))
+        request.changer = request.changer->parent;
     if (beats(request, machine->request)) machine->request = request;
     return request.changer != asker;
 }
