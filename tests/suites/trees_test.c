@@ -516,7 +516,7 @@ static void write_and_evaluate(Trial *trial) {
 
 static void random_trees_do_what_the_evaluator_does(void **state) {
     (void)state;
-    run_trials(write_and_evaluate, 400);
+    run_trials(write_and_evaluate, 500);
 }
 
 static void a_behavior_starts_again_after_a_fault(void **state) {
