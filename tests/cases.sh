@@ -70,23 +70,28 @@ problems() {
     fi
 }
 
+if [ "${1:-}" = --each ]; then
+    shift
+    for file; do
+        found=$(problems "$file" </dev/null)
+        if [ -z "$found" ]; then
+            echo "ok  $file"
+        else
+            printf 'FAIL %s (< expected, > found)\n%s\n' "$file" "$found"
+        fi
+    done
+    exit 0
+fi
+
 if [ $# -eq 0 ]; then
     find tests/cases -name '*.skill' -o -name '*.xml' | sort
 else
     printf '%s\n' "$@"
 fi >"$scratch/cases"
 
-passed=0
-failed=0
-while read -r file; do
-    found=$(problems "$file" </dev/null)
-    if [ -z "$found" ]; then
-        passed=$((passed + 1))
-    else
-        failed=$((failed + 1))
-        printf 'FAIL %s (< expected, > found)\n%s\n' "$file" "$found"
-    fi
-done <"$scratch/cases"
-
+xargs -n 8 -P "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" "$0" --each <"$scratch/cases" >"$scratch/results"
+grep -v '^ok  ' "$scratch/results"
+passed=$(grep -c '^ok  ' "$scratch/results")
+failed=$(($(wc -l <"$scratch/cases") - passed))
 echo "$passed passed, $failed failed"
 [ "$failed" -eq 0 ] && [ "$passed" -gt 0 ]

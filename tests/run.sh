@@ -11,9 +11,10 @@ counts_in() {
 }
 
 # suite COMMAND...: adds the counts of a program that runs many tests. A crash, a hang or running none fails too.
+# PATIENCE, in seconds, is only there to end a hang, and leaves room for sanitizers on a slow machine.
 suite() {
     local status=0 good bad
-    timeout 120 "$@" >"$work/output" 2>&1 </dev/null || status=$?
+    timeout "${PATIENCE:-600}" "$@" >"$work/output" 2>&1 </dev/null || status=$?
     read -r good bad < <(counts_in "$work/output")
     if ((!bad && (status || !good))); then bad=1; fi
     passed=$((passed + good)) failed=$((failed + bad))
