@@ -12,7 +12,7 @@
 #   prints: TEXT            the next line of `cantrip run`; together they are all of it, apart from spacing
 #
 # Several may share a line. Those on a line of their own are about the last line of code above them.
-# Every case must also give the same log in two sizes of slice.
+# Every case must also give the same log in two sizes of slice, and the same results with --rollback.
 set -u
 
 cantrip=${BUILD:-build}/cantrip
@@ -60,6 +60,7 @@ problems() {
     [ "$status" -eq "$wanted" ] || echo "exit status $status, not $wanted"
     [ "$status" -le 1 ] || cat "$scratch/output"
     grep -q '^[0-9]* passed, ' "$scratch/output" || return # it did not compile, so there is no fight
+    "$cantrip" test "$1" --rollback 2>&1 | diff "$scratch/output" -
     "$cantrip" run "$1" >"$scratch/fight" 2>&1
     "$cantrip" run "$1" --slice 7ms 2>&1 | diff "$scratch/fight" -
     expectations "$1" prints | squeeze >"$scratch/log"

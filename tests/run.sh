@@ -65,6 +65,7 @@ for source in tests/suites/*_test.c; do
 done
 suite tests/cases.sh
 suite cantrip test graphs
+suite cantrip test graphs --rollback
 suite tests/docs.sh
 suite tests/command.sh
 suite tests/import.sh

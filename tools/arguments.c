@@ -15,6 +15,8 @@ static const struct {
     [OPTION_SEED] = {"--seed", "N", "the seed of the random streams (default: 0)"},
     [OPTION_SLICE] = {"--slice", "TIME", "how much time each advance gets, such as 16ms or 1f (default: 1s)"},
     [OPTION_LIMIT] = {"--limit", "TIME", "fail one that has not ended by this time of the fight (default: 3600s)"},
+    [OPTION_ROLLBACK] = {"--rollback", NULL,
+                         "play each step again from a snapshot, and again from a save, and compare"},
     [OPTION_SOURCE] = {"-o", "OUT.skill", "the source to write"},
     [OPTION_RIG] = {"--rig", "NAME", "the rig's name (default: knight_rig for Knight.fbx)"},
     [OPTION_NODES] = {"--nodes", "A,B", "only these nodes and their ancestors"},

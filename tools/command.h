@@ -16,6 +16,7 @@ typedef enum Option {
     OPTION_SEED,
     OPTION_SLICE,
     OPTION_LIMIT,
+    OPTION_ROLLBACK,
     OPTION_SOURCE,
     OPTION_RIG,
     OPTION_NODES,

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const char *const REASONS[] = {"finished", "failed",  "interrupted", "stopped",    "abandoned", "expired",
-                                      "cleared",  "removed", "replaced",    "owner_died", "faulted"};
+                                      "cleared",  "removed", "replaced",    "owner_died", "faulted",   "reloaded"};
 
 static bool is_clip(const ct_event *event) { return event->type <= CT_EVENT_CLIP_EXIT; }
 static bool is_action(const ct_event *event) {

@@ -81,6 +81,7 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
     Play *play = user;
     Arena *scratch = play->roster.scratch;
     if (play->is_over) return;
+    play->roster.world = world;
     play->end = event->time;
     if (event->type == CT_EVENT_NOTICE && event->kind == play->roster.pack->roles[CT_ROLE_SPAWNED])
         enrol(&play->roster, event->unit, cti_kind_of_unit(world, event->unit));
@@ -108,6 +109,15 @@ static void subscribe(Play *play, ct_world *world) {
         ct_on_event(world, (ct_event_type)type, 0, hear, play);
 }
 
+static void play_step_again(Play *play, Rerun *rerun, ct_world **world) {
+    Arena *arena = play->roster.arena;
+    ct_time start = ct_now(*world);
+    const char *problem = rerun_step(rerun, world);
+    if (problem)
+        fail(play, "", 0, 0,
+             format_text(arena, "after %s, %s. This is a bug in Cantrip", time_text(arena, start), problem));
+}
+
 /* Returns false if the world faulted before the script could start. */
 static bool play_script(Play *play, uint32_t script) {
     const Settings *settings = play->settings;
@@ -117,19 +127,29 @@ static bool play_script(Play *play, uint32_t script) {
                                 .max_effects = 1 << 17,
                                 .max_tasks = 1 << 18,
                                 .max_holds = 1 << 17};
+    Rerun rerun = {play->roster.arena, play->roster.pack, options, hear, play, .spare = NULL};
+    bool reruns = play->call->options[OPTION_ROLLBACK];
+    if (reruns) begin_reruns(&rerun);
     ct_world *world;
-    ct_result result = ct_world_create(play->roster.pack, &options, &world);
+    ct_result result = ct_world_create(play->roster.pack, &rerun.options, &world);
     if (result != CT_OK) {
         fail(play, "", 0, 0,
              result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted" : ct_result_text(result));
+        end_reruns(&rerun);
         return result != CT_ERROR_SCRIPT;
     }
     play->roster.world = world;
-    subscribe(play, world);
+    if (reruns)
+        listen_for_reruns(&rerun, world);
+    else
+        subscribe(play, world);
     result = cti_start_script(world, script);
     while (!play->is_over && result != CT_ERROR_MEMORY && ct_now(world) < settings->limit) {
         ct_time left = settings->limit - ct_now(world);
-        result = ct_advance(world, settings->slice < left ? settings->slice : left);
+        if (reruns)
+            play_step_again(play, &rerun, &world);
+        else
+            result = ct_advance(world, settings->slice < left ? settings->slice : left);
     }
     if (!play->is_over) {
         play->end = ct_now(world);
@@ -140,6 +160,7 @@ static bool play_script(Play *play, uint32_t script) {
                                time_text(play->roster.arena, play->end)));
     }
     ct_world_destroy(world);
+    end_reruns(&rerun);
     return true;
 }
 

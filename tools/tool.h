@@ -79,6 +79,32 @@ const char *one_line(Arena *arena, const char *text);
 const char *describe_event(Roster *roster, const ct_event *event);
 json_t *event_json(Roster *roster, const ct_event *event, const char *file);
 
+/* ---- rollback.c ---- */
+
+/* Plays a fight three times over, a step at a time. */
+typedef struct Rerun {
+    Arena *arena;
+    const ct_pack *pack;
+    ct_world_options options;
+    ct_callback *hear; /* gets each event once */
+    void *user;
+
+    Bytes snapshot, save;
+    bool is_heard;
+    uint64_t events; /* a hash of the step's */
+    uint32_t unrepeated;
+    void *spare; /* the memory of the last world, for the next */
+    size_t spare_size;
+} Rerun;
+
+/* Completes `options`, from which the first world is then made. */
+void begin_reruns(Rerun *rerun);
+void listen_for_reruns(Rerun *rerun, ct_world *world);
+
+/* Advances by a step, and replaces the world. Returns what did not come out the same, or NULL. */
+const char *rerun_step(Rerun *rerun, ct_world **world);
+void end_reruns(Rerun *rerun);
+
 /* ---- header.c ---- */
 
 Bytes write_header(Arena *arena, const ct_pack *pack, const char *path);

@@ -4,10 +4,6 @@
 
 #include <float.h>
 
-static double *base_of(const ct_world *world, uint32_t unit, uint32_t attribute) {
-    return cti_value(world, unit, attribute) + world->pack->counts[CT_TABLE_ATTRIBUTES] - 1;
-}
-
 /* `otherwise` if there is no formula, or it faults. */
 CT_APART static double run_formula(ct_world *world, uint32_t formula, uint32_t unit, double otherwise) {
     ct_value argument = cti_unit_value(world, unit), result = {0};
@@ -29,7 +25,7 @@ static double clamp(ct_world *world, uint32_t unit, uint32_t attribute, double v
 
 double cti_base(ct_world *world, uint32_t unit, uint32_t attribute) {
     if (world->pack->attributes[attribute].is_pool) return *cti_value(world, unit, attribute);
-    double base = *base_of(world, unit, attribute);
+    double base = *cti_base_of(world, unit, attribute);
     return cti_is_finite(base) ? base : formula_of_unit(world, world->pack->attributes[attribute].formula, unit, 0);
 }
 
@@ -127,7 +123,7 @@ void cti_fill_pools(ct_world *world, uint32_t unit) {
     for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++) {
         const AttributeRow *row = &world->pack->attributes[id];
         if (!row->is_pool) continue;
-        double start = *base_of(world, unit, id);
+        double start = *cti_base_of(world, unit, id);
         if (!cti_is_finite(start)) start = formula_of_unit(world, row->high, unit, 0);
         set_pool(world, unit, id, clamp(world, unit, id, start));
     }
@@ -139,29 +135,35 @@ void cti_clamp_pools(ct_world *world, uint32_t unit) {
             set_pool(world, unit, id, clamp(world, unit, id, *cti_value(world, unit, id)));
 }
 
-void cti_init_attributes(ct_world *world, uint32_t unit) {
-    const ct_pack *pack = world->pack;
-    const ct_value unset = {.bits = UINT64_C(0x7ff0000000000000)};
-    uint32_t count = pack->counts[CT_TABLE_ATTRIBUTES];
-    memset(cti_value(world, unit, 1), 0, world->row * sizeof(double));
-    for (uint32_t id = 1; id < count; id++) {
-        const AttributeRow *row = &pack->attributes[id];
-        bool follows = row->formula || (row->is_pool && !row->initial);
+ct_value cti_usual_base(const ct_pack *pack, uint32_t kind, uint32_t attribute) {
+    const AttributeRow *row = &pack->attributes[attribute];
+    RowSpan settings = pack->units[kind].settings;
+    while (settings.count--)
+        if (pack->settings[settings.first + settings.count].attribute == attribute)
+            return pack->constants[pack->settings[settings.first + settings.count].value];
+    return row->formula || (row->is_pool && !row->initial) ? (ct_value){.bits = CT_UNSET}
+                                                           : pack->constants[row->initial];
+}
 
-        *base_of(world, unit, id) = follows ? unset.num : pack->constants[row->initial].num;
-    }
-    RowSpan settings = pack->units[cti_details(world, unit)->kind].settings;
-    for (const SettingRow *setting = pack->settings + settings.first; settings.count--; setting++)
-        if (setting->attribute) *base_of(world, unit, setting->attribute) = pack->constants[setting->value].num;
-    /* Each attribute comes after its inputs. */
-    for (uint32_t id = 1; id < count; id++) {
-        double base = *base_of(world, unit, id);
-        if (!pack->attributes[id].is_pool)
+/* Each attribute comes after its inputs. */
+static void compute_all(ct_world *world, uint32_t unit, bool is_new) {
+    for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++) {
+        const AttributeRow *row = &world->pack->attributes[id];
+        double base = *cti_base_of(world, unit, id), *value = cti_value(world, unit, id);
+        if (!row->is_pool)
             store(world, unit, id);
-        else
-            *cti_value(world, unit, id) =
-                cti_is_finite(base) ? base : formula_of_unit(world, pack->attributes[id].high, unit, 0);
+        else if (is_new || !cti_is_finite(*value))
+            *value = cti_is_finite(base) ? base : formula_of_unit(world, row->high, unit, 0);
     }
+}
+
+void cti_compute_attributes(ct_world *world, uint32_t unit) { compute_all(world, unit, false); }
+
+void cti_init_attributes(ct_world *world, uint32_t unit) {
+    memset(cti_value(world, unit, 1), 0, world->row * sizeof(double));
+    for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++)
+        *cti_base_of(world, unit, id) = cti_usual_base(world->pack, cti_details(world, unit)->kind, id).num;
+    compute_all(world, unit, true);
 }
 
 /* A pool may lie above its maximum until the operation that lowered that is complete. Draining leaves it there. */
@@ -187,7 +189,7 @@ double cti_restore(ct_world *world, uint32_t unit, uint32_t pool, double amount)
 
 void cti_set_base(ct_world *world, uint32_t unit, uint32_t attribute, double value) {
     if (!world->pack->attributes[attribute].is_pool) {
-        *base_of(world, unit, attribute) = value;
+        *cti_base_of(world, unit, attribute) = value;
         cti_recompute(world, unit, attribute);
     } else if (cti_is_alive(world, unit)) {
         set_pool(world, unit, attribute, clamp(world, unit, attribute, value));
@@ -220,17 +222,22 @@ void cti_take_amounts_below(ct_world *world, Task *top) {
             if (hold->kind == HOLD_MODIFIER) cti_take_amount(world, hold);
 }
 
+void cti_link_modifier(ct_world *world, Hold *hold) {
+    const ModifierRow *row = &world->pack->modifiers[hold->what];
+    cti_live(world, hold->live)->flags |= LIVE_HAS_MODIFIERS;
+    hold->key = row->attribute;
+    hold->variety = (uint16_t)row->operation;
+    cti_append_hold(world, &cti_unit(world, hold->unit)->modifiers, hold);
+    if (row->is_live) cti_run_on_steps(world, hold);
+}
+
 bool cti_add_modifier(ct_world *world, Task *task, uint32_t modifier, uint32_t unit) {
     const ModifierRow *row = &world->pack->modifiers[modifier];
     if (!unit) return true;
     Hold *hold = cti_new_hold(world, task, HOLD_MODIFIER, modifier);
     if (!hold || !read_amount(world, hold)) return false;
-    cti_live(world, task->live)->flags |= LIVE_HAS_MODIFIERS;
-    hold->key = row->attribute;
-    hold->variety = (uint16_t)row->operation;
     hold->unit = unit;
-    cti_append_hold(world, &cti_unit(world, unit)->modifiers, hold);
-    if (row->is_live) cti_run_on_steps(world, hold);
+    cti_link_modifier(world, hold);
     cti_recompute(world, unit, row->attribute);
     return true;
 }

@@ -42,7 +42,7 @@ CT_WITHIN void cti_stacks_changed(ct_world *world, Live *buff) {
     announce(world, CT_ROLE_BUFF_CHANGED, buff);
 }
 
-static void tally(ct_world *world, const Live *buff, int change) {
+CT_WITHIN void cti_tally_buff(ct_world *world, const Live *buff, int change) {
     uint8_t *count = &cti_unit(world, buff->owner)->buff_tallies[buff->definition % BUFF_TALLIES];
     if (*count < UINT8_MAX) *count = (uint8_t)(*count + change);
 }
@@ -172,7 +172,7 @@ static void add(ct_world *world, Live *buff, const Application *application, con
         cti_slots(world, root)[i] = world->pack->constants[row->tags.first + i];
     if (row->flags & CT_BUFF_UNIT_CLOCK) root->flags |= TASK_ON_UNIT_CLOCK;
     cti_link_live(world, &cti_unit(world, buff->owner)->buffs, buff);
-    tally(world, buff, 1);
+    cti_tally_buff(world, buff, 1);
     absorb(world, buff, application, true);
     for (uint32_t i = 0; i < arrival->count; i++) cti_link_state(world, root, buff->owner, arrival->states[i].item);
     announce(world, CT_ROLE_BUFF_ADDED, buff);
@@ -289,7 +289,7 @@ CT_WITHIN ct_result cti_apply(ct_world *world, Application *application) {
 
 void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason) {
     cti_unlink_live(world, &cti_unit(world, buff->owner)->buffs, buff);
-    tally(world, buff, -1);
+    cti_tally_buff(world, buff, -1);
     if (!cti_is_wanted(world, world->pack->roles[CT_ROLE_BUFF_REMOVED], cti_unit(world, buff->owner), buff)) return;
     const ct_value fields[] = {cti_unit_value(world, buff->owner),
                                {.bits = buff->definition},

@@ -81,13 +81,14 @@ typedef enum ct_result {
     CT_REFUSED = 2,         /* the call was sound, but the rules of the fight said no */
     CT_ERROR_ARGUMENT = -1, /* a null pointer, an unknown id, a wrong size or a number that is not finite */
     CT_ERROR_STALE = -2,    /* what the handle named is gone */
-    CT_ERROR_FULL = -3,     /* a pool of the world is full: see ct_world_options */
+    CT_ERROR_FULL = -3,     /* a pool of the world is full (see ct_world_options), or a buffer is too small */
     CT_ERROR_MEMORY = -4,   /* the allocator returned NULL */
     CT_ERROR_PACK = -5,     /* the bytes are not a sound pack */
-    CT_ERROR_VERSION = -6,  /* the pack needs a later Cantrip */
+    CT_ERROR_VERSION = -6,  /* the pack or other bytes need a later Cantrip */
     CT_ERROR_BUSY = -7,     /* not allowed from inside this callback */
     CT_ERROR_PLATFORM = -8, /* floating point is set up so that fights would differ from other machines' */
-    CT_ERROR_SCRIPT = -9    /* a script faulted during the call, which otherwise did all its work */
+    CT_ERROR_SCRIPT = -9,   /* a script faulted during the call, which otherwise did all its work */
+    CT_ERROR_DATA = -10     /* the bytes are not a sound snapshot, save, replay or message */
 } ct_result;
 
 /* A short English phrase for a result. The text is static. */
@@ -165,6 +166,7 @@ typedef struct ct_world_options {
     uint32_t max_cells;    /* the tasks' variables, in cells. Default: 128 a unit, and 65,536 more */
     uint32_t fuel;         /* loop rounds and calls that a task may make without waiting. Default: 1,000,000 */
     uint32_t outbox_limit; /* ct_advance stops early once this many events wait for ct_poll. Default: 65,536 */
+    ct_time rollback_span; /* how far back the game rolls: see ct_finish_rollback. Default: it does not */
 } ct_world_options;
 
 /* The world starts at time 0 with no units. The pack must outlive it. */
@@ -391,8 +393,16 @@ typedef enum ct_reason {
     CT_REASON_REMOVED = 7,
     CT_REASON_REPLACED = 8,
     CT_REASON_OWNER_DIED = 9,
-    CT_REASON_FAULTED = 10
+    CT_REASON_FAULTED = 10,
+    CT_REASON_RELOADED = 11 /* its code has changed: see ct_load */
 } ct_reason;
+
+/* Whether the game has had an event before, in a run that it has since rolled back. */
+typedef enum ct_novelty {
+    CT_NEW = 0,
+    CT_REPEATED = 1, /* do not play its sound again */
+    CT_REVISED = 2   /* the same, but its time or its data is not as it was */
+} ct_novelty;
 
 /* Only the VM makes these, and later releases may add members at the end. */
 typedef struct ct_event {
@@ -424,6 +434,7 @@ typedef struct ct_event {
     uint32_t line, column;
 
     ct_effect effect; /* the projectile or field whose script did this, if one did: see ct_get_place */
+    ct_novelty novelty;
 } ct_event;
 
 /* Only what the game listens to is recorded, and listening never changes the fight. There are two ways, which mix.
@@ -460,6 +471,66 @@ const ct_event *ct_poll(ct_world *world);
 typedef void ct_query(const ct_world *world, const void *arguments, void *result, void *user);
 
 ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, void *user);
+
+/* ---- Snapshots and saves ---- */
+
+/* Both are written in one way. `*size` gets how many bytes it takes, and with CT_ERROR_FULL that is more than
+ * `capacity`. To ask for the size alone, pass NULL and 0. Neither call allocates, and callbacks may make them.
+ *
+ * A snapshot is a quick copy, for a world of the same pack in the same build of the game. Its bytes are trusted.
+ * A save is for disks and networks. It opens on every platform, in every later release, and with a pack that has been
+ * edited. A save from anywhere is safe to load. */
+ct_result ct_snapshot(const ct_world *world, void *buffer, size_t capacity, size_t *size);
+ct_result ct_save(const ct_world *world, void *buffer, size_t capacity, size_t *size);
+
+/* Puts the world back as the snapshot has it, with every handle as it was. Its options and callbacks stay. This does
+ * not allocate, and sends no events. Not for use inside the world's callbacks. */
+ct_result ct_restore(ct_world *world, const void *snapshot, size_t size);
+
+/* With a `rollback_span`, the events of a re-run say whether they are new. Call this when the re-run has caught up:
+ * `undone`, which may be NULL, gets each event that the game has had and that has now never happened, newest first.
+ * It may read, but not give inputs. A clip's updates are always new, and never undone. */
+ct_result ct_finish_rollback(ct_world *world, ct_callback *undone, void *user);
+
+/* For building a view afresh. `each` gets the event that began every unit, cast, buff, projectile, field, clip and
+ * action that there now is, whether or not the game listens to it. It may read, but not give inputs. */
+ct_result ct_list_open(ct_world *world, ct_callback *each, void *user);
+
+typedef enum ct_change_type {
+    CT_CHANGE_CANCELLED = 1, /* a cast or a projectile whose code has changed */
+    CT_CHANGE_RESTARTED = 2, /* anything else whose code has. It keeps its variables, stacks and time left */
+    CT_CHANGE_DROPPED = 3    /* the pack no longer has it, or for a variable, cannot hold its value */
+} ct_change_type;
+
+/* Only the VM makes these, and later releases may add members at the end. */
+typedef struct ct_change {
+    ct_change_type type;
+    ct_kind kind;       /* the world is CT_KIND_UNIT, with no unit */
+    const char *name;   /* as the save has it */
+    const char *holder; /* the declaration that had a variable; otherwise "" */
+    ct_unit unit;
+} ct_change;
+
+typedef struct ct_load_options {
+    size_t size;
+    const char **problem; /* if set, a failed load points it at static text that says what is wrong */
+    void (*changed)(const ct_change *change, void *user); /* told of all that did not carry over as it was */
+    void *user;
+} ct_load_options;
+
+/* Replaces all that is in the world with a save, or fails and changes nothing. Handles are as they were in the world
+ * that was saved. Options and callbacks stay. Not for use inside the world's callbacks.
+ *
+ * To reload scripts: save, make a world of the new pack, register its callbacks, load, and destroy the old world. Data
+ * carries over by name, and what is running goes on if its code is unchanged. The rest ends with CT_REASON_RELOADED. */
+ct_result ct_load(ct_world *world, const void *save, size_t size, const ct_load_options *options);
+
+/* A hash of the whole state, the same on every platform. Compare it between worlds of one pack and one release. */
+uint64_t ct_checksum(const ct_world *world);
+
+/* Writes the first field in which two worlds differ, with both values, as a line of text; or "" if there is none.
+ * To compare with a world on another machine, load its save. */
+ct_result ct_find_difference(const ct_world *first, const ct_world *second, char *text, size_t capacity);
 
 #ifdef __cplusplus
 }

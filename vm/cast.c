@@ -231,7 +231,8 @@ void cti_stop(ct_world *world, uint32_t unit, uint32_t skill, ct_reason reason) 
 
 static bool is_blocked(const ct_world *world, const Live *cast, const void *unused) {
     (void)unused;
-    return cti_blocks(world, cast->owner, cti_slots(world, cti_root(world, cast)), true);
+    const Task *root = cti_root(world, cast); /* one whose code a reload has taken has no tags */
+    return root->code && cti_blocks(world, cast->owner, cti_slots(world, root), true);
 }
 
 void cti_enforce_blocks(ct_world *world, uint32_t index) {

@@ -34,8 +34,8 @@ CT_INLINE void report_task(ct_world *world, int type, const Task *clip, double p
     report(world, type, &about, progress, reason);
 }
 
-static uint64_t next_id(Live *cause, uint32_t site) {
-    return cti_mix(cause->key + site, ~(uint64_t)cause->clips_begun++);
+static uint64_t next_id(const ct_world *world, Live *cause, uint32_t site) {
+    return cti_mix(cause->key + site, ~(uint64_t)cti_count_clip(world, cause));
 }
 
 /* A clip that another unit plays takes nothing from the caster's body. */
@@ -59,8 +59,8 @@ static uint32_t other_actor(const ct_world *world, const Task *frame, uint32_t b
     return actor == frame->unit ? 0 : actor;
 }
 
-static uint64_t shown_id(const ct_world *world, const Task *timeline, const Edge *edge) {
-    return cti_mix(cti_live(world, timeline->live)->key - edge->entry, timeline->pc);
+uint64_t cti_shown_id(const ct_world *world, const Task *timeline, const Edge *edge) {
+    return cti_mix(cti_live(world, timeline->live)->key - 1 - edge->place, timeline->pc);
 }
 
 CT_INLINE Task *new_shown_task(ct_world *world, TaskKind kind, uint32_t code, Birth birth, uint32_t cells,
@@ -68,7 +68,7 @@ CT_INLINE Task *new_shown_task(ct_world *world, TaskKind kind, uint32_t code, Bi
     Task *task = cti_new_task(world, kind, code, birth, cells);
     if (!task) return NULL;
     cti_copy_cells(cti_slots(world, task), arguments, cells);
-    task->age = next_id(cti_live(world, task->live), code);
+    task->age = next_id(world, cti_live(world, task->live), code);
     task->state = TASK_STAYING;
     return task;
 }
@@ -113,7 +113,7 @@ CT_APART static bool play_scripted_cue(ct_world *world, Task *frame, uint32_t cu
 }
 
 CT_WITHIN void cti_show_cue(ct_world *world, Live *context, uint32_t cue, const ct_value *arguments, uint32_t actor) {
-    ClipReport about = {cue, actor, next_id(context, cue), context, arguments, 0};
+    ClipReport about = {cue, actor, next_id(world, context, cue), context, arguments, 0};
     report(world, CT_EVENT_CLIP_ENTER, &about, 0, CT_REASON_FINISHED);
     report(world, CT_EVENT_CLIP_UPDATE, &about, 1, CT_REASON_FINISHED);
     report(world, CT_EVENT_CLIP_EXIT, &about, 1, CT_REASON_FINISHED);
@@ -134,7 +134,7 @@ void cti_adopt_shown(ct_world *world, Task *timeline, const Edge *exit) {
         cti_report_shown(world, CT_EVENT_CLIP_EXIT, timeline, exit, 0, CT_REASON_FAULTED);
         return;
     }
-    clip->age = shown_id(world, timeline, exit);
+    clip->age = cti_shown_id(world, timeline, exit);
     clip->pc = exit->entry;
     clip->origin = cti_time_sum(timeline->origin, exit->time - exit->length);
     clip->due = exit->length;
@@ -145,7 +145,7 @@ CT_WITHIN void cti_report_shown(ct_world *world, int type, const Task *timeline,
                                 ct_reason reason) {
     if (!cti_listener(&world->outbox, type, edge->cue)) return;
     const Live *cause = cti_live(world, timeline->live);
-    ClipReport about = {edge->cue, 0, shown_id(world, timeline, edge), cause, edge->arguments, edge->length};
+    ClipReport about = {edge->cue, 0, cti_shown_id(world, timeline, edge), cause, edge->arguments, edge->length};
     record_clip(world, type, &about, progress, reason);
 }
 
@@ -191,14 +191,27 @@ void cti_clip_closed(ct_world *world, Task *clip, ct_reason reason) {
 
 CT_WITHIN void cti_track_updates(ct_world *world, Task *task, bool is_open) {
     task->flags = (uint16_t)(is_open ? task->flags | TASK_OPEN : task->flags & ~TASK_OPEN);
+    if (is_open) task->opened = ++world->state->openings;
     if (world->outbox.wants_updates)
         (is_open ? cti_chain_append : cti_chain_remove)(OPEN_CLIPS(world), cti_task_index(world, task));
 }
 
+uint32_t cti_list_open_clips(ct_world *world) {
+    Timer *open = world->scratch.merging;
+    uint32_t count = 0;
+    for (uint32_t index = 1; index < world->state->pools[POOL_TASKS].high; index++) {
+        const Task *task = cti_task(world, index);
+        if (task->generation & 1 && task->flags & TASK_OPEN)
+            open[count++] = (Timer){.order = task->opened - world->state->openings - 1, .task = index};
+    }
+    cti_sort_timers(world, open, open + count, count);
+    return count;
+}
+
 void cti_find_open_clips(ct_world *world) {
     world->outbox.open_clips = (Chain){0, 0};
-    for (uint32_t index = 1; index < world->state->pools[POOL_TASKS].high; index++)
-        if (cti_task(world, index)->flags & TASK_OPEN) cti_chain_append(OPEN_CLIPS(world), index);
+    for (uint32_t i = 0, count = cti_list_open_clips(world); i < count; i++)
+        cti_chain_append(OPEN_CLIPS(world), world->scratch.merging[i].task);
 }
 
 void cti_report_updates(ct_world *world) {
@@ -229,6 +242,7 @@ bool cti_start_action(ct_world *world, Task *frame, uint32_t kind, const ct_valu
                                   cti_width(world->pack, world->pack->actions[kind].type), arguments);
     if (!action) return false;
     action->flags |= TASK_CALLED;
+    action->origin = world->state->now;
     report_action(world, CT_EVENT_ACTION_START, action, CT_REASON_FINISHED);
     cti_begin_node(world, action);
     return true;

@@ -49,7 +49,8 @@ void cti_move_to_world_clock(ct_world *world, Task *top) {
     ct_time shift = world->state->now - cti_task_time(world, top);
     for (Task *task = top; task; task = cti_next_below(world, top, task)) {
         task->flags &= (uint16_t)~TASK_ON_UNIT_CLOCK;
-        if (task->kind != TASK_PULSE && !(task->kind == TASK_CLIP && task->flags & TASK_STEERED))
+        if (task->kind != TASK_PULSE && task->kind != TASK_ACTION &&
+            !(task->kind == TASK_CLIP && task->flags & TASK_STEERED))
             task->origin = cti_clamp_time(task->origin + shift);
         if (task->flags & TASK_TIMED && task->place != TIMER_WOKEN)
             cti_schedule(world, task, cti_time_sum(task->due, shift));

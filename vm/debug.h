@@ -11,9 +11,6 @@ ct_result cti_start_script(ct_world *world, uint32_t script);
 /* The declaration that a unit was spawned from, or 0. */
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit);
 
-/* A hash of every byte of state in use. It depends on the build, and is for comparing two worlds of one. */
-uint64_t cti_digest(const ct_world *world);
-
 /* How many records of all pools are in use: a leak shows here. */
 uint32_t cti_records_in_use(const ct_world *world);
 

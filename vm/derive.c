@@ -62,6 +62,7 @@ static void derive_score(ct_pack *pack, Score *score, uint32_t *used) {
         uint32_t *enter = &pack->enters[edges[i].entry];
         if (edges[i].rank == EDGE_ENTER) *enter = *used + i;
         edges[i].enter = *enter;
+        edges[i].place = (uint16_t)(edges[i].entry - entries.first);
     }
     edges[count] = (Edge){.time = -1, .rank = EDGE_NONE};
     score->first_edge = *used;

@@ -37,28 +37,35 @@ static void survey_handlers(const ct_world *world, Unit *unit) {
     }
 }
 
-bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t unit, double priority) {
+bool cti_hears_one_unit(const ct_world *world, const Task *task, uint32_t handler) {
     const HandlerRow *row = &world->pack->handlers[handler];
     LiveKind kind = (LiveKind)cti_live(world, task->live)->kind;
     bool is_of_world = !task->unit && kind != LIVE_FIELD && kind != LIVE_PROJECTILE;
-    bool for_one = (row->audience == CT_HEAR_UNIT || (row->audience == CT_HEAR_OWNER && !is_of_world)) &&
-                   has_subject(world->pack, row->event);
-    uint32_t subject = for_one ? cti_resolve(world, POOL_UNITS, unit) : 0;
-    if (for_one && !subject) return true;
-    Hold *hold = cti_new_hold(world, task, HOLD_HANDLER, handler);
-    if (!hold) return false;
-    hold->key = row->event;
-    hold->unit = subject;
-    hold->priority = priority;
+    return (row->audience == CT_HEAR_UNIT || (row->audience == CT_HEAR_OWNER && !is_of_world)) &&
+           has_subject(world->pack, row->event);
+}
+
+void cti_link_handler(ct_world *world, Hold *hold) {
     uint32_t *link = list_of(world, hold);
     while (*link && comes_before(world, cti_hold(world, *link), hold)) link = &cti_hold(world, *link)->next;
     hold->next = *link;
     *link = cti_hold_index(world, hold);
-    if (subject)
-        survey_handlers(world, cti_unit(world, subject));
+    if (hold->unit)
+        survey_handlers(world, cti_unit(world, hold->unit));
     else
-        world->widely_heard |= UINT64_C(1) << row->event % 64;
+        world->widely_heard |= UINT64_C(1) << hold->key % 64;
+}
 
+bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t unit, double priority) {
+    bool for_one = cti_hears_one_unit(world, task, handler);
+    uint32_t subject = for_one ? cti_resolve(world, POOL_UNITS, unit) : 0;
+    if (for_one && !subject) return true;
+    Hold *hold = cti_new_hold(world, task, HOLD_HANDLER, handler);
+    if (!hold) return false;
+    hold->key = world->pack->handlers[handler].event;
+    hold->unit = subject;
+    hold->priority = priority;
+    cti_link_handler(world, hold);
     return true;
 }
 
@@ -157,10 +164,17 @@ CT_APART static void report_notice(ct_world *world, uint32_t event, const Live *
     cti_post(world, listener, notice);
 }
 
+/* A notice that no running thing raised is counted by the unit that it is about, if there is one. */
+CT_APART static uint64_t count_for_unit(ct_world *world, uint32_t event, const Live *cause, const ct_value *fields) {
+    uint32_t unit = cause && cause->owner ? cause->owner : subject_of(world, event, fields);
+    Details *details = cti_details(world, unit);
+    return unit ? cti_mix(details->key, details->notices++) : world->state->inputs++;
+}
+
 void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fields) {
     Scratch *scratch = &world->scratch;
     uint32_t cells = world->pack->event_widths[event];
-    uint64_t number = cti_count_event(world, cause);
+    uint64_t number = cause && cause->root ? cause->events_raised++ : count_for_unit(world, event, cause, fields);
     if (cti_listener(&world->outbox, CT_EVENT_NOTICE, event)) report_notice(world, event, cause, fields, number);
     if (!anyone_hears(world, event, fields)) return;
     if (scratch->chain >= MAX_CHAIN || NOTICE_HEAD + cells > scratch->notices_capacity - scratch->notices_written) {

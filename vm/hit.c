@@ -4,8 +4,6 @@
  * and the hooks that say what they deliver, linger with their frames' variables until the delivery is over. */
 #include "space.h"
 
-#define LINGERING_HOOKS(world) &(world)->state->lingering, STEP_LINKS(world)
-
 /* ---- Hooks ---- */
 
 void cti_add_box_hook(ct_world *world, Hold *hold) {

@@ -74,20 +74,22 @@ static void undo(ct_world *world, Hold *hold, ct_reason reason) {
     }
 }
 
+CT_WITHIN void cti_undo_hold(ct_world *world, Hold *hold, ct_reason reason) {
+    if (hold->kind == HOLD_HOOK && hold->variety >= CT_HOOK_HIT && cti_box_hook_lingers(world, hold, reason)) return;
+    undo(world, hold, reason);
+    cti_give_back(world, POOL_HOLDS, cti_hold_index(world, hold));
+}
+
 /* Exit hooks run last, so that they find the world as it is without the scope. */
 void cti_undo_holds(ct_world *world, Task *task, ct_reason reason) {
     for (uint32_t *link = &task->hold; *link;) {
-        uint32_t index = *link;
-        Hold *hold = cti_hold(world, index);
+        Hold *hold = cti_hold(world, *link);
         if (hold->kind == HOLD_HOOK && hold->variety == CT_HOOK_EXIT) {
             link = &hold->older;
             continue;
         }
         *link = hold->older;
-        if (hold->kind == HOLD_HOOK && hold->variety >= CT_HOOK_HIT && cti_box_hook_lingers(world, hold, reason))
-            continue;
-        undo(world, hold, reason);
-        cti_give_back(world, POOL_HOLDS, index);
+        cti_undo_hold(world, hold, reason);
     }
     while (task->hold) {
         uint32_t index = task->hold, routine = cti_hold(world, index)->what;

@@ -1,8 +1,6 @@
 /* How units move: by a velocity, on the step; or in the hands of the forced move with the highest priority. */
 #include "space.h"
 
-#define MOVING_UNITS(world) &(world)->state->moving, &(world)->details->moving, sizeof(Details)
-
 void cti_put(ct_world *world, uint32_t unit, ct_vec position, bool jumps) {
     Details *details = cti_details(world, unit);
     details->position = position;

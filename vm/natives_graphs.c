@@ -33,6 +33,13 @@ NATIVE(follow_task) {
     call->out->bits = hold != NULL;
 }
 
+NATIVE(was_carried) {
+    const Scratch *scratch = &call->world->scratch;
+    call->out->bits = call->frame == scratch->restarting &&
+                      call->in->bits < call->world->pack->functions[call->frame->code].slots &&
+                      cti_slots(call->world, call->frame)[call->in->bits].bits != CT_UNSET;
+}
+
 /* ---- Parts ---- */
 
 static Live *part_in(const NativeCall *call) {

@@ -36,13 +36,14 @@ const char *ct_result_text(ct_result result) {
     case CT_REFUSED: return "refused by the rules of the fight";
     case CT_ERROR_ARGUMENT: return "an argument is not valid";
     case CT_ERROR_STALE: return "the handle is stale";
-    case CT_ERROR_FULL: return "a pool of the world is full";
+    case CT_ERROR_FULL: return "a pool of the world, or the buffer given, is full";
     case CT_ERROR_MEMORY: return "out of memory";
     case CT_ERROR_PACK: return "not a sound pack";
-    case CT_ERROR_VERSION: return "the pack needs a later version of Cantrip";
+    case CT_ERROR_VERSION: return "it needs a later version of Cantrip";
     case CT_ERROR_BUSY: return "not allowed from inside this callback";
     case CT_ERROR_PLATFORM: return "floating point is fused, flushed to zero or not rounded to nearest";
     case CT_ERROR_SCRIPT: return "a script faulted";
+    case CT_ERROR_DATA: return "not a sound snapshot, save, replay or message";
     }
     return "unknown result";
 }

@@ -9,24 +9,24 @@ typedef struct Letter {
     const Listener *listener;
 } Letter;
 
-static void free_tray(const ct_world *world, const Tray *tray) {
+void cti_free_tray(const ct_world *world, const Tray *tray) {
     if (tray->bytes) world->allocator.release(world->allocator.user, tray->bytes, tray->capacity);
 }
 
 void cti_free_outbox(ct_world *world) {
     const Outbox *outbox = &world->outbox;
     const Tray *trays[] = {&outbox->callbacks.filling, &outbox->callbacks.reading, &outbox->polls.filling,
-                           &outbox->polls.reading};
-    for (size_t i = 0; i < sizeof trays / sizeof(const Tray *); i++) free_tray(world, trays[i]);
+                           &outbox->polls.reading, &outbox->history.tray};
+    for (size_t i = 0; i < sizeof trays / sizeof(const Tray *); i++) cti_free_tray(world, trays[i]);
 }
 
-CT_RARE static bool grow(const ct_world *world, Tray *tray, size_t needed) {
+CT_RARE bool cti_grow_tray(const ct_world *world, Tray *tray, size_t needed) {
     if (needed > SIZE_MAX / 4) return false;
     size_t capacity = 2 * needed > 16384 ? 2 * needed : 16384;
     char *bytes = world->allocator.allocate(world->allocator.user, capacity);
     if (!bytes) return false;
     if (tray->size) memcpy(bytes, tray->bytes, tray->size);
-    free_tray(world, tray);
+    cti_free_tray(world, tray);
     tray->bytes = bytes;
     tray->capacity = capacity;
     return true;
@@ -37,7 +37,7 @@ CT_INLINE Letter *new_letter(ct_world *world, Mailbox *mailbox, size_t data_size
     size_t end = tray->size + sizeof(Letter) + data_size;
     /* Growing to match the other tray saves a second round of growth when they change places. */
     if (end > tray->capacity &&
-        !grow(world, tray, end > mailbox->reading.capacity / 2 ? end : mailbox->reading.capacity / 2)) {
+        !cti_grow_tray(world, tray, end > mailbox->reading.capacity / 2 ? end : mailbox->reading.capacity / 2)) {
         world->outbox.lost_events = true;
         return NULL;
     }
@@ -47,14 +47,8 @@ CT_INLINE Letter *new_letter(ct_world *world, Mailbox *mailbox, size_t data_size
     return letter;
 }
 
-CT_WITHIN ct_event *cti_draft(ct_world *world, const Listener *listener, int type, uint32_t kind, const Live *cause,
-                              const ct_value *data, uint32_t cells) {
-    Outbox *outbox = &world->outbox;
-    Letter *letter = new_letter(world, listener->callback ? &outbox->callbacks : &outbox->polls, cells * sizeof *data);
-    if (!letter) return &outbox->lost;
-    letter->listener = listener;
-    cti_copy_cells((ct_value *)(letter + 1), data, cells);
-    ct_event *event = &letter->event;
+CT_WITHIN void cti_begin_event(const ct_world *world, ct_event *event, int type, uint32_t kind, const Live *cause,
+                               uint32_t cells) {
     event->type = (ct_event_type)type;
     event->kind = kind;
     event->time = world->state->now;
@@ -69,9 +63,20 @@ CT_WITHIN ct_event *cti_draft(ct_world *world, const Listener *listener, int typ
     event->length = 0;
     event->action.bits = 0;
     event->effect.bits = cause->kind >= LIVE_PROJECTILE ? cti_live_value(world, cause).bits : 0;
-    event->data_size = cells * sizeof *data;
+    event->data_size = cells * sizeof(ct_value);
     event->text = event->file = "";
-    return event;
+    event->novelty = CT_NEW;
+}
+
+CT_WITHIN ct_event *cti_draft(ct_world *world, const Listener *listener, int type, uint32_t kind, const Live *cause,
+                              const ct_value *data, uint32_t cells) {
+    Outbox *outbox = &world->outbox;
+    Letter *letter = new_letter(world, listener->callback ? &outbox->callbacks : &outbox->polls, cells * sizeof *data);
+    if (!letter) return &outbox->lost;
+    letter->listener = listener;
+    cti_copy_cells((ct_value *)(letter + 1), data, cells);
+    cti_begin_event(world, &letter->event, type, kind, cause, cells);
+    return &letter->event;
 }
 
 CT_APART static void copy_for_polling(ct_world *world, const ct_event *event) {
@@ -79,7 +84,9 @@ CT_APART static void copy_for_polling(ct_world *world, const ct_event *event) {
     if (copy) memcpy(copy, event, sizeof *copy + event->data_size);
 }
 
-CT_WITHIN void cti_post(ct_world *world, const Listener *listener, const ct_event *event) {
+CT_WITHIN void cti_post(ct_world *world, const Listener *listener, ct_event *event) {
+    if (world->outbox.history.span && event != &world->outbox.lost)
+        cti_remember(world, event, (const Letter *)event + 1);
     if (listener->polled && listener->callback) copy_for_polling(world, event);
 }
 

@@ -30,6 +30,17 @@ typedef struct Mailbox {
     uint32_t waiting;
 } Mailbox;
 
+enum { HISTORY_BUCKETS = 512 };
+
+/* The events that the game has had lately, so that those of a re-run can be told from new ones. */
+typedef struct History {
+    Tray tray;
+    ct_time span;
+    uint64_t count;    /* of events ever remembered */
+    uint32_t doubted;  /* that a restore has undone, and that have not come again */
+    uint32_t *buckets; /* of those, by identity */
+} History;
+
 enum { REGISTRATIONS = 4 };
 
 typedef struct Outbox {
@@ -37,6 +48,7 @@ typedef struct Outbox {
     Answerer *answerers;
     ct_clip_callbacks *registrations; /* by cue, for each of the four ways to name it */
     Mailbox callbacks, polls;
+    History history;
     ct_event lost;     /* stands in for an event that there was no memory for */
     Chain open_clips;  /* oldest first, but only while `wants_updates` */
     Links *clip_links; /* by task */
@@ -48,6 +60,16 @@ static inline const Listener *cti_listener(const Outbox *outbox, int type, uint3
     const Listener *listener = &outbox->listeners[type][index];
     return listener->wanted ? listener : NULL;
 }
+
+/* Makes room for `needed` bytes in all. */
+bool cti_grow_tray(const ct_world *world, Tray *tray, size_t needed);
+void cti_free_tray(const ct_world *world, const Tray *tray);
+
+/* Sets the event's `novelty`. */
+void cti_remember(ct_world *world, ct_event *event, const void *data);
+
+/* Puts in doubt what the game has had since the history was `count` long, unless it is from before now. */
+void cti_doubt_since(ct_world *world, uint64_t count);
 
 void cti_run_callbacks(ct_world *world);
 

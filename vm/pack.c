@@ -12,6 +12,8 @@ static uint32_t read_word(const unsigned char *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
+uint64_t cti_read_long(const unsigned char *bytes) { return read_word(bytes) | (uint64_t)read_word(bytes + 4) << 32; }
+
 static ct_result refuse(const char **problem, ct_result result, const char *text) {
     *problem = text;
     return result;
@@ -22,8 +24,7 @@ static ct_result read_header(const unsigned char *bytes, size_t size, const char
         return refuse(problem, CT_ERROR_PACK, "it does not start as a pack does");
     if (size < CT_HEADER_SIZE || size < read_word(bytes + 24)) return refuse(problem, CT_ERROR_PACK, "it is cut short");
     if (size > read_word(bytes + 24)) return refuse(problem, CT_ERROR_PACK, "it has bytes after its end");
-    uint64_t checksum = read_word(bytes + 8) | (uint64_t)read_word(bytes + 12) << 32;
-    if (checksum != cti_checksum(bytes + CT_CHECKSUM_END, size - CT_CHECKSUM_END))
+    if (cti_read_long(bytes + CT_MAGIC_SIZE) != cti_checksum(bytes + CT_CHECKSUM_END, size - CT_CHECKSUM_END))
         return refuse(problem, CT_ERROR_PACK, "its checksum does not match, so it is damaged");
     if (read_word(bytes + 16) > CT_FORMAT_VERSION)
         return refuse(problem, CT_ERROR_VERSION, "its format is from a later version of Cantrip");
@@ -124,6 +125,7 @@ ct_result ct_pack_load(const void *bytes, size_t size, const ct_pack_options *op
     bool strings_match = lay_out(&carver, sections);
     pack->allocator = chosen.allocator;
     pack->size = (size_t)carver.used;
+    pack->checksum = cti_read_long((const unsigned char *)bytes + CT_MAGIC_SIZE);
     decode(pack);
     *problem = strings_match ? cti_verify(pack) : "the strings are not as many as stated";
     result = *problem ? CT_ERROR_PACK : cti_derive(pack) ? CT_OK : refuse(problem, CT_ERROR_MEMORY, "out of memory");

@@ -29,6 +29,7 @@ typedef struct Edge {
     uint32_t entry, routine, cue;
     uint32_t enter;  /* an exit's other edge */
     uint16_t barred; /* the flags of a timeline that passes it over */
+    uint16_t place;  /* of its entry in its timeline, for the id of what it shows */
     uint8_t rank, work, outlook;
 } Edge;
 
@@ -102,6 +103,7 @@ enum StateTrait { STATE_BLOCKS = 1, STATE_IN_SUPPRESSION = 2, STATE_MEETS = 4 };
 struct ct_pack {
     ct_allocator allocator;
     size_t size, derived_size;
+    uint64_t checksum;
     void *derived;
 
     uint32_t counts[CT_TABLE_COUNT]; /* row 0 included */
@@ -162,6 +164,9 @@ uint32_t cti_entry_edges(const ct_pack *pack, uint32_t entry, ct_time start, ct_
 
 /* Where an instruction came from. Row 0, all zeros, for the library's code and in a stripped pack. */
 const PositionRow *cti_position(const ct_pack *pack, uint32_t instruction);
+
+/* Eight bytes, the lowest first. */
+uint64_t cti_read_long(const unsigned char *bytes);
 
 /* Copies the members that the caller's struct has over a zeroed one of ours. False if it has no size. */
 bool cti_read_options(void *ours, size_t our_size, const void *theirs);

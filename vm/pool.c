@@ -27,7 +27,7 @@ static uint32_t size_class(uint32_t *count) {
     return rank;
 }
 
-uint32_t cti_take_cells(ct_world *world, uint32_t count) {
+uint32_t cti_try_cells(ct_world *world, uint32_t count) {
     WorldState *state = world->state;
     uint32_t *free = &state->free_cells[size_class(&count)], first = *free;
     if (first) {
@@ -36,16 +36,24 @@ uint32_t cti_take_cells(ct_world *world, uint32_t count) {
         first = state->cells_high;
         state->cells_high += count;
     } else {
-        world->scratch.ran_out = true;
-        cti_fault(world, "no room for a task's variables: raise max_cells");
         return 0;
     }
+    state->cells_used += count;
     memset(world->cells + first, 0, count * sizeof(ct_value));
     return first;
 }
 
+uint32_t cti_take_cells(ct_world *world, uint32_t count) {
+    uint32_t first = cti_try_cells(world, count);
+    if (first) return first;
+    world->scratch.ran_out = true;
+    cti_fault(world, "no room for a task's variables: raise max_cells");
+    return 0;
+}
+
 void cti_give_back_cells(ct_world *world, uint32_t first, uint32_t count) {
     uint32_t *free = &world->state->free_cells[size_class(&count)];
+    world->state->cells_used -= count;
     world->cells[first].bits = *free;
     *free = first;
 }

@@ -151,6 +151,7 @@ void cti_take_off(ct_world *world, Box *box, double height, const ct_vec bends[2
     Task *timer = cti_new_task(world, TASK_FLIGHT, 0, (Birth){cti_task(world, box->task), NULL, false}, 0);
     if (timer) {
         timer->phase = PHASE_LAST_PULSE;
+        timer->age = ++world->state->age; /* no two timers may tie */
         timer->state = TASK_WAITING;
         timer->outlook = WILL_SHOW;
         flight->timer = cti_handle(world, POOL_TASKS, cti_task_index(world, timer));

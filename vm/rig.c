@@ -15,20 +15,23 @@ static Posture posture_of(const ct_world *world, const Hold *hold) {
     return (Posture){.motion = hold->what, .time = hold->variety ? cti_time_remainder(played, length) : played};
 }
 
-bool cti_hold_pose(ct_world *world, Task *frame, uint32_t unit, uint32_t name, double speed, bool loops) {
+uint32_t cti_find_motion(const ct_world *world, uint32_t unit, uint32_t name) {
     RowSpan motions = rig_of(world, unit)->motions;
-    for (uint32_t motion = motions.first; motion < motions.first + motions.count; motion++) {
-        if (world->pack->motions[motion].name != name) continue;
-        Hold *hold = cti_new_hold(world, frame, HOLD_POSE, motion);
-        if (!hold) return false;
-        hold->unit = unit;
-        hold->amount = speed;
-        hold->variety = loops;
-        hold->next = cti_details(world, unit)->poses;
-        cti_details(world, unit)->poses = cti_hold_index(world, hold);
-        cti_retain_unit(world, unit);
-        break;
-    }
+    for (uint32_t motion = motions.first; motion < motions.first + motions.count; motion++)
+        if (world->pack->motions[motion].name == name) return motion;
+    return 0;
+}
+
+bool cti_hold_pose(ct_world *world, Task *frame, uint32_t unit, uint32_t name, double speed, bool loops) {
+    uint32_t motion = cti_find_motion(world, unit, name);
+    Hold *hold = motion ? cti_new_hold(world, frame, HOLD_POSE, motion) : NULL;
+    if (!hold) return !motion;
+    hold->unit = unit;
+    hold->amount = speed;
+    hold->variety = loops;
+    hold->next = cti_details(world, unit)->poses;
+    cti_details(world, unit)->poses = cti_hold_index(world, hold);
+    cti_retain_unit(world, unit);
     return true;
 }
 

@@ -108,6 +108,9 @@ void cti_unlink_task(ct_world *world, uint32_t *head, Task *task);
 Task *cti_next_below(const ct_world *world, const Task *top, const Task *at);
 
 void cti_free_task(ct_world *world, Task *task);
+
+/* How many slots a task has, if they lie among the world's cells. */
+uint32_t cti_cell_count(const ct_pack *pack, const Task *task);
 static inline void cti_pin(Task *task) { task->references++; }
 static inline void cti_unpin(ct_world *world, Task *task) {
     if (--task->references == 0) cti_free_task(world, task);
@@ -149,6 +152,14 @@ ct_time cti_next_timer(ct_world *world, ct_time limit);
 /* Takes the next timer that is due now, in a phase up to `last`; or NULL. */
 Task *cti_take_due(ct_world *world, Phase last);
 bool cti_is_due(ct_world *world);
+void cti_sort_timers(ct_world *world, Timer *timers, Timer *spare, uint32_t count);
+
+/* The phase that a task's timer was set for. */
+Phase cti_timer_phase(const ct_world *world, const Task *task);
+
+/* Lists in `scratch.merging` all timers but the latecomers, and returns how many; and puts such a list back. */
+uint32_t cti_gather_timers(const ct_world *world);
+void cti_scatter_timers(ct_world *world, uint32_t count);
 
 /* ---- lookahead.c ---- */
 
@@ -227,6 +238,9 @@ bool cti_add_hook(ct_world *world, Task *task, Hook hook, uint32_t routine);
 void cti_run_on_steps(ct_world *world, Hold *hold);
 void cti_undo_holds(ct_world *world, Task *task, ct_reason reason);
 
+/* Undoes one that has been taken out of its task's list. An exit hook is dropped, and does not run. */
+void cti_undo_hold(ct_world *world, Hold *hold, ct_reason reason);
+
 /* Runs the hooks of one kind in a task and below it, oldest first, leaving out those of clips further down. */
 void cti_run_hooks(ct_world *world, Task *top, Hook hook, ct_value argument);
 
@@ -241,9 +255,9 @@ void cti_run_steps(ct_world *world, const Chain *chain);
 bool cti_add_handler(ct_world *world, Task *task, uint32_t handler, uint64_t unit, double priority);
 void cti_remove_handler(ct_world *world, Hold *hold);
 
-static inline uint64_t cti_count_event(ct_world *world, Live *cause) {
-    return cause && cause->root ? cause->events_raised++ : world->state->inputs++;
-}
+/* Whether a handler hears only the unit that it was given, and so is in that unit's list. */
+bool cti_hears_one_unit(const ct_world *world, const Task *task, uint32_t handler);
+void cti_link_handler(ct_world *world, Hold *hold);
 
 /* Records a notice for the game, and queues it for the handlers. `cause` may be NULL. */
 void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fields);
@@ -279,7 +293,11 @@ static inline void cti_settle(ct_world *world, bool complete) {
 /* Keeps an event for a listener, with its time, cause and data filled in. The caller adds the rest, then posts it. */
 ct_event *cti_draft(ct_world *world, const Listener *listener, int type, uint32_t kind, const Live *cause,
                     const ct_value *data, uint32_t cells);
-void cti_post(ct_world *world, const Listener *listener, const ct_event *event);
+void cti_post(ct_world *world, const Listener *listener, ct_event *event);
+
+/* Fills in what cti_draft does, for an event that is not kept. */
+void cti_begin_event(const ct_world *world, ct_event *event, int type, uint32_t kind, const Live *cause,
+                     uint32_t cells);
 
 /* ---- report.c ---- */
 
@@ -347,6 +365,18 @@ void cti_report_updates(ct_world *world);
 /* Keep the list of the clips and timelines that have updates to report, and make it when the game begins to listen. */
 void cti_track_updates(ct_world *world, Task *task, bool is_open);
 void cti_find_open_clips(ct_world *world);
+
+/* Lists them, oldest first, as the `task` of timers in `scratch.merging`. Returns how many. */
+uint32_t cti_list_open_clips(ct_world *world);
+
+/* The id of a clip that has no task. */
+uint64_t cti_shown_id(const ct_world *world, const Task *timeline, const Edge *edge);
+
+/* Numbers a clip or timeline among those of its Live. What handlers open is counted with events, so that a hit more or
+ * less renames no other clip. */
+static inline uint32_t cti_count_clip(const ct_world *world, Live *live) {
+    return world->scratch.handlers ? ~live->events_raised++ : live->clips_begun++;
+}
 ct_time cti_clip_time(const ct_world *world, const Task *clip);
 double cti_clip_progress(const ct_world *world, const Task *clip);
 double cti_final_progress(const ct_world *world, const Task *clip); /* 1, or going backwards, 0 */
@@ -377,6 +407,13 @@ void cti_let_timeline_go_on(ct_world *world, const Hold *hold, ct_reason reason)
 /* ---- attribute.c ---- */
 
 void cti_init_attributes(ct_world *world, uint32_t unit);
+
+/* The base that a kind of unit starts with. It is CT_UNSET for one that follows a formula, or a pool that starts full.
+ */
+ct_value cti_usual_base(const ct_pack *pack, uint32_t kind, uint32_t attribute);
+
+/* Computes every attribute afresh, and starts each pool that is CT_UNSET. */
+void cti_compute_attributes(ct_world *world, uint32_t unit);
 void cti_fill_pools(ct_world *world, uint32_t unit);
 void cti_clamp_pools(ct_world *world, uint32_t unit);
 double cti_attribute_without_ignored(ct_world *world, uint32_t unit, uint32_t attribute);
@@ -392,6 +429,7 @@ double cti_drain(ct_world *world, uint32_t unit, uint32_t pool, double amount);
 double cti_restore(ct_world *world, uint32_t unit, uint32_t pool, double amount);
 void cti_recompute(ct_world *world, uint32_t unit, uint32_t attribute);
 bool cti_add_modifier(ct_world *world, Task *task, uint32_t modifier, uint32_t unit);
+void cti_link_modifier(ct_world *world, Hold *hold);
 void cti_remove_modifier(ct_world *world, Hold *hold);
 bool cti_take_amount(ct_world *world, Hold *hold);
 void cti_take_amounts_below(ct_world *world, Task *top);
@@ -439,6 +477,7 @@ typedef struct Application {
 } Application;
 
 ct_result cti_apply(ct_world *world, Application *application);
+void cti_tally_buff(ct_world *world, const Live *buff, int change);
 void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason);
 void cti_buff_closed(ct_world *world, const Live *buff);
 uint32_t cti_remove_buffs(ct_world *world, uint32_t unit, uint32_t kind, ct_reason reason); /* kind 0: all */
@@ -563,7 +602,7 @@ CT_RARE void cti_free_unit(ct_world *world, uint32_t unit);
 static inline void cti_release_unit(ct_world *world, uint32_t unit) {
     if (unit && --cti_unit(world, unit)->references == 0) cti_free_unit(world, unit);
 }
-static inline void cti_retain_unit(ct_world *world, uint32_t unit) {
+static inline void cti_retain_unit(const ct_world *world, uint32_t unit) {
     if (unit) cti_unit(world, unit)->references++;
 }
 

@@ -6,6 +6,8 @@
 
 /* ---- motion.c ---- */
 
+#define MOVING_UNITS(world) &(world)->state->moving, &(world)->details->moving, sizeof(Details)
+
 static inline Pose cti_unit_pose(const ct_world *world, uint32_t unit) {
     const Details *details = cti_details(world, unit);
     return (Pose){details->position, cti_looking(unit ? details->facing : FORWARD)};
@@ -93,7 +95,8 @@ uint64_t cti_target_of(const ct_world *world, const Live *live);
 
 #define NO_SUCH_SOCKET "this unit has no rig with a node of that name"
 
-/* The node of the unit's rig with a name, or 0. */
+/* The node, or the motion, of the unit's rig with a name; or 0. */
+uint32_t cti_find_motion(const ct_world *world, uint32_t unit, uint32_t name);
 uint32_t cti_find_node(const ct_world *world, uint32_t unit, uint32_t name);
 
 /* Where it is, from the unit's point of view. What is `ending` now sees a motion that has just ended too. */
@@ -174,6 +177,8 @@ static inline uint32_t cti_marked_unit(const ct_world *world, const Hold *mark) 
 void cti_show_marks(ct_world *world, const Box *box, bool shown);
 
 /* ---- hit.c ---- */
+
+#define LINGERING_HOOKS(world) &(world)->state->lingering, STEP_LINKS(world)
 
 void cti_add_box_hook(ct_world *world, Hold *hold);
 

@@ -1,6 +1,9 @@
 /* The records that a world is made of. They refer to each other by index, never by pointer, so the block that holds
  * them can be copied. Record 0 of each pool is all zeros and is never written: it is what "none" and a stale handle
- * read as. */
+ * read as.
+ *
+ * Whatever is added here and cannot be worked out from the rest must be added to keeping/records.c. The members of the
+ * enums that are not flags are stored in saves by number, so new ones go at the end. */
 #ifndef CT_STATE_H
 #define CT_STATE_H
 
@@ -55,7 +58,7 @@ typedef struct Unit {
      * count for each kind of buff, both by the remainder of the id. A count that reaches its limit stays there. */
     uint64_t heard;
     uint8_t buff_tallies[BUFF_TALLIES];
-    uint64_t next_key; /* for the next Live that it owns */
+    uint64_t next_key; /* for the next Live that it owns, other than those that its Details count */
 } Unit;
 
 /* A motion of a rig, and how far into it. */
@@ -75,6 +78,8 @@ typedef struct Details {
     Links siblings;
     ct_time born;
     uint64_t key, age, random;
+    /* Ids come from these. They are counted apart, so that what others do to it renames nothing that it does. */
+    uint32_t casts_begun, launches, notices;
     ct_vec position, facing, steering;
     double radius, reach;       /* it can be hit no farther than `reach` from its centre */
     uint32_t hurtboxes, fields; /* Boxes */
@@ -143,7 +148,8 @@ enum LiveFlag {
     LIVE_HEARS_REAPPLY = 2048,
     LIVE_HAS_EXTRAS = 4096,
     PART_ENABLED = 8192,
-    UNIT_DISOWNED = 1024 /* its unit was removed, and is no longer kept by it */
+    LIVE_IS_STALE = 16384, /* while a save is loaded: some of its code has changed */
+    UNIT_DISOWNED = 1024   /* its unit was removed, and is no longer kept by it */
 };
 
 typedef struct Live {
@@ -260,8 +266,9 @@ typedef struct Task {
         Links siblings;
         ct_time started; /* a root, which has no siblings */
     };
-    Links queue;  /* among woken tasks; `next` is a late timer's place in the heap */
-    ct_time wake; /* on the world's clock, if TASK_WAKES_APART */
+    uint32_t queue;  /* the next woken task, or a late timer's place in the heap */
+    uint32_t opened; /* clips and timelines: the world's count of `openings`, which orders their updates */
+    ct_time wake;    /* on the world's clock, if TASK_WAKES_APART */
     ct_value own_slots[OWN_SLOTS];
 
     _Alignas(CACHE_LINE) uint32_t references;
@@ -281,6 +288,34 @@ typedef struct Task {
         ct_time period; /* pulses and cooldowns */
     };
 } Task;
+
+/* The cells of a steered timeline's transport. The timeline's `origin` is the time on its clock at which it was at
+ * ANCHOR. */
+enum {
+    ANCHOR,
+    PACE,    /* a num, not negative */
+    REACHED, /* the place of the last edge fired, with its rank and entry */
+    REACHED_RANK,
+    REACHED_ENTRY,
+    AWAITED,
+    LANDING,   /* where it last jumped to. Nothing before that fires */
+    ROUNDS,    /* still to play after this one */
+    PAUSES,    /* the holds on it */
+    OWED,      /* the next entry with a commit that was jumped over */
+    OWED_FROM, /* the first and last times at which those start */
+    OWED_UNTIL,
+    TRAITS,
+    TRANSPORT_CELLS
+};
+
+enum TransportTrait {
+    BACKWARDS = 1,
+    AWAITING = 2,
+    LANDED_QUIETLY = 4,
+    HOLD_FAILED = 8,
+    ENDLESS = 16,
+    ROUND_TOOK_TIME = 32
+};
 
 /* ---- Holds: what a task has added to the world, and takes back when it closes ---- */
 
@@ -429,9 +464,10 @@ typedef struct WorldState {
     uint64_t seed, random, age, units_spawned, lives_begun, inputs;
     uint64_t first_unstarted; /* the age of a unit, or 0 for the world */
     uint32_t has_late_work;   /* timers wait in PHASE_START or after */
-    uint32_t parts;           /* the world's own Lives */
+    uint32_t openings;
+    uint32_t parts; /* the world's own Lives */
     Pool pools[POOL_COUNT];
-    uint32_t cells_high, free_cells[SIZE_CLASSES];
+    uint32_t cells_used, cells_high, free_cells[SIZE_CLASSES];
     uint32_t start;         /* the Task that holds the world's variables */
     Chain movers, updaters; /* Holds that run on each step */
 

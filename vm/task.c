@@ -28,8 +28,9 @@ Task *cti_next_below(const ct_world *world, const Task *top, const Task *at) {
     return NULL;
 }
 
-static uint32_t cell_count(const ct_pack *pack, const Task *task) {
+CT_WITHIN uint32_t cti_cell_count(const ct_pack *pack, const Task *task) {
     switch (task->kind) {
+    case TASK_QUEUED: return AIM_CELLS;
     case TASK_CLIP: return pack->cue_plans[task->code].cells;
 
     case TASK_ACTION: return cti_width(pack, pack->actions[task->code].type);
@@ -87,6 +88,14 @@ CT_WITHIN Task *cti_new_frame(ct_world *world, uint32_t function, Birth birth, c
     return task;
 }
 
+CT_INLINE uint64_t next_key(ct_world *world, LiveKind kind, uint32_t owner) {
+    Details *details = cti_details(world, owner);
+    if (!owner) return cti_mix(0, world->state->lives_begun++);
+    if (kind == LIVE_CAST) return cti_mix(details->key, UINT64_C(1) << 32 | details->casts_begun++);
+    if (kind >= LIVE_PROJECTILE) return cti_mix(details->key, UINT64_C(2) << 32 | details->launches++);
+    return cti_mix(0, cti_unit(world, owner)->next_key++);
+}
+
 CT_WITHIN Live *cti_begin_live(ct_world *world, LiveKind kind, uint32_t owner, uint32_t caster, uint32_t function) {
     const FunctionRow *row = &world->pack->functions[function];
     if (!cti_has_room(world, POOL_LIVES, 1)) return NULL;
@@ -105,7 +114,7 @@ CT_WITHIN Live *cti_begin_live(ct_world *world, LiveKind kind, uint32_t owner, u
     live->root = cti_task_index(world, root);
     root->started = world->state->now;
 
-    live->key = owner ? cti_mix(0, cti_unit(world, owner)->next_key++) : cti_mix(0, world->state->lives_begun++);
+    live->key = next_key(world, kind, owner);
     cti_retain_unit(world, owner);
     cti_retain_unit(world, caster);
     return live;
@@ -141,7 +150,7 @@ void cti_free_task(ct_world *world, Task *task) {
             cti_release_unit(world, task->count);
         else if (task->flags & TASK_STEERED)
             cti_drop_transport(world, task);
-        if (task->slots) cti_give_back_cells(world, task->slots, cell_count(world->pack, task));
+        if (task->slots) cti_give_back_cells(world, task->slots, cti_cell_count(world->pack, task));
         cti_give_back(world, POOL_TASKS, index);
         task = outer && --cti_task(world, outer)->references == 0 ? cti_task(world, outer) : NULL;
     }
@@ -213,7 +222,7 @@ CT_INLINE void drop_leaf(ct_world *world, Task *task) {
     Task *outer = cti_task(world, task->outer);
     leave_parent(world, task);
     task->state = TASK_CLOSED;
-    if (task->slots) cti_give_back_cells(world, task->slots, cell_count(world->pack, task));
+    if (task->slots) cti_give_back_cells(world, task->slots, cti_cell_count(world->pack, task));
     cti_give_back(world, POOL_TASKS, cti_task_index(world, task));
     cti_unpin(world, outer);
 }

@@ -69,7 +69,7 @@ CT_WITHIN int cti_fire_edges(ct_world *world, Task *timeline) {
 }
 
 int cti_play(ct_world *world, Task *timeline) {
-    timeline->pc = cti_live(world, timeline->live)->clips_begun++;
+    timeline->pc = cti_count_clip(world, cti_live(world, timeline->live));
     if (!(timeline->flags & TASK_STEERED)) timeline->count = world->pack->scores[timeline->code].first_edge;
     if (!timeline->count && !cti_make_steerable(world, timeline)) return FAULTED;
     timeline->flags |= TASK_TIMELINE;

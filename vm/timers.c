@@ -76,7 +76,7 @@ CT_RARE static void sweep_wheel(ct_world *world) {
 
 static void put_late(ct_world *world, uint32_t at, Timer timer) {
     world->late[at] = timer;
-    cti_task(world, timer.task)->queue.next = at;
+    cti_task(world, timer.task)->queue = at;
 }
 
 /* Fills the hole at `at` in the heap. */
@@ -94,11 +94,20 @@ static void sift_late(ct_world *world, uint32_t at, Timer timer) {
 
 /* ---- Setting and clearing ---- */
 
+/* Nearly always it is the first. */
+static void leave_woken(ct_world *world, const Task *task) {
+    Chain *woken = &world->state->timers.woken;
+    uint32_t *link = &woken->first, before = 0;
+    while (cti_task(world, *link) != task) before = *link, link = &cti_task(world, before)->queue;
+    *link = task->queue;
+    if (!task->queue) woken->last = before;
+}
+
 void cti_dequeue(ct_world *world, Task *task) {
     Timers *timers = &world->state->timers;
-    if (task->place == TIMER_WOKEN) cti_chain_remove(&timers->woken, QUEUE_LINKS(world), cti_task_index(world, task));
-    if (task->place == TIMER_LATE && task->queue.next != --timers->late_count)
-        sift_late(world, task->queue.next, world->late[timers->late_count]);
+    if (task->place == TIMER_WOKEN) leave_woken(world, task);
+    if (task->place == TIMER_LATE && task->queue != --timers->late_count)
+        sift_late(world, task->queue, world->late[timers->late_count]);
 }
 
 static uint64_t order_of(const Task *task) { return (uint64_t)task->phase << 60 | task->age; }
@@ -152,7 +161,10 @@ void cti_wake(ct_world *world, Task *task) {
     }
     cti_clear_timer(world, task);
     task->place = TIMER_WOKEN;
-    cti_chain_append(&world->state->timers.woken, QUEUE_LINKS(world), cti_task_index(world, task));
+    task->queue = 0;
+    Chain *woken = &world->state->timers.woken;
+    *(woken->last ? &cti_task(world, woken->last)->queue : &woken->first) = cti_task_index(world, task);
+    woken->last = cti_task_index(world, task);
     world->scratch.unsettled = true;
 }
 
@@ -190,14 +202,17 @@ CT_INLINE Timer *merge_runs(Timer *from, Timer *to, uint32_t *ends, uint32_t run
     return from;
 }
 
-CT_INLINE void sort(ct_world *world, uint32_t count, bool at_once) {
-    Timer *timers = world->sorted;
+CT_INLINE void sort(ct_world *world, Timer *timers, Timer *spare, uint32_t count, bool at_once) {
     uint32_t *ends = world->scratch.run_ends, runs = 0;
     for (uint32_t i = 1; i < count; i++)
         if (comes_first(&timers[i], &timers[i - 1], at_once)) ends[runs++] = i;
     ends[runs++] = count;
-    const Timer *merged = merge_runs(timers, world->scratch.merging, ends, runs, at_once);
+    const Timer *merged = merge_runs(timers, spare, ends, runs, at_once);
     if (merged != timers) memcpy(timers, merged, count * sizeof *merged);
+}
+
+void cti_sort_timers(ct_world *world, Timer *timers, Timer *spare, uint32_t count) {
+    sort(world, timers, spare, count, false);
 }
 
 /* Sorts the timers of the current slot. Returns the earliest slot among those that stay for a later lap. */
@@ -209,7 +224,7 @@ static int64_t load_slot(ct_world *world) {
     if (!found) return later;
     while (count < found && sorted[count].time == sorted->time) count++;
     if (count == found && sorted->time >> WHEEL_SHIFT == timers->slot) {
-        sort(world, count, true);
+        sort(world, sorted, world->scratch.merging, count, true);
     } else {
         count = 0;
         for (uint32_t i = 0; i < found; i++) {
@@ -221,7 +236,7 @@ static int64_t load_slot(ct_world *world) {
                 if (slot < later) later = slot;
             }
         }
-        sort(world, count, false);
+        cti_sort_timers(world, sorted, world->scratch.merging, count);
     }
     timers->sorted_next = 0;
     timers->sorted_count = count;
@@ -287,4 +302,46 @@ CT_WITHIN Task *cti_take_due(ct_world *world, Phase last) {
 bool cti_is_due(ct_world *world) {
     const Timer *timer = first_timer(world);
     return timer && timer->time <= world->state->now;
+}
+
+/* ---- For snapshots and saves ---- */
+
+Phase cti_timer_phase(const ct_world *world, const Task *task) {
+    return (Phase)(task->place == TIMER_LATE ? world->late[task->queue].order >> 60 : task->phase);
+}
+
+static Timer *gather_set(const ct_world *world, const Timer *timer, const Timer *end, Timer *to) {
+    for (; timer < end; timer++) {
+        *to = *timer;
+        to += is_set(world, timer);
+    }
+    return to;
+}
+
+uint32_t cti_gather_timers(const ct_world *world) {
+    const Timers *timers = &world->state->timers;
+    Timer *to = world->scratch.merging;
+    to = gather_set(world, world->sorted + timers->sorted_next, world->sorted + timers->sorted_count, to);
+    uint32_t left = timers->chunks_in_wheel;
+    for (uint64_t slot = (uint64_t)timers->slot; left; slot++) {
+        const WheelSlot *chain = &timers->wheel[slot % WHEEL_SLOTS];
+        for (uint32_t index = chain->first; index; index = world->chunks[index].next, left--) {
+            const TimerChunk *chunk = &world->chunks[index];
+            to = gather_set(world, chunk->timers, chunk->timers + CHUNK_TIMERS - (chunk->next ? 0 : chain->room), to);
+        }
+    }
+    return (uint32_t)(to - world->scratch.merging);
+}
+
+void cti_scatter_timers(ct_world *world, uint32_t count) {
+    Timers *timers = &world->state->timers;
+    memset(timers->wheel, 0, sizeof timers->wheel);
+    timers->sorted_next = timers->sorted_count = world->scratch.looked = 0;
+    timers->chunks_in_wheel = timers->chunks_used = timers->free_chunk = 0;
+    for (const Timer *timer = world->scratch.merging, *end = timer + count; timer < end; timer++) {
+        if (timer->time >> WHEEL_SHIFT <= timers->slot)
+            world->sorted[timers->sorted_count++] = *timer;
+        else
+            add_to_wheel(world, *timer);
+    }
 }

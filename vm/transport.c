@@ -5,33 +5,6 @@
  * the place -t, and a clip is entered at its end. */
 #include "space.h"
 
-/* Its cells. The timeline's `origin` is the time on its clock at which it was at ANCHOR. */
-enum {
-    ANCHOR,
-    PACE,    /* a num, not negative */
-    REACHED, /* the place of the last edge fired, with its rank and entry */
-    REACHED_RANK,
-    REACHED_ENTRY,
-    AWAITED,
-    LANDING,   /* where it last jumped to. Nothing before that fires */
-    ROUNDS,    /* still to play after this one */
-    PAUSES,    /* the holds on it */
-    OWED,      /* the next entry with a commit that was jumped over */
-    OWED_FROM, /* the first and last times at which those start */
-    OWED_UNTIL,
-    TRAITS,
-    TRANSPORT_CELLS
-};
-
-enum TransportTrait {
-    BACKWARDS = 1,
-    AWAITING = 2,
-    LANDED_QUIETLY = 4,
-    HOLD_FAILED = 8,
-    ENDLESS = 16,
-    ROUND_TOOK_TIME = 32
-};
-
 static ct_value *transport_of(const ct_world *world, const Task *timeline) { return world->cells + timeline->count; }
 
 static ct_time mirrored(const ct_value *transport, ct_time time) {

@@ -246,6 +246,10 @@ static bool functions_fit(const ct_pack *pack) {
         if (row->registers > CT_MAX_CELLS || row->slots > CT_MAX_CELLS || row->results > row->registers) return false;
         if (row->outer && (row->outer <= id || !(pack->functions[row->outer].flags & CT_FUNCTION_FRAME))) return false;
         if (row->parameters > (framed ? row->slots : row->registers)) return false;
+        uint64_t laid_out = 0;
+        for (uint32_t i = 0; i < row->layout.count; i++)
+            laid_out += cti_width(pack, pack->slots[row->layout.first + i].type);
+        if (laid_out != row->slots) return false;
         if (framed ? row->results || row->flags & CT_FUNCTION_QUIET : row->slots || row->flags & CT_FUNCTION_WAITS)
             return false;
     }

@@ -19,7 +19,8 @@ static bool complete_options(const ct_pack *pack, ct_world_options *options) {
     return choose(&options->max_skills, 16 * units) && choose(&options->max_effects, 16 * units) &&
            choose(&options->max_tasks, 48 * units) && choose(&options->max_holds, 48 * units) &&
            choose(&options->max_boxes, 16 * units) && choose(&options->max_cells, 128 * units + 65536) &&
-           options->step > 0 && options->step < CT_FOREVER && cti_complete_allocator(&options->allocator);
+           options->rollback_span >= 0 && options->step > 0 && options->step < CT_FOREVER &&
+           cti_complete_allocator(&options->allocator);
 }
 
 static void *carve_zeros(Carver *carver, uint64_t count, size_t size) {
@@ -57,6 +58,7 @@ static void lay_out_world(ct_world *world, Carver *carver) {
     scratch->run_ends = cti_carve(carver, timers, sizeof(uint32_t));
     scratch->top = scratch->stack = cti_carve(carver, stack_cells, sizeof(ct_value));
     scratch->end = scratch->stack ? scratch->stack + stack_cells : NULL;
+    scratch->spare = cti_carve(carver, CT_MAX_CELLS, sizeof(ct_value));
     scratch->notices_capacity = STACK_CELLS + 4 * tasks;
     scratch->notices = cti_carve(carver, scratch->notices_capacity, sizeof(ct_value));
     for (int chore = 0; chore < CHORE_COUNT; chore++)
@@ -77,6 +79,7 @@ static void lay_out_world(ct_world *world, Carver *carver) {
     outbox->clip_links = cti_carve(carver, (uint64_t)tasks + 1, sizeof(Links));
     for (int type = CT_EVENT_CLIP_ENTER; type < EVENT_TYPE_COUNT; type++)
         outbox->listeners[type] = carve_zeros(carver, cti_listener_count(pack, type), sizeof(Listener));
+    outbox->history.buckets = cti_carve(carver, HISTORY_BUCKETS, sizeof(uint32_t));
     outbox->answerers = carve_zeros(carver, pack->counts[CT_TABLE_QUERIES], sizeof(Answerer));
     outbox->registrations = carve_zeros(carver, pack->counts[CT_TABLE_CUES], REGISTRATIONS * sizeof(ct_clip_callbacks));
 }
@@ -106,7 +109,7 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
         .cell_capacity = chosen.max_cells + 1,
         .step = chosen.step,
         .fuel = chosen.fuel,
-        .outbox = {.limit = chosen.outbox_limit},
+        .outbox = {.limit = chosen.outbox_limit, .history = {.span = chosen.rollback_span}},
         .allocator = chosen.allocator,
     };
     Carver carver = {0};

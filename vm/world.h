@@ -38,6 +38,9 @@ enum {
     FUEL_RESERVE = 16  /* all that one timer or input sets off gets this many times one task's fuel */
 };
 
+/* No script can store this, which as a num is not finite. It marks a value that is still to be worked out. */
+#define CT_UNSET UINT64_C(0x7ff80000c0de5eed)
+
 typedef struct UnitQueue {
     uint32_t *units, first, count;
 } UnitQueue;
@@ -77,7 +80,7 @@ typedef struct Index {
 /* All of this is empty or zero between the game's calls, so it is no part of the state. */
 typedef struct Scratch {
     ct_value *stack, *top, *end;
-    ct_value *notices;
+    ct_value *notices, *spare; /* `spare` has room for one value, of any type */
     uint32_t notices_read, notices_written, notices_capacity;
     UnitQueue chores[CHORE_COUNT];
     uint32_t chore_count;
@@ -108,6 +111,8 @@ typedef struct Scratch {
     uint64_t delivering; /* the world's age when their hits began to be delivered */
     CurrentHit hit;
     uint32_t *ranks, *talent_queue; /* by talent */
+    const Task *restarting;         /* a root whose code a reload is running again */
+
 } Scratch;
 
 struct ct_world {
@@ -148,6 +153,9 @@ static inline Details *cti_details(const ct_world *world, uint32_t unit) { retur
 static inline double *cti_value(const ct_world *world, uint32_t unit, uint32_t attribute) {
     return &world->values[unit * world->row + attribute - 1];
 }
+static inline double *cti_base_of(const ct_world *world, uint32_t unit, uint32_t attribute) {
+    return cti_value(world, unit, attribute) + world->pack->counts[CT_TABLE_ATTRIBUTES] - 1;
+}
 static inline KnownSkill *cti_known(const ct_world *world, uint32_t index) {
     return (KnownSkill *)world->records[POOL_SKILLS] + index;
 }
@@ -186,6 +194,11 @@ static inline uint32_t cti_generation(const ct_world *world, PoolId pool, uint32
 static inline uint64_t cti_handle(const ct_world *world, PoolId pool, uint32_t index) {
     return (uint64_t)cti_generation(world, pool, index) << 32 | index;
 }
+
+/* Over the indices of the records of a pool that are in use. */
+#define EACH_RECORD(index, pool)                                              \
+    for (uint32_t index = 1; index < world->state->pools[pool].high; index++) \
+        if (cti_generation(world, pool, index) & 1)
 
 /* The index that a handle names, or 0. Any bit pattern is safe. */
 static inline uint32_t cti_resolve(const ct_world *world, PoolId pool, uint64_t handle) {
@@ -274,6 +287,7 @@ CT_INLINE void cti_give_back(ct_world *world, PoolId pool, uint32_t index) {
 
 /* Where `count` zeroed cells start; or 0, with a fault reported. */
 uint32_t cti_take_cells(ct_world *world, uint32_t count);
+uint32_t cti_try_cells(ct_world *world, uint32_t count); /* with no fault */
 void cti_give_back_cells(ct_world *world, uint32_t first, uint32_t count);
 
 /* Cells on the scratch stack, which the caller frees by setting `top` back; or NULL, with a fault reported. */
@@ -302,7 +316,6 @@ static inline void cti_chain_remove(Chain *chain, Links *links, size_t stride, u
     *(own.next ? &cti_links(links, stride, own.next)->previous : &chain->last) = own.previous;
 }
 
-#define QUEUE_LINKS(world) &cti_task(world, 0)->queue, sizeof(Task)
 #define STEP_LINKS(world) &cti_hold(world, 0)->steps, sizeof(Hold)
 
 #endif

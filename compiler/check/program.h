@@ -93,6 +93,7 @@ typedef struct Type {
     ARRAY(Field) fields;
     Symbol *symbol; /* of a record, an event or an enum */
     uint32_t id;    /* in the pack */
+    uint64_t fingerprint;
 } Type;
 
 typedef struct Types {
@@ -175,6 +176,7 @@ struct Symbol {
     bool in_slot;
     uint32_t index;
     const ct_value *cells; /* of a constant */
+    uint64_t fingerprint;  /* of its value */
     struct Function *home; /* where a part's variable is when the part is attached */
     uint32_t home_index;
 };
@@ -206,7 +208,8 @@ typedef struct Program {
     Symbols declared[SYMBOL_KIND_COUNT]; /* states after their parents; attributes and pools as one list, after their
                                             inputs */
     Map game, library, properties, shared, sockets;
-    Node *start; /* the world's variables and handlers */
+    Symbols numbered[SYMBOL_KIND_COUNT]; /* by id, from 1: lowering fills these */
+    Node *start;                         /* the world's variables and handlers */
     Nodes relations, tunings, handlers;
     ARRAY(RelationCell) cells; /* parents resolved, by arriving state */
     double frame_rate;

@@ -39,7 +39,7 @@ void lower_apply(const Lowerer *lowerer, const Node *call, uint32_t to, bool hel
             lower_stored(lowerer, call->items.items[i], first + i);
             continue;
         }
-        emit_constant(lowerer, first + i, (ct_value){.bits = buff->symbol->id});
+        emit_id(lowerer, first + i, buff->symbol);
         emit_copy(lowerer, first + CT_APPLY_CELLS, lower_arguments(lowerer, buff->items, 0, &cells), width);
     }
     set_place(lowerer, call->span);
@@ -51,7 +51,7 @@ void lower_launch(const Lowerer *lowerer, const Node *call, uint32_t to, bool he
     const Node *effect = call->items.items[0];
     bool is_field = is_intrinsic(call, INTRINSIC_PLACE);
     uint32_t width = effect->symbol->signature->width, first = reserve(lowerer, CT_LAUNCH_CELLS + width), cells;
-    emit_constant(lowerer, first, (ct_value){.bits = effect->symbol->id});
+    emit_id(lowerer, first, effect->symbol);
     emit_copy(lowerer, first + CT_LAUNCH_CELLS, lower_arguments(lowerer, effect->items, 0, &cells), width);
     uint32_t others = lower_arguments(lowerer, (Nodes){call->items.items + 1, call->items.count - 1, 0}, 0, &cells);
     set_place(lowerer, call->span);

@@ -113,9 +113,23 @@ static void lower_setup(const Lowerer *root, const Symbol *declaration, Nodes se
     emit_aftermath(root);
 }
 
+static Nodes names_in(const Symbol *declaration, const char *name) {
+    const Node *property = find_property(declaration, name);
+    return property ? property->items : (Nodes){0};
+}
+
+/* For what the VM sets up before a root's code runs: a change to it must restart the root too. */
+static void fold_names(const Lowerer *root, const Symbol *declaration, const char *property) {
+    Nodes names = names_in(declaration, property);
+    EACH_ITEM (named, names)
+        if (named->symbol) root->function->fingerprint = fold_text(root->function->fingerprint, named->symbol->name);
+}
+
 /* The root of a buff, a unit or the like only sets things up, as its timer is the buff's own and a dormant buff must
  * not act. The rest is a task below it. */
 static uint32_t lower_root(Lowerer *root, Symbol *declaration) {
+    fold_names(root, declaration, "tags");
+    fold_names(root, declaration, "states");
     Nodes setup = {0}, parts = {0}, script = {0};
     bool leading = true;
     EACH_ITEM (statement, declaration->node->body->items) {
@@ -140,11 +154,6 @@ static void add_once(const Lowerer *top, Symbols *symbols, Symbol *symbol) {
     for (uint32_t i = 0; i < symbols->count; i++)
         if (symbols->items[i] == symbol) return;
     APPEND(top->arena, *symbols, symbol);
-}
-
-static Nodes names_in(const Symbol *declaration, const char *name) {
-    const Node *property = find_property(declaration, name);
-    return property ? property->items : (Nodes){0};
 }
 
 /* A skill in the loadout is learned, and a talent that is given opens its tree. */

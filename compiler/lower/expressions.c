@@ -168,8 +168,9 @@ static void lower_list(const Lowerer *lowerer, const Node *list, uint32_t to) {
     const Type *type = list->type;
     if (type->kind == CT_TYPE_STATES) {
         StateSetRow set = {list_of_names(lowerer, list)};
-        emit_constant(lowerer, to,
-                      (ct_value){.bits = set.states.count ? add_row(lowerer->builder, CT_TABLE_STATE_SETS, &set) : 0});
+        uint64_t names = 0;
+        EACH_ITEM (state, list->items) names = fold_text(names, state->symbol->name);
+        emit_numbered(lowerer, to, set.states.count ? add_row(lowerer->builder, CT_TABLE_STATE_SETS, &set) : 0, names);
         return;
     }
     emit_zeros(lowerer, to, type->width);
@@ -198,7 +199,9 @@ static void lower_name(const Lowerer *lowerer, const Node *node, uint32_t to) {
     Symbol *symbol = node->symbol;
     if (symbol->kind == SYMBOL_VARIABLE && symbol->binding == BINDING_CONST) {
         if (!symbol->cells) symbol->cells = require_constant(lowerer, symbol->node->value);
-        for (uint32_t i = 0; i < node->type->width; i++) emit_constant(lowerer, to + i, symbol->cells[i]);
+        if (!symbol->fingerprint) symbol->fingerprint = fingerprint_of_value(lowerer, symbol->node->value);
+        for (uint32_t i = 0; i < node->type->width; i++)
+            emit_numbered(lowerer, to + i, symbol->cells[i].bits, symbol->fingerprint);
     } else if (symbol->kind == SYMBOL_VARIABLE && symbol->binding == BINDING_PARAM) {
         /* Each reading is a copy, so values that read each other can make any amount of code. */
         if (lowerer->function->ops.count <= MOST_OPS)
@@ -207,9 +210,11 @@ static void lower_name(const Lowerer *lowerer, const Node *node, uint32_t to) {
         emit_copy(lowerer, to, read_variable(lowerer, symbol), node->type->width);
     } else if (node->type->kind == CT_TYPE_TAGS) {
         if (node->type->width > 1) emit_zeros(lowerer, to, node->type->width);
-        emit_constant(lowerer, to + (symbol->id - 1) / 64, (ct_value){.bits = UINT64_C(1) << (symbol->id - 1) % 64});
+        emit_numbered(lowerer, to + (symbol->id - 1) / 64, UINT64_C(1) << (symbol->id - 1) % 64,
+                      fold_text(0, symbol->name));
     } else {
-        emit_constant(lowerer, to, (ct_value){.bits = symbol->kind == SYMBOL_MEMBER ? symbol->number : symbol->id});
+        emit_numbered(lowerer, to, symbol->kind == SYMBOL_MEMBER ? symbol->number : symbol->id,
+                      fold_text(0, symbol->name));
     }
 }
 
@@ -240,7 +245,9 @@ void lower_into(const Lowerer *lowerer, const Node *node, uint32_t to) {
     case NODE_NUMBER: emit_constant(lowerer, to, (ct_value){.num = node->number}); break;
     case NODE_TIME: emit_constant(lowerer, to, (ct_value){.time = node->flicks}); break;
     case NODE_BOOL: emit_constant(lowerer, to, (ct_value){.bits = node->op != 0}); break;
-    case NODE_STRING: emit_constant(lowerer, to, (ct_value){.bits = add_string(lowerer->builder, node->name)}); break;
+    case NODE_STRING:
+        emit_numbered(lowerer, to, add_string(lowerer->builder, node->name), fold_text(0, node->name));
+        break;
     case NODE_NONE: emit_zeros(lowerer, to, width); break;
     case NODE_OLD: emit_copy(lowerer, to, lowerer->old, width); break;
     case NODE_NAME: lower_name(lowerer, node, to); break;

@@ -193,7 +193,11 @@ static const Function *lower_thread(const Lowerer *outer, const Graph *graph, co
     Lowerer *lowerer = &thread.lowerer;
     Function *function = lowerer->function;
     lowerer->in_slots = true;
-    function->parameters = function->slots = graph->pin_cells;
+    for (uint32_t i = 0; i < graph->flow->variables.count; i++) {
+        const Symbol *pin = graph->flow->variables.items[i];
+        if (pin->is_used) add_slot(outer->arena, function, pin->name, pin->type);
+    }
+    function->parameters = graph->pin_cells;
     thread.next = new_slot(lowerer, &outer->program->types.num);
     thread.back = new_label(lowerer);
     move_pins(graph, function);

@@ -31,7 +31,7 @@ static Lowerer begin(const Lowerer *outer, Function model) {
 }
 
 Lowerer begin_top(const Lowerer *outer, uint32_t flags, const char *name, Span span) {
-    return begin(outer, (Function){.name = name, .span = span, .flags = flags});
+    return begin(outer, (Function){.name = name, .span = span, .flags = flags, .is_declared = true});
 }
 
 Lowerer begin_nested(const Lowerer *outer, uint32_t flags, Span span) {
@@ -139,6 +139,17 @@ void emit_jump(const Lowerer *lowerer, uint32_t op, uint32_t condition, Target t
     emit(lowerer, op, condition, 0, 0, local_label(lowerer, target));
 }
 
+static RowSpan add_layout(const Lowerer *lowerer, const Function *function) {
+    for (uint32_t i = 0; i < function->layout.count; i++) type_id(lowerer, function->layout.items[i].type);
+    uint32_t first = next_row(lowerer->builder, CT_TABLE_SLOTS);
+    for (uint32_t i = 0; i < function->layout.count; i++) {
+        const Slot *slot = &function->layout.items[i];
+        add_row(lowerer->builder, CT_TABLE_SLOTS,
+                &(SlotRow){add_string(lowerer->builder, slot->name), slot->type->id, slot->flags});
+    }
+    return rows_since(lowerer->builder, CT_TABLE_SLOTS, first);
+}
+
 Function *finish(Lowerer *lowerer) {
     Function *function = lowerer->function;
     if (function->results) { /* never reached, as the checker has seen to; but the verifier does not know */
@@ -156,8 +167,10 @@ Function *finish(Lowerer *lowerer) {
         error_at(lowerer->program->diagnostics, function->span,
                  function->ops.count > MOST_OPS ? "this makes too much code" : "the variables of this are too large");
         hint(lowerer->program->diagnostics, "split it up, or use smaller lists");
-    } else if (lowerer->optimises && !lowerer->program->diagnostics->errors) {
-        optimise(lowerer->arena, function);
+    } else if (!lowerer->program->diagnostics->errors) {
+        function->fingerprint = fingerprint_of(lowerer, function);
+        function->layout_rows = add_layout(lowerer, function);
+        if (lowerer->optimises) optimise(lowerer->arena, function);
     }
     bool quiet = !(function->flags & CT_FUNCTION_FRAME);
     for (uint32_t i = 0; quiet && i < function->ops.count; i++)

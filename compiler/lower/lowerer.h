@@ -100,6 +100,21 @@ void run_nested(const Lowerer *lowerer, Lowerer *inner, uint32_t arguments);
 uint32_t depth_of(const Lowerer *lowerer, const Function *frame);
 Function *frame_of(const Lowerer *lowerer);
 
+/* ---- fingerprints.c ---- */
+
+uint64_t fold_word(uint64_t fingerprint, uint64_t word);
+uint64_t fold_text(uint64_t fingerprint, const char *text);
+uint64_t fold_cue(const Lowerer *lowerer, uint64_t fingerprint, uint32_t cue);
+
+/* A constant whose bits depend on how the pack is numbered, and whose `meaning` does not. */
+void emit_numbered(const Lowerer *lowerer, uint32_t to, uint64_t bits, uint64_t meaning);
+void emit_id(const Lowerer *lowerer, uint32_t to, const Symbol *symbol);
+
+/* These two read code that has not been optimised. The second is for an expression that is constant. */
+uint64_t fingerprint_of(const Lowerer *lowerer, const Function *function);
+uint64_t fingerprint_of_value(const Lowerer *lowerer, const Node *value);
+void add_function_keys(const Lowerer *top);
+
 /* ---- places.c ---- */
 
 typedef enum Storage { IN_REGISTERS, IN_SLOTS, IN_LIVE_THING } Storage;
@@ -114,7 +129,11 @@ typedef struct Place {
     bool has_offset;
 } Place;
 
+/* Takes the next slots of a frame for a variable, and returns the first. */
+uint32_t add_slot(Arena *arena, Function *frame, const char *name, Type *type);
 void allocate(const Lowerer *lowerer, Symbol *variable);
+/* Has a variable of a root keep its value when a reload restarts that. */
+void carry(const Symbol *variable);
 void allocate_parameter(const Lowerer *lowerer, Symbol *variable);
 Symbol *hidden_variable(const Lowerer *lowerer, Type *type);
 Symbol *new_slot(const Lowerer *lowerer, Type *type); /* a hidden variable of the present frame, zero at first */

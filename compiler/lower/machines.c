@@ -72,8 +72,10 @@ void lower_goto(const Lowerer *lowerer, const Node *statement) {
         emit_jump(lowerer, OP_JUMP, 0, ignored);
         put_label(lowerer, inactive);
     }
-    jump_unless_preferred(lowerer, changer, heard ? heard->id : 0, asked);
-    request(lowerer, changer, number(lowerer, target->number), heard ? heard->id : 0);
+    /* By its name, since its id would change with every event that is added to the project. */
+    uint32_t cause = heard ? (uint32_t)(fold_text(0, heard->name) >> 32) | 1 : 0;
+    jump_unless_preferred(lowerer, changer, cause, asked);
+    request(lowerer, changer, number(lowerer, target->number), cause);
     emit(lowerer, OP_WAKE, depth_of(lowerer, changer->frame), 0, 0, 0);
     put_label(lowerer, asked);
     if (changer != own && lowerer->function == own->serve.function) {
@@ -259,7 +261,7 @@ static void lower_level(Lowerer *lowerer, const Level *level, Nodes items, const
 
 static void announce(const Lowerer *lowerer, const char *event, const Symbol *state) {
     uint32_t fields = ask_native(lowerer, NATIVE_OWNER);
-    constant(lowerer, (ct_value){.bits = state->id});
+    emit_id(lowerer, reserve(lowerer, 1), state);
     emit(lowerer, OP_EMIT, 0, fields, 2, ((const Symbol *)map_find(&lowerer->program->library, event))->id);
 }
 
@@ -299,7 +301,7 @@ static uint32_t lower_state(const Lowerer *outer, const Symbol *state) {
         announce(&inner, "state_entered", state);
     }
     uint32_t held = ask_native(&inner, NATIVE_OWNER);
-    constant(&inner, (ct_value){.bits = state->id});
+    emit_id(&inner, reserve(&inner, 1), state);
     emit_native(&inner, NATIVE_HOLD_STATE, reserve(&inner, 1), held);
     lower_level(&inner, &level, level.body->items, goal, false);
     return finish_and_add(&inner);

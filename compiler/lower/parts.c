@@ -51,7 +51,7 @@ static uint32_t lower_activity(const Lowerer *starter, const Symbol *part, Nodes
     finish_and_add(&node);
     emit_run(&script, node.function, 0);
     uint32_t arguments = ask_native(&script, NATIVE_OWNER);
-    constant(&script, (ct_value){.bits = part->id});
+    emit_id(&script, reserve(&script, 1), part);
     number(&script, 0);
     emit_native(&script, NATIVE_ENABLE, reserve(&script, 1), arguments);
     return finish_and_add(&script);
@@ -101,7 +101,7 @@ void lower_attach(const Lowerer *lowerer, const Node *call, uint32_t to, bool he
     set_place(lowerer, call->span);
     uint32_t pair = reserve(lowerer, 2), found = reserve(lowerer, 1);
     emit_copy(lowerer, pair, first, 1);
-    emit_constant(lowerer, pair + 1, (ct_value){.bits = part->symbol->id});
+    emit_id(lowerer, pair + 1, part->symbol);
     if (held) emit_native(lowerer, NATIVE_FIND_PART, found, pair);
     emit(lowerer, OP_INSTALL, to, first, 1 + width, part->symbol->id);
     if (!held) return;

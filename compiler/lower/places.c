@@ -1,11 +1,25 @@
 /* Where variables live, and reading and writing them and their parts. */
 #include "lowerer.h"
 
-static void put_in_slots(Function *function, Symbol *variable) {
+uint32_t add_slot(Arena *arena, Function *frame, const char *name, Type *type) {
+    if (type->width) APPEND(arena, frame->layout, (Slot){name, type, frame->slots, 0});
+    frame->slots += type->width;
+    return frame->slots - type->width;
+}
+
+void carry(const Symbol *variable) {
+    for (uint32_t i = variable->function->layout.count; i-- && variable->type->width;) {
+        Slot *slot = &variable->function->layout.items[i];
+        if (slot->first != variable->index) continue;
+        slot->flags |= CT_SLOT_IS_CARRIED;
+        break;
+    }
+}
+
+static void put_in_slots(const Lowerer *lowerer, Function *function, Symbol *variable) {
     variable->function = function;
     variable->in_slot = true;
-    variable->index = function->slots;
-    function->slots += variable->type->width;
+    variable->index = add_slot(lowerer->arena, function, variable->name, variable->type);
 }
 
 static void put_in_registers(const Lowerer *lowerer, Symbol *variable) {
@@ -17,14 +31,14 @@ static void put_in_registers(const Lowerer *lowerer, Symbol *variable) {
 void allocate(const Lowerer *lowerer, Symbol *variable) {
     /* A declaration's own variables can be reached through its handle. */
     if (lowerer->in_slots || variable->parent)
-        put_in_slots(lowerer->function, variable);
+        put_in_slots(lowerer, lowerer->function, variable);
     else
         put_in_registers(lowerer, variable);
 }
 
 void allocate_parameter(const Lowerer *lowerer, Symbol *variable) {
     if (lowerer->function->flags & CT_FUNCTION_FRAME)
-        put_in_slots(lowerer->function, variable);
+        put_in_slots(lowerer, lowerer->function, variable);
     else
         put_in_registers(lowerer, variable);
     lowerer->function->parameters += variable->type->width;
@@ -38,7 +52,7 @@ Symbol *hidden_variable(const Lowerer *lowerer, Type *type) {
 
 Symbol *new_slot(const Lowerer *lowerer, Type *type) {
     Symbol *variable = hidden_variable(lowerer, type);
-    put_in_slots(frame_of(lowerer), variable);
+    put_in_slots(lowerer, frame_of(lowerer), variable);
     return variable;
 }
 
@@ -140,7 +154,7 @@ static void assign_through_call(Lowerer *lowerer, const Node *assign) {
     uint32_t width = target->type->width, head = holder->type->width + is_attribute,
              first = reserve(lowerer, head + width);
     lower_into(lowerer, holder, first);
-    if (is_attribute) emit_constant(lowerer, first + 1, (ct_value){.bits = target->symbol->id});
+    if (is_attribute) emit_id(lowerer, first + 1, target->symbol);
     lowerer->old = reserve(lowerer, width);
     if (assign->op && is_attribute) emit_native(lowerer, NATIVE_BASE, lowerer->old, first);
     if (assign->op && !is_attribute) emit_call(lowerer, target->symbol, lowerer->old, first);

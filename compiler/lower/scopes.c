@@ -74,9 +74,9 @@ static void receive_event(const Lowerer *routine, const Node *handler, Symbol *v
 
 static void skip_other_skills(const Lowerer *routine, const Node *filter) {
     uint32_t skill = emit(routine, OP_GET_FIELD, reserve(routine, 1), 0, 0, (uint32_t)filter->op)->a;
-    emit_jump(routine, OP_JUMP_UNLESS,
-              operate(routine, OP_SAME, skill, constant(routine, (ct_value){.bits = filter->symbol->id})),
-              routine->on_return);
+    uint32_t wanted = reserve(routine, 1);
+    emit_id(routine, wanted, filter->symbol);
+    emit_jump(routine, OP_JUMP_UNLESS, operate(routine, OP_SAME, skill, wanted), routine->on_return);
 }
 
 /* What a field's `on enter(unit)` holds or waits for lasts as long as that unit's visit. */

@@ -15,6 +15,14 @@ void check_boundary(const Lowerer *lowerer) {
     put_label(lowerer, past);
 }
 
+/* A restart works a `let` out again, unless that would change the world a second time. */
+static bool outlasts_restart(const Lowerer *lowerer, const Node *let) {
+    const Symbol *variable = let->symbol;
+    bool is_of_root = variable->function == lowerer->world ||
+                      (variable->parent && variable->in_slot && variable->function->is_declared);
+    return is_of_root && variable->type->width && (let->op != BINDING_LET || let->value->effects & (WRITES | ROLLS));
+}
+
 static void lower_let(const Lowerer *lowerer, const Node *let) {
     Symbol *variable = let->symbol;
     if (let->op == BINDING_CONST) variable->cells = require_constant(lowerer, let->value);
@@ -25,11 +33,18 @@ static void lower_let(const Lowerer *lowerer, const Node *let) {
     if (let->op == BINDING_CONST || let->op == BINDING_PARAM || (let->op == BINDING_KEEP && variable->function)) return;
     if (variable->function != lowerer->world) allocate(lowerer, variable);
     uint32_t mark = lowerer->function->next_register, value = reserve(lowerer, variable->type->width);
+    Target kept = new_label(lowerer);
+    if (outlasts_restart(lowerer, let)) {
+        carry(variable);
+        emit_native(lowerer, NATIVE_WAS_CARRIED, value, constant(lowerer, (ct_value){.bits = variable->index}));
+        emit_jump(lowerer, OP_JUMP_IF, value, kept);
+    }
     if (let->value)
         lower_stored(lowerer, let->value, value);
     else
         emit_zeros(lowerer, value, variable->type->width);
     write_variable(lowerer, variable, value);
+    put_label(lowerer, kept);
     lowerer->function->next_register = mark;
 }
 

@@ -87,7 +87,11 @@ static void number_declarations(const Lowerer *top) {
     for (int kind = 0; kind <= SYMBOL_LANE; kind++) {
         uint32_t count = 0;
         bool only_externs = kind == SYMBOL_FN || kind == SYMBOL_ACTION;
-        EACH_PACKED(symbol, kind) if (!only_externs || symbol->implementation == IN_GAME) symbol->id = ++count;
+        EACH_PACKED(symbol, kind) {
+            if (only_externs && symbol->implementation != IN_GAME) continue;
+            symbol->id = ++count;
+            APPEND(top->arena, top->program->numbered[kind], symbol);
+        }
     }
 }
 
@@ -270,5 +274,6 @@ void lower_program(Program *program, Builder *builder, bool optimises) {
     }
     add_places(top);
     add_variables(top);
+    add_function_keys(top);
     add_row(builder, CT_TABLE_PROJECT, &project);
 }

@@ -12,6 +12,15 @@ typedef struct Entry {
 
 typedef ARRAY(Entry) Entries;
 
+static void fold_in(const Lowerer *timeline, uint64_t word) {
+    timeline->function->fingerprint = fold_word(timeline->function->fingerprint, word);
+}
+
+static uint32_t store_time(const Lowerer *timeline, const Node *time) {
+    uint32_t value = lower_value(timeline, time);
+    return emit(timeline, OP_STORE, value, 0, 0, new_slot(timeline, time->type)->index)->k;
+}
+
 static void lower_times(const Lowerer *timeline, Entry *entry) {
     const Node *from = entry->clip->left, *to = entry->clip->right ? entry->clip->right : from;
     const ct_value *start = try_constant(timeline, from), *end = try_constant(timeline, to);
@@ -26,10 +35,8 @@ static void lower_times(const Lowerer *timeline, Entry *entry) {
     }
     uint32_t mark = timeline->function->next_register;
     entry->row.flags |= CT_ENTRY_COMPUTED;
-    entry->row.start = entry->row.end =
-        emit(timeline, OP_STORE, lower_value(timeline, from), 0, 0, timeline->function->slots++)->k;
-    if (to != from)
-        entry->row.end = emit(timeline, OP_STORE, lower_value(timeline, to), 0, 0, timeline->function->slots++)->k;
+    entry->row.start = entry->row.end = store_time(timeline, from);
+    if (to != from) entry->row.end = store_time(timeline, to);
     timeline->function->next_register = mark;
 }
 
@@ -48,6 +55,7 @@ static bool lower_plain_entry(const Lowerer *timeline, Entry *entry, const Node 
         if (!known) return false;
         memcpy(at, known, argument->type->width * sizeof *at);
         at += argument->type->width;
+        fold_in(timeline, fingerprint_of_value(timeline, argument));
     }
     entry->row.kind = entry->clip->right ? CT_ENTRY_CLIP : CT_ENTRY_INSTANT;
     entry->row.cue = cue_id(timeline, call->symbol);
@@ -191,6 +199,15 @@ static void lower_settings(const Lowerer *timeline, const Node *body) {
     put_label(timeline, done);
 }
 
+static void add_entry(const Lowerer *timeline, const Entry *entry) {
+    const EntryRow *row = &entry->row;
+    add_row(timeline->builder, CT_TABLE_ENTRIES, row);
+    fold_in(timeline, (uint64_t)row->kind << 32 | row->flags);
+    fold_in(timeline, fold_word((uint64_t)entry->start, (uint64_t)entry->end));
+    if (row->cue) fold_in(timeline, fold_cue(timeline, 0, row->cue));
+    if (row->routine) fold_in(timeline, timeline->builder->functions.items[row->routine - 1]->fingerprint);
+}
+
 void lower_timeline(const Lowerer *outer, const Node *body) {
     Lowerer timeline = *outer;
     Entries entries = {0};
@@ -208,7 +225,7 @@ void lower_timeline(const Lowerer *outer, const Node *body) {
     if (entries.count) check_release(timeline.program->diagnostics, &entries);
     check_overlaps(timeline.program->diagnostics, &entries);
     uint32_t first = next_row(timeline.builder, CT_TABLE_ENTRIES);
-    for (uint32_t i = 0; i < entries.count; i++) add_row(timeline.builder, CT_TABLE_ENTRIES, &entries.items[i].row);
+    for (uint32_t i = 0; i < entries.count; i++) add_entry(&timeline, &entries.items[i]);
     TimelineRow row = {rows_since(timeline.builder, CT_TABLE_ENTRIES, first)};
     set_place(&timeline, body->span);
     emit(&timeline, OP_PLAY, 0, 0, 0, add_row(timeline.builder, CT_TABLE_TIMELINES, &row));

@@ -10,7 +10,7 @@ enum { OP_LABEL = OP_COUNT, OP_DELETED };
 typedef struct Function Function;
 
 typedef struct Op {
-    uint32_t op, a, b, c, k; /* k is a label in jumps and in OP_LABEL */
+    uint32_t op, a, b, c, k; /* k is a label in jumps and in OP_LABEL; in a CONSTANT, what an id stands for */
     uint32_t results;        /* of CALL, NATIVE and QUERY */
     union {
         ct_value value;   /* CONSTANT */
@@ -33,6 +33,13 @@ typedef struct Exit {
     Target beyond;
 } Exit;
 
+/* What lies in a run of a frame's slots. */
+typedef struct Slot {
+    const char *name;
+    struct Type *type;
+    uint32_t first, flags;
+} Slot;
+
 struct Function {
     const char *name;
     Span span;
@@ -42,6 +49,11 @@ struct Function {
     bool gathers;             /* it keeps lists on the stack, above its own registers */
     uint32_t id;              /* once it is in the pack */
     ARRAY(uint32_t) children; /* the ids of those whose `outer` it is */
+
+    ARRAY(Slot) layout;
+    RowSpan layout_rows;
+    uint64_t fingerprint; /* of its code, with names in place of ids */
+    bool is_declared;     /* it is a whole declaration, and not a piece of one */
 
     /* While it is being lowered */
     uint32_t next_register;

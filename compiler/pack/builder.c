@@ -26,10 +26,15 @@ uint32_t add_string(Builder *builder, const char *text) {
     if (!text || !*text) return 0;
     MapEntry *entry = map_entry(builder->arena, &builder->strings, text, strlen(text));
     if (!entry->number) {
-        entry->number = ++builder->string_count;
+        APPEND(builder->arena, builder->string_starts, builder->text.count);
+        entry->number = builder->string_starts.count;
         append_bytes(builder->arena, &builder->text, text, strlen(text) + 1);
     }
     return entry->number;
+}
+
+const char *string_at(const Builder *builder, uint32_t id) {
+    return id ? builder->text.items + builder->string_starts.items[id - 1] : "";
 }
 
 RowSpan add_constants(Builder *builder, const ct_value *values, uint32_t count) {
@@ -93,14 +98,15 @@ uint32_t add_function(Builder *builder, Function *function) {
     RowSpan code = {next_row(builder, CT_TABLE_CODE), count};
     for (uint32_t i = 0; i < function->ops.count; i++)
         if (function->ops.items[i].op != OP_LABEL) add_instruction(builder, function->ops.items[i], labels);
-    FunctionRow row = {add_string(builder, function->name),
-                       function->flags,
-                       0,
-                       code,
-                       function->parameters,
-                       function->results,
-                       function->registers,
-                       function->slots};
+    FunctionRow row = {.name = add_string(builder, function->name),
+                       .flags = function->flags,
+                       .code = code,
+                       .parameters = function->parameters,
+                       .results = function->results,
+                       .registers = function->registers,
+                       .slots = function->slots,
+                       .layout = function->layout_rows};
+    APPEND(builder->arena, builder->functions, function);
     function->id = add_row(builder, CT_TABLE_FUNCTIONS, &row);
     for (uint32_t i = 0; i < function->children.count; i++)
         ((FunctionRow *)row_at(builder, CT_TABLE_FUNCTIONS, function->children.items[i]))->outer = function->id;
@@ -131,7 +137,7 @@ Bytes write_pack(const Builder *builder) {
                                0,
                                0,
                                CT_TABLE_STRINGS,
-                               builder->string_count,
+                               builder->string_starts.count,
                                0,
                                builder->text.count};
     append_bytes(arena, &bytes, CT_PACK_MAGIC, CT_MAGIC_SIZE);

@@ -8,7 +8,8 @@ typedef struct Builder {
     Arena *arena;
     ARRAY(uint32_t) tables[CT_TABLE_COUNT];
     Bytes text;
-    uint32_t string_count;
+    ARRAY(uint32_t) string_starts;
+    ARRAY(const Function *) functions;
     Map strings, constants, cues, tracks;
     bool strips;
     PositionRow last_position;
@@ -26,6 +27,7 @@ void *row_at(const Builder *builder, Table table, uint32_t id);
 RowSpan rows_since(const Builder *builder, Table table, uint32_t first);
 
 uint32_t add_string(Builder *builder, const char *text);
+const char *string_at(const Builder *builder, uint32_t id); /* valid until the next is added */
 uint32_t add_constant(Builder *builder, ct_value value);
 RowSpan add_constants(Builder *builder, const ct_value *values, uint32_t count);
 

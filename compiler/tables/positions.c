@@ -7,7 +7,7 @@
 
 void move_positions_out_of_tables(Builder *builder, TableUses tables) {
     if (!tables.count) return;
-    uint32_t string_count = builder->string_count;
+    uint32_t string_count = builder->string_starts.count;
     /* By the id of a table's name, the position that replaces those in the table. */
     PositionRow *moved = NEW_ARRAY(builder->arena, PositionRow, string_count + 1);
     for (uint32_t i = 0; i < tables.count; i++) {

@@ -186,7 +186,7 @@ static void expect_every_call_on_a_unit_to_give(ct_world *world, ct_unit unit, c
     ct_time left;
     uint32_t stacks;
     ct_value ping[] = {{.unit = unit}, {.num = 1}};
-    uint64_t before = cti_digest(stage.world);
+    uint64_t before = ct_checksum(stage.world);
     const ct_result results[] = {
         ct_despawn(world, unit),
         ct_set_skill(world, unit, skill, 1),
@@ -208,7 +208,7 @@ static void expect_every_call_on_a_unit_to_give(ct_world *world, ct_unit unit, c
         if (results[i] != expected) fail_msg("call %zu: %s", i, ct_result_text(results[i]));
     assert_false(ct_is_alive(world, unit) || ct_is_busy(world, unit) || ct_has_state(world, unit, 1) ||
                  ct_is_blocked(world, unit, 1));
-    assert_int_equal(cti_digest(stage.world), before);
+    assert_int_equal(ct_checksum(stage.world), before);
 }
 
 STAGE_TEST(a_stale_handle_never_reaches_the_unit_in_its_place) {
@@ -227,7 +227,7 @@ STAGE_TEST(a_wrong_call_changes_nothing) {
     ct_id armor = ID(ATTRIBUTE, armor), plate = ID(BUFF, plate), unknown = 9999;
     ct_value ping[] = {{.unit = hero}, {.num = NAN}};
     size_t apply_size = sizeof(ct_apply_options);
-    uint64_t before = cti_digest(world);
+    uint64_t before = ct_checksum(world);
     const ct_result results[] = {
         ct_world_create(NULL, NULL, &made),
         ct_world_create(stage.pack, NULL, NULL),
@@ -274,7 +274,7 @@ STAGE_TEST(a_wrong_call_changes_nothing) {
         ct_on_query(world, unknown, NULL, NULL)};
     for (size_t i = 0; i < COUNT_OF(results); i++)
         if (results[i] != CT_ERROR_ARGUMENT) fail_msg("call %zu: %s", i, ct_result_text(results[i]));
-    assert_int_equal(cti_digest(world), before);
+    assert_int_equal(ct_checksum(world), before);
     expect_every_call_on_a_unit_to_give(NULL, hero, CT_ERROR_ARGUMENT);
     assert_null(ct_poll(NULL));
     ct_pack_destroy(NULL);

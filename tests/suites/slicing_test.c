@@ -73,7 +73,7 @@ static Fight play(const ct_pack *pack, uint64_t seed, Manner manner) {
     for (int i = 0; i < INPUTS; i++) {
         pass_time(world, random_pause(&player), slicing, &fight.recording);
         fight.results[i] = give_random_input(&player);
-        fight.digests[i] = cti_digest(world);
+        fight.digests[i] = ct_checksum(world);
     }
     for (int i = 0; i < PLAYER_UNITS; i++) ct_despawn(world, player.units[i]);
     pass_time(world, 10 * CT_SECOND, slicing, &fight.recording);

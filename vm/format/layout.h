@@ -37,9 +37,13 @@ enum {
 #define CT_POSITIONS_COLUMNS(N, R, S, L) R(instruction, CODE) R(file, STRINGS) N(line) N(column)
 #define CT_PROJECT_COLUMNS(N, R, S, L) \
     N(frame) N(tag_cells) R(start, FUNCTIONS) R(clock, ATTRIBUTES) L(roles, EVENTS)
-/* A function comes after every function that it calls or starts, so there is no recursion. */
+/* A function comes after every function that it calls or starts, so there is no recursion. Its key is the same in any
+ * pack in which it, and the code around it, are unchanged. Its `layout` lists what lies in its slots, in order. */
 #define CT_FUNCTIONS_COLUMNS(N, R, S, L) \
-    R(name, STRINGS) N(flags) R(outer, FUNCTIONS) S(code, CODE) N(parameters) N(results) N(registers) N(slots)
+    R(name, STRINGS) N(flags) R(outer, FUNCTIONS) S(code, CODE) N(parameters) N(results) N(registers) N(slots) \
+    S(layout, SLOTS) N(key_low) N(key_high)
+/* A variable of a frame. The compiler's own have no name. */
+#define CT_SLOTS_COLUMNS(N, R, S, L) R(name, STRINGS) R(type, TYPES) N(flags)
 /* `fields` are a record's fields or an enum's members. `limit` is a list's capacity or a reference's ct_kind. */
 #define CT_TYPES_COLUMNS(N, R, S, L) \
     R(name, STRINGS) N(kind) N(width) N(depth) R(element, TYPES) N(limit) S(fields, FIELDS)
@@ -156,7 +160,8 @@ enum {
     X(RIGS, 40, RigRow, rigs) \
     X(NODES, 41, NodeRow, nodes) \
     X(MOTIONS, 42, MotionRow, motions) \
-    X(CHANNELS, 43, ChannelRow, channels)
+    X(CHANNELS, 43, ChannelRow, channels) \
+    X(SLOTS, 44, SlotRow, slots)
 
 /* The events that the VM itself raises, X(NAME, name, fields), in the order of the project's `roles`. The library
  * declares each and so gives it its name. A letter a field: Unit, Skill, Buff kind, Live handle, Num, Time, Integer. */
@@ -219,6 +224,9 @@ enum FunctionFlag {
     CT_FUNCTION_REACTIVE = 64, /* a task that it leads may take over from an older one, which clears its first slot */
     CT_FUNCTION_HOLDS_UP = 128 /* a fork whose group is sure to wait if it does */
 };
+
+/* When a reload restarts a root, its code leaves a variable that is CARRIED as it was. */
+enum SlotFlag { CT_SLOT_IS_CARRIED = 1 };
 
 typedef enum TypeKind {
     CT_TYPE_NOTHING,

@@ -320,7 +320,8 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(PART_ENABLED, 152, part_enabled, 1, 1, READS) \
     X(PARENT, 153, parent, 1, 1, READS) \
     X(SET_PARENT, 154, set_parent, 2, 0, WRITES) \
-    X(CHILDREN, 155, children, 1, 1 + CT_MAX_LISTED, READS)
+    X(CHILDREN, 155, children, 1, 1 + CT_MAX_LISTED, READS) \
+    X(WAS_CARRIED, 156, was_carried, 1, 1, READS)
 /* clang-format on */
 
 #define CT_ARITHMETIC_NUMBER(NAME, number, name, inputs, text) OP_##NAME = (number),
@@ -348,6 +349,11 @@ static inline bool cti_is_arithmetic(unsigned op) { return op < OP_MOVE; }
 /* Whether the next instruction is never reached from this one. */
 static inline bool cti_is_terminal(unsigned op) {
     return op == OP_JUMP || op == OP_RETURN || op == OP_END || op == OP_STAY || op == OP_PLAY;
+}
+
+/* Whether a task can be found waiting just after this instruction. */
+static inline bool cti_may_suspend(unsigned op) {
+    return op == OP_RUN || (op < OP_COUNT && cti_opcodes[op].effect == EFFECT_WAITS && !cti_is_terminal(op));
 }
 
 /* How many registers an operand covers: 0 if it is no register. */
