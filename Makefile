@@ -5,6 +5,7 @@
 # make bake         build/cantrip-bake, with Assimp    }
 # make benchmarks   only build them
 # make conformance  check against the reference material in SHARED
+# make portability  one fight on other compilers and processors, which it installs
 # make lint         clang-format, clang-tidy and shellcheck; `make format` fixes the first
 
 BUILD ?= build
@@ -34,7 +35,7 @@ LIBRARY := $(BUILD)/libcantrip.a
 HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
 AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo bake test test-programs benchmarks bench conformance lint format clean can-build
+.PHONY: all demo bake test test-programs benchmarks bench conformance portability lint format clean can-build
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
@@ -109,7 +110,7 @@ PACK = @mkdir -p $(@D) && $(CANTRIP) build $(filter-out $(CANTRIP),$^) -o $(base
 $(BUILD)/packs/roster.h: $(shell find graphs -name "*.skill" -o -name "*.xml") $(CANTRIP)
 	$(PACK)
 
-$(BUILD)/examples/game_loop: vm/examples/game_loop.c $(BUILD)/packs/roster.h $(LIBRARY)
+$(BUILD)/examples/%: vm/examples/%.c $(BUILD)/packs/roster.h $(LIBRARY)
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
 
@@ -132,12 +133,17 @@ $(BUILD)/bench/idle: tests/bench/melee.c $(BUILD)/packs/melee.bytes $(BENCH_HEAD
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=100 $(LDFLAGS) $< $(LIBRARY) -lm -o $@
 
-benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle)
+$(BUILD)/measures/snapshot: tests/bench/snapshot.c $(BUILD)/packs/melee.bytes $(BENCH_HEADERS) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=1 $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+
+benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle) $(BUILD)/measures/snapshot
 
 bench:
 	@scripts/dependencies.sh install build bench
 	@$(AGAIN) -s benchmarks
 	@BUILD=$(BUILD) tests/bench/run.sh $(SHARED)/bench
+	@$(BUILD)/measures/snapshot
 
 # ---- Tests ----
 
@@ -150,7 +156,7 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/suites/%.o $(SUITE_SUPPORT) $(COMPILER_
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) $(shell pkg-config --libs cmocka) -pthread -o $@
 
-test-programs: all $(SUITES) benchmarks $(BUILD)/examples/game_loop
+test-programs: all $(SUITES) benchmarks $(BUILD)/examples/game_loop $(BUILD)/examples/rollback
 
 test:
 	@scripts/dependencies.sh install build test
@@ -163,6 +169,24 @@ $(BUILD)/conformance/talents: $(wildcard tests/conformance/*.[ch]) $(LIBRARY)
 
 conformance: all benchmarks $(BUILD)/conformance/talents
 	@BUILD=$(BUILD) tests/conformance.sh $(SHARED)
+
+# ---- One fight on every compiler, setting and processor ----
+
+PORTS := $(foreach cpu,x86_64 aarch64,$(foreach cc,gcc clang,$(cpu)-$(cc)-O0 $(cpu)-$(cc)-O3))
+port = $(word $(1),$(subst -, ,$*))
+PORT_gcc = $(call port,1)-linux-gnu-gcc
+PORT_clang = clang --target=$(call port,1)-linux-gnu -fuse-ld=lld
+PORT_O0 = -O0
+PORT_O3 = -O3 -flto -ffp-contract=fast $(if $(filter x86_64,$(call port,1)),-mfma)
+
+$(BUILD)/ports/%/fight: tests/portability/fight.c $(VM_SOURCES) $(wildcard vm/*.h vm/*/*.h)
+	@mkdir -p $(@D)
+	$(PORT_$(call port,2)) -std=c11 $(WARNINGS) $(PORT_$(call port,3)) -Ivm $< $(VM_SOURCES) -static -lm -o $@
+
+portability:
+	@scripts/dependencies.sh install build ports
+	@$(AGAIN) -s $(CANTRIP) $(PORTS:%=$(BUILD)/ports/%/fight)
+	@BUILD=$(BUILD) tests/portability.sh $(PORTS)
 
 # ---- Upkeep ----
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, bench and ci.
+# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, bench, ports and ci.
 # `check` names what is missing and fails. `install` gets it from the system's package manager, and says so.
 set -eu
 mode=$1
@@ -21,6 +21,11 @@ test  bash         bash             bash             bash       bash            
 bake  assimp       libassimp-dev    assimp-devel     assimp     assimp-devel     assimp-dev    assimp
 bench luajit       luajit           luajit           luajit     luajit           luajit        luajit
 bench lua5.4       lua5.4           -                -          lua54            lua5.4        lua@5.4
+ports clang        clang            clang            clang      clang            clang         -
+ports ld.lld       lld              lld              lld        lld              lld           -
+ports qemu-aarch64 qemu-user        qemu-user        qemu-user  qemu-linux-user  qemu-aarch64  -
+ports aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu - aarch64-linux-gnu-gcc -      -             -
+ports arm64-libc   libc6-dev-arm64-cross -           -          -                -             -
 ci    gcc          gcc              gcc              gcc        gcc              gcc           gcc
 ci    clang        clang            clang            clang      clang            clang         llvm
 ci    sanitizers   libclang-rt-dev  compiler-rt      compiler-rt -               compiler-rt   -
@@ -43,6 +48,7 @@ is_present() {
     compiler) has "${cc%% *}" ;;
     bison) "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
     sanitizers) links_with_sanitizers ;;
+    arm64-libc) [ -e /usr/aarch64-linux-gnu/include/stdio.h ] || [ "$(uname -m)" = aarch64 ] ;;
     libxml-2.0 | libutf8proc | jansson | cmocka | assimp) pkg-config --exists "$1" 2>/dev/null ;;
     *) has "$1" ;;
     esac

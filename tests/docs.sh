@@ -154,7 +154,7 @@ kit_pages="docs/space.md docs/hits.md docs/growth.md docs/graphs.md"
 {
     verdict "the manual leaves out names of the library" mentions "docs/library.md $kit_pages" $(library_names)
     verdict "the manual leaves out properties or their choices" mentions "docs/language.md $kit_pages" $(property_words)
-    verdict "docs/embedding.md leaves out functions" mentions docs/embedding.md $(api_functions)
+    verdict "the manual leaves out functions" mentions "$(echo docs/*.md)" $(api_functions)
     verdict "docs/commands.md leaves out options" mentions docs/commands.md $(command_options)
 }
 

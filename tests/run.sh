@@ -30,6 +30,13 @@ game_loop_plays_to_the_end() {
     grep -q ' play .* ms in$' "$work/fight" && tail -n 1 "$work/fight" | grep -qE '^the (knight|ogre) wins$'
 }
 
+peers_agree_after_rollbacks() {
+    "$build/examples/rollback" "$build/packs/roster.ctb" >"$work/peers" || return
+    cat "$work/peers"
+    [ "$(grep -cE ' [1-9][0-9]+ rollbacks; .* [1-9][0-9]* of them taken back, and [1-9]' "$work/peers")" = 2 ] &&
+        grep -qE '^the peers agree, and were left with ([0-9]+) and \1 clips$' "$work/peers"
+}
+
 allocations() { REPORT_ALLOCATIONS=1 "$build/bench/$1" "$2" "$3" | grep -E '^allocations=[0-9]+ last_frame=[0-9]+$'; }
 
 stops_allocating() {
@@ -77,6 +84,7 @@ else
     echo "The tests of cantrip-bake were left out: they need Assimp, which \`make bake\` installs."
 fi
 verdict "the game loop plays a fight" game_loop_plays_to_the_end
+verdict "two peers agree after their rollbacks" peers_agree_after_rollbacks
 verdict "vm/cantrip.h compiles as C++" cxx -fsyntax-only vm/cantrip.h
 for workload in $(workloads); do
     verdict "$workload gives its checksum" gives_checksum tests/bench/checksums "$workload" small

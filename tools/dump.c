@@ -40,7 +40,7 @@ static void print_reference(const Listing *listing, Table table, uint32_t id) {
         fputs(id ? listing->function_names[id] : "none", stdout);
     } else if (table == CT_TABLE_STRINGS || table == CT_TABLE_NOTES) {
         fputs(quoted(listing->arena, pack->strings[table == CT_TABLE_NOTES ? pack->notes[id].name : id]), stdout);
-    } else if (has_name(table) && table != CT_TABLE_FIELDS) {
+    } else if (has_name(table) && table != CT_TABLE_FIELDS && table != CT_TABLE_SLOTS) {
         fputs(id ? one_line(listing->arena, pack->strings[*words_of(pack, table, id)]) : "none", stdout);
     } else {
         putchar('(');
@@ -78,7 +78,8 @@ static void print_row(const Listing *listing, Table table, uint32_t id) {
         bool is_in_name =
             table == CT_TABLE_VARIABLES && (same_text(column->name, "holder") || same_text(column->name, "id"));
         if (!word[column->kind >= COLUMN_SPAN] || is_in_name ||
-            (table == CT_TABLE_FUNCTIONS && (column->table == CT_TABLE_CODE || column == info->columns)))
+            (table == CT_TABLE_FUNCTIONS &&
+             (column->table == CT_TABLE_CODE || column == info->columns || !strncmp(column->name, "key_", 4))))
             continue;
         printf("%s%s: ", separator, column->name);
         uint32_t type =

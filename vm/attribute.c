@@ -91,7 +91,8 @@ static void store(ct_world *world, uint32_t unit, uint32_t attribute) {
         cti_add_chore(world, unit, CHORE_CLAMP);
         return;
     }
-    if (cti_unit(world, unit)->flags & UNIT_MOVING) cti_count_way(world, unit);
+    if (cti_unit(world, unit)->flags & UNIT_MOVING && attribute == cti_details(world, unit)->pace)
+        cti_count_way(world, unit);
     double value = *cti_value(world, unit, attribute) = compute(world, unit, attribute);
     if (attribute == world->pack->whole.clock && value != cti_details(world, unit)->clock_rate)
         cti_set_clock_rate(world, unit, value);
@@ -130,9 +131,11 @@ void cti_fill_pools(ct_world *world, uint32_t unit) {
 }
 
 void cti_clamp_pools(ct_world *world, uint32_t unit) {
-    for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++)
-        if (world->pack->attributes[id].is_pool)
-            set_pool(world, unit, id, clamp(world, unit, id, *cti_value(world, unit, id)));
+    for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++) {
+        double before = *cti_value(world, unit, id);
+        double after = world->pack->attributes[id].is_pool ? clamp(world, unit, id, before) : before;
+        if (after != before) set_pool(world, unit, id, after);
+    }
 }
 
 ct_value cti_usual_base(const ct_pack *pack, uint32_t kind, uint32_t attribute) {
@@ -150,9 +153,9 @@ static void compute_all(ct_world *world, uint32_t unit, bool is_new) {
     for (uint32_t id = 1; id < world->pack->counts[CT_TABLE_ATTRIBUTES]; id++) {
         const AttributeRow *row = &world->pack->attributes[id];
         double base = *cti_base_of(world, unit, id), *value = cti_value(world, unit, id);
-        if (!row->is_pool)
+        if (!row->is_pool && (is_new || compute(world, unit, id) != *value))
             store(world, unit, id);
-        else if (is_new || !cti_is_finite(*value))
+        else if (row->is_pool && (is_new || !cti_is_finite(*value)))
             *value = cti_is_finite(base) ? base : formula_of_unit(world, row->high, unit, 0);
     }
 }

@@ -176,8 +176,7 @@ static void play_a_moment(const ct_pack *pack, uint64_t seed) {
 
 /* MUTANTS in the environment makes the search longer. */
 static void a_mutant_with_a_good_checksum_is_refused_or_plays(void **state) {
-    const char *asked = getenv("MUTANTS");
-    uint64_t count = asked ? strtoull(asked, NULL, 10) : 2000, accepted = 0;
+    uint64_t count = count_asked("MUTANTS", 2000), accepted = 0;
     for (uint64_t seed = 1; seed <= count; seed++) {
         Dice dice = {seed};
         Bytes bytes = fresh_copy(*state);

@@ -357,4 +357,6 @@ void cti_exchange_world(Stream *stream) {
     cti_exchange_boxes(stream);
     (stream->is_for_comparing ? exchange_counters : exchange_units)(stream);
     exchange_lists(stream);
+    if (!cti_reads(stream)) cti_end_group(stream);
+    cti_require(stream, stream->next.wire == WIRE_END && stream->at == stream->capacity);
 }

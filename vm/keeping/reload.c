@@ -83,16 +83,22 @@ void cti_prepare_root(ct_world *world, const Task *root) {
 }
 
 /* For a declaration that has gained variables or handlers. Its code is run with that of the others that restart. */
-static uint32_t add_root(Stream *stream, uint32_t keeper, Live model) {
+static uint32_t add_root(Stream *stream, uint32_t keeper, LiveKind kind, uint32_t unit, uint32_t definition,
+                         uint32_t level) {
     ct_world *world = stream->world;
+    const Live model = {.kind = (uint8_t)kind,
+                        .flags = LIVE_IS_STALE,
+                        .definition = definition,
+                        .owner = unit,
+                        .caster = unit,
+                        .level = level ? level : 1,
+                        .skill = kind == LIVE_SKILL ? definition : 0};
     uint32_t body = cti_body_of(world->pack, &model), cells = world->pack->functions[body].slots;
     if (keeper || !body || !cti_has_spare(stream, POOL_LIVES) || !cti_has_spare(stream, POOL_TASKS)) return keeper;
     uint32_t trial = cells > OWN_SLOTS ? cti_try_cells(world, cells) : 0;
     if (cells > OWN_SLOTS && !trial) return cti_refuse_for_room(stream);
     if (trial) cti_give_back_cells(world, trial, cells);
-    model.caster = model.owner;
-    model.skill = model.kind == LIVE_SKILL ? model.definition : 0;
-    model.flags = LIVE_IS_STALE;
+
     const Live *live = cti_new_live(world, &model, body, NULL);
     Task *root = cti_root(world, live);
     root->state = TASK_STAYING;
@@ -105,9 +111,7 @@ static void add_known_roots(Stream *stream, LiveKind kind, uint32_t unit, uint32
     for (KnownSkill *known = cti_known(stream->world, first); known->skill;
          known = cti_known(stream->world, known->next)) {
         stream->is_other_pack |= !known->level;
-        Live model = {
-            .kind = (uint8_t)kind, .definition = known->skill, .owner = unit, .level = known->level ? known->level : 1};
-        known->live = add_root(stream, known->live, model);
+        known->live = add_root(stream, known->live, kind, unit, known->skill, known->level);
     }
 }
 
@@ -152,15 +156,13 @@ void cti_add_missing_roots(Stream *stream) {
     if (stream->result != CT_OK) return;
     note_stale_lives(stream);
     uint64_t age = world->state->age;
-    uint32_t keeper =
-        add_root(stream, cti_task(world, world->state->start)->live, (Live){.kind = LIVE_WORLD, .level = 1});
+    uint32_t keeper = add_root(stream, cti_task(world, world->state->start)->live, LIVE_WORLD, 0, 0, 1);
     world->state->start = cti_live(world, keeper)->root;
     EACH_RECORD (unit, POOL_UNITS) {
         Details *details = cti_details(world, unit);
         if (cti_unit(world, unit)->flags & UNIT_REMOVED) continue;
         stream->is_other_pack |= !details->kind;
-        details->self = add_root(stream, details->self,
-                                 (Live){.kind = LIVE_UNIT, .definition = details->kind, .owner = unit, .level = 1});
+        details->self = add_root(stream, details->self, LIVE_UNIT, unit, details->kind, 1);
         add_known_roots(stream, LIVE_SKILL, unit, details->skills);
         add_known_roots(stream, LIVE_TALENT, unit, details->talents);
     }

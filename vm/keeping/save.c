@@ -71,7 +71,7 @@ static void read_save(Stream *stream) {
     cti_next_token(stream);
     stream->is_other_pack = cti_exchange(stream, KEY_pack, WIRE_BITS, 0) != world->pack->checksum;
     cti_exchange_world(stream);
-    cti_require(stream, stream->next.wire == WIRE_END && stream->at == stream->capacity);
+
     cti_relink(stream);
     cti_add_missing_roots(stream);
     if (stream->result == CT_OK)

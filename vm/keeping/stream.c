@@ -74,7 +74,7 @@ static uint64_t take_varint(Stream *stream) {
 }
 
 void cti_next_token(Stream *stream) {
-    uint64_t head = stream->at < stream->capacity ? take_varint(stream) : 0;
+    uint64_t head = take_varint(stream);
     Token token = {(uint32_t)(head / 8), (Wire)(head % 8), 0, NULL};
     cti_require(stream, head / 8 < KEY_COUNT && token.wire < WIRE_COUNT && !token.key == !token.wire);
     if (token.wire == WIRE_INTEGER || token.wire == WIRE_NAME) token.bits = take_varint(stream);

@@ -53,7 +53,7 @@ static bool give_slots(Stream *stream, Task *task) {
 }
 
 static void mark_stale(const Stream *stream, const Task *task) {
-    if (task->live) cti_live(stream->world, task->live)->flags |= LIVE_IS_STALE;
+    if (task->state != TASK_CLOSED) cti_live(stream->world, task->live)->flags |= LIVE_IS_STALE;
 }
 
 /* ---- Holds ---- */
@@ -116,13 +116,13 @@ static bool exchange_hold(Stream *stream, Hold *hold) {
 }
 
 /* Gives a hold that was read a record, and returns its index; or 0. */
-static uint32_t place_hold(Stream *stream, Hold hold, uint32_t task) {
+static uint32_t place_hold(Stream *stream, Hold *hold, uint32_t task) {
     uint32_t index = cti_take_unnumbered(stream, POOL_HOLDS);
     if (!index) return 0;
-    hold.generation = cti_hold(stream->world, index)->generation;
-    hold.task = task;
-    hold.live = cti_task(stream->world, task)->live;
-    *cti_hold(stream->world, index) = hold;
+    hold->generation = cti_hold(stream->world, index)->generation;
+    hold->task = task;
+    hold->live = cti_task(stream->world, task)->live;
+    *cti_hold(stream->world, index) = *hold;
     return index;
 }
 
@@ -134,7 +134,7 @@ static void exchange_holds(Stream *stream, Task *task) {
         if (!exchange_hold(stream, &hold))
             mark_stale(stream, task);
         else if (cti_reads(stream))
-            *link = place_hold(stream, hold, cti_task_index(world, task));
+            *link = place_hold(stream, &hold, cti_task_index(world, task));
         if (*link) link = &cti_hold(world, *link)->older;
     }
 }
@@ -153,7 +153,7 @@ void cti_exchange_lingering(Stream *stream) {
             !is_known)
             continue;
         hold.flags = HOLD_LINGERS | (is_closed ? HOLD_CLOSED : 0U) | (is_brief ? HOLD_BRIEF : 0U);
-        uint32_t placed = place_hold(stream, hold, task);
+        uint32_t placed = place_hold(stream, &hold, task);
         if (placed) cti_chain_append(LINGERING_HOOKS(world), placed);
     }
 }

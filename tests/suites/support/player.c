@@ -19,10 +19,16 @@ static ct_result replace_unit(Player *player, size_t index) {
     return ct_spawn(player->world, 1, &options, &player->units[index]);
 }
 
-void join_world(Player *player, const ct_pack *pack, ct_world *world, uint64_t seed) {
-    *player = (Player){.pack = pack, .world = world, .dice = {seed}};
+void move_to_world(Player *player, const ct_pack *pack, ct_world *world) {
+    player->pack = pack;
+    player->world = world;
     for (ct_id query = 1; query <= ct_count(pack, CT_KIND_QUERY); query++)
         assert_ok(ct_on_query(world, query, answer_zeros, NULL));
+}
+
+void join_world(Player *player, const ct_pack *pack, ct_world *world, uint64_t seed) {
+    *player = (Player){.dice = {seed}};
+    move_to_world(player, pack, world);
     for (size_t i = 0; i < PLAYER_UNITS; i++) replace_unit(player, i);
 }
 

@@ -22,6 +22,9 @@ typedef struct Player {
 /* Answers the pack's queries, and spawns units of its first kind on two teams. */
 void join_world(Player *player, const ct_pack *pack, ct_world *world, uint64_t seed);
 
+/* Goes on with the same units in another world, which is to load a save. */
+void move_to_world(Player *player, const ct_pack *pack, ct_world *world);
+
 ct_result give_random_input(Player *player);
 
 /* The time until the next input: often none, or a whole number of frames, so that inputs meet other things. */

@@ -13,7 +13,7 @@ Bytes compile_source(Arena *arena, const char *text, size_t size, CompileOptions
     return compilation.pack;
 }
 
-Bytes compile_file(Arena *arena, const char *path, CompileOptions options) {
+Bytes file_bytes(Arena *arena, const char *path) {
     Bytes text = {0};
     FILE *file = fopen(path, "rb");
     if (!file) {
@@ -23,6 +23,11 @@ Bytes compile_file(Arena *arena, const char *path, CompileOptions options) {
     char chunk[4096];
     for (size_t size; (size = fread(chunk, 1, sizeof chunk, file));) append_bytes(arena, &text, chunk, size);
     fclose(file);
+    return text;
+}
+
+Bytes compile_file(Arena *arena, const char *path, CompileOptions options) {
+    Bytes text = file_bytes(arena, path);
     return compile_source(arena, text.items, text.count, options);
 }
 
@@ -39,6 +44,35 @@ ct_pack *load_file(const char *path, CompileOptions options) {
     ct_pack *pack = load_bytes(compile_file(&arena, path, options));
     arena_free(&arena);
     return pack;
+}
+
+ct_pack *load_source(const char *text) {
+    Arena arena = {0};
+    ct_pack *pack = load_bytes(compile_source(&arena, text, strlen(text), (CompileOptions){0}));
+    arena_free(&arena);
+    return pack;
+}
+
+Bytes keep_world(Arena *arena, const ct_world *world, Keeper *keeper) {
+    size_t size;
+    assert_same(keeper(world, NULL, 0, &size), CT_ERROR_FULL);
+    Bytes bytes = {arena_allocate(arena, size), (uint32_t)size, (uint32_t)size};
+    assert_ok(keeper(world, bytes.items, size, &size));
+    assert_int_equal(size, bytes.count);
+    return bytes;
+}
+
+void check_same_worlds(const ct_world *a, const ct_world *b, const char *file, int line) {
+    char field[256];
+    if (ct_checksum(a) == ct_checksum(b)) return;
+    ct_find_difference(a, b, field, sizeof field);
+    print_error("the worlds differ in %s\n", field);
+    _fail(file, line);
+}
+
+uint64_t count_asked(const char *variable, uint64_t otherwise) {
+    const char *asked = getenv(variable);
+    return asked ? strtoull(asked, NULL, 10) : otherwise;
 }
 
 int destroy_pack(void **state) {

@@ -12,6 +12,8 @@
 /* Each of these fails the test if the source has an error. Paths are from the project's root. */
 Bytes compile_source(Arena *arena, const char *text, size_t size, CompileOptions options);
 Bytes compile_file(Arena *arena, const char *path, CompileOptions options);
+Bytes file_bytes(Arena *arena, const char *path);
+ct_pack *load_source(const char *text);
 ct_pack *load_bytes(Bytes bytes);
 ct_pack *load_file(const char *path, CompileOptions options);
 
@@ -20,6 +22,16 @@ int destroy_pack(void **state);
 
 /* ct_find, for a name that must be there. */
 ct_id id_of(const ct_pack *pack, ct_kind kind, const char *name);
+
+/* A snapshot or a save. */
+typedef ct_result Keeper(const ct_world *world, void *buffer, size_t capacity, size_t *size);
+Bytes keep_world(Arena *arena, const ct_world *world, Keeper *keeper);
+
+#define assert_same_worlds(a, b) check_same_worlds(a, b, __FILE__, __LINE__)
+void check_same_worlds(const ct_world *a, const ct_world *b, const char *file, int line);
+
+/* How long a search is: the number in an environment variable, if that is set. */
+uint64_t count_asked(const char *variable, uint64_t otherwise);
 
 typedef struct Dice {
     uint64_t state;
