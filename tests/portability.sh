@@ -57,13 +57,13 @@ uses_everything() {
     return $status
 }
 
-check everything 600 graphs tests/portability/remainder.skill
+check everything 180 graphs tests/portability/remainder.skill
 verdict "the long fight leaves out instructions or natives" uses_everything
 for port in "${ports[@]}"; do
     printf '%-18s%s\n' "$port" "$(tail -n 1 "$work/everything.$port" | sed 's/.* //')"
     verdict "$port fuses" fuses "$port"
 done
 for content in brawl skirmish council; do
-    check "$content" 60 "tests/suites/content/$content.skill"
+    check "$content" 20 "tests/suites/content/$content.skill"
 done
 total

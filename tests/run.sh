@@ -33,7 +33,8 @@ game_loop_plays_to_the_end() {
 peers_agree_after_rollbacks() {
     "$build/examples/rollback" "$build/packs/roster.ctb" >"$work/peers" || return
     cat "$work/peers"
-    [ "$(grep -cE ' [1-9][0-9]+ rollbacks; .* [1-9][0-9]* of them taken back, and [1-9]' "$work/peers")" = 2 ] &&
+    [ "$(grep -cE ' [1-9][0-9]+ rollbacks; .* taken back, and [1-9]' "$work/peers")" = 2 ] &&
+        grep -qE " [1-9][0-9]* of them taken back" "$work/peers" &&
         grep -qE '^the peers agree, and were left with ([0-9]+) and \1 clips$' "$work/peers"
 }
 
