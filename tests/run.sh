@@ -10,18 +10,33 @@ counts_in() {
          END { print passed + 0, failed + 0 }' "$1"
 }
 
-# suite COMMAND...: adds the counts of a program that runs many tests. A crash, a hang or running none fails too.
+# suite COMMAND...: starts a program that runs many tests, once a core is free.
 # PATIENCE, in seconds, is only there to end a hang, and leaves room for sanitizers on a slow machine.
+suites=()
 suite() {
-    local status=0 good bad
-    timeout "${PATIENCE:-600}" "$@" >"$work/output" 2>&1 </dev/null || status=$?
-    read -r good bad < <(counts_in "$work/output")
-    if ((!bad && (status || !good))); then bad=1; fi
-    passed=$((passed + good)) failed=$((failed + bad))
-    ((bad)) || return 0
-    echo "FAIL $* (exit status $status)"
-    grep -avE '^(ok  |\[ +OK \]|[0-9]+ passed, [0-9]+ failed$)' "$work/output" |
-        awk '/^\[ RUN / { running = $0; next } running { print running; running = "" } 1; END { if (running) print running }'
+    local output=$work/suite${#suites[@]}
+    suites+=("$*")
+    while (($(jobs -pr | wc -l) >= ${JOBS:-$(getconf _NPROCESSORS_ONLN)})); do sleep 0.05; done
+    {
+        timeout "${PATIENCE:-600}" "$@" >"$output" 2>&1 </dev/null
+        echo $? >"$output.status"
+    } &
+}
+
+# Adds their counts. A crash, a hang or running no test fails too.
+collect_suites() {
+    local i status good bad
+    wait
+    for i in "${!suites[@]}"; do
+        read -r status <"$work/suite$i.status"
+        read -r good bad < <(counts_in "$work/suite$i")
+        if ((!bad && (status || !good))); then bad=1; fi
+        passed=$((passed + good)) failed=$((failed + bad))
+        ((bad)) || continue
+        echo "FAIL ${suites[i]} (exit status $status)"
+        grep -avE '^(ok  |\[ +OK \]|[0-9]+ passed, [0-9]+ failed$)' "$work/suite$i" |
+            awk '/^\[ RUN / { running = $0; next } running { print running; running = "" } 1; END { if (running) print running }'
+    done
 }
 
 game_loop_plays_to_the_end() {
@@ -93,4 +108,5 @@ done
 for workload in melee idle; do
     verdict "$workload stops allocating" stops_allocating "$workload"
 done
+collect_suites
 total
