@@ -13,6 +13,7 @@ CT_WITHIN void cti_fire_timer(ct_world *world, Task *task) {
     case TASK_PULSE: cti_fire_pulse(world, task); break;
     case TASK_FLIGHT: cti_fly(world, cti_effect_box(world, cti_live(world, task->live))); break;
     case TASK_COOLDOWN: cti_cooldown_fired(world, task); break;
+    case TASK_TRAIL: cti_tend_trail(world, task); break;
     default: cti_drop_unit_timer(world, task); break;
     }
 }
@@ -22,7 +23,7 @@ static void fire_due(ct_world *world, Phase last) {
     int64_t patience = world->fuel + 8 * (int64_t)world->state->pools[POOL_TASKS].used;
     for (Task *task; (task = cti_take_due(world, last)); patience--) {
         cti_refuel(world);
-        if (patience < 0 && task->kind != TASK_COOLDOWN && task->kind != TASK_QUEUED) {
+        if (patience < 0 && task->live) {
             cti_fault(world, "timers keep setting each other without time passing");
             world->scratch.nesting += MAX_NESTING; /* so that no script runs to set another */
             cti_close(world, cti_root(world, cti_live(world, task->live)), CT_REASON_FAULTED);
@@ -61,16 +62,17 @@ static void run_hits(ct_world *world, Phase last) {
 }
 
 static void move_all(ct_world *world) {
-    cti_move_units(world);
+    if (!world->scratch.past.is_open) cti_move_units(world);
     for (uint32_t box = world->state->tested.first; box; box = cti_box(world, box)->tested.next)
-        cti_test_soon(world, cti_box(world, box));
+        if (!cti_misses_step(world, cti_task(world, cti_box(world, box)->task)))
+            cti_test_soon(world, cti_box(world, box));
     cti_fly_all(world);
     cti_run_steps(world, &world->state->movers);
 }
 
-static void run_instant(ct_world *world) {
+static void run_instant(ct_world *world, Phase last) {
     WorldState *state = world->state;
-    bool on_step = state->now % world->step == 0;
+    bool on_step = cti_since_step(world) == 0;
     if (on_step) move_all(world);
     if (cti_is_due(world)) count_instant(world);
     fire_due(world, PHASE_BUFFER);
@@ -78,7 +80,7 @@ static void run_instant(ct_world *world) {
     if (on_step) cti_run_steps(world, &state->updaters);
     fire_due(world, PHASE_BUFFER);
     run_hits(world, PHASE_BUFFER);
-    fire_due(world, PHASE_SCRIPT);
+    fire_due(world, last);
 }
 
 void cti_yield(ct_world *world, Task *task, Phase phase) {
@@ -128,6 +130,39 @@ static bool needs_steps(const ct_world *world) {
            (world->outbox.wants_updates && world->outbox.open_clips.first);
 }
 
+void cti_finish_hits(ct_world *world) {
+    cti_settle(world, true);
+    run_hits(world, PHASE_BUFFER);
+}
+
+void cti_fire_decisions(ct_world *world) {
+    cti_settle(world, true);
+    fire_due(world, PHASE_DECISION);
+}
+
+/* The game hears of it all afterwards, and what waits for the end of the present instant still does. */
+void cti_return_to_present(ct_world *world) {
+    WorldState *state = world->state;
+    ct_time present = world->scratch.past.present;
+    uint64_t first_unstarted = state->first_unstarted;
+    bool had_late_work = state->has_late_work, was_calling_back = world->outbox.calling_back;
+    world->outbox.calling_back = true;
+    state->timers.instants_until = state->now;
+    cti_settle(world, true);
+    if (state->now < present) fire_due(world, PHASE_SCRIPT);
+    while (state->now < present) {
+        bool faulted = world->scratch.faulted;
+        world->scratch.faulted = finish_instant(world) || faulted;
+        ct_time step = cti_past_needs_steps(world) ? cti_next_step(world) : present;
+        state->now = cti_next_timer(world, step < present ? step : present);
+        run_instant(world, state->now < present ? PHASE_SCRIPT : PHASE_BUFFER);
+    }
+    world->scratch.past = (Past){0};
+    world->outbox.calling_back = was_calling_back;
+    state->first_unstarted = first_unstarted;
+    state->has_late_work |= had_late_work;
+}
+
 ct_result cti_begin_input(ct_world *world) {
     if (!world) return CT_ERROR_ARGUMENT;
     if (world->outbox.in_query) return CT_ERROR_BUSY;
@@ -160,7 +195,7 @@ ct_result ct_advance(ct_world *world, ct_time span) {
         state->now =
             cti_next_timer(world, needs_steps(world) && cti_next_step(world) < end ? cti_next_step(world) : end);
         world->scratch.faulted = false;
-        run_instant(world);
+        run_instant(world, PHASE_SCRIPT);
         faulted |= world->scratch.faulted;
         cti_run_callbacks(world);
         if (state->now < end && world->outbox.polls.waiting < world->outbox.limit) faulted |= finish_instant(world);

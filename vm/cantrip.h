@@ -324,6 +324,40 @@ ct_result ct_set_parent(ct_world *world, ct_unit unit, ct_unit parent);
 /* Ends an `extern action` that a CT_EVENT_ACTION_START began. The script that waits for it goes on at once. */
 ct_result ct_finish_action(ct_world *world, ct_action action, bool success);
 
+/* ---- Following a server. These are inputs too, and may be given again and in any order ---- */
+
+typedef struct ct_server_time {
+    size_t size;
+    ct_time started; /* when the cast began, on the server's clock. It also tells one cast from the next */
+    ct_time now;     /* what that clock reads */
+    /* What ct_now is, or will be, at that reading. If this frame's ct_advance is still to come, add its span, so that
+     * the time is not played twice. Default: ct_now */
+    ct_time world_time;
+    bool manual; /* the cast moves only with `now`, and plays again from its start if that goes back */
+} ct_server_time;
+
+/* Plays a cast that the server has started, or brings it back into step. What it has missed is played inside the call,
+ * step by step, and those events bear the earlier times at which they were due. CT_MORE means that it is still behind
+ * after 16,384 steps: call again. CT_REFUSED means that the cast is over or outdated, or that the unit cannot act. */
+ct_result ct_follow(ct_world *world, ct_unit unit, ct_id skill, const ct_server_time *time,
+                    const ct_cast_options *options);
+
+typedef enum ct_verdict { CT_GO_ON = 0, CT_JUMP = 1, CT_REPLAY = 2 } ct_verdict;
+
+typedef struct ct_decision {
+    size_t size;
+    ct_verdict verdict;
+    ct_time to; /* where a jump lands */
+    /* The server leaves the rest 0. Its `point_decided` notice then has all five, for its followers. */
+    uint32_t serial; /* which of the cast's points, from 1 */
+    ct_time started; /* which cast */
+    ct_time waited;  /* how long the server held there */
+} ct_decision;
+
+/* Lets a cast leave a `decision_point` or a `loop_point`. A decision that comes early is kept for its turn. CT_REFUSED
+ * means that it has come before, or that no point is left for it. A follower then catches up, as with ct_follow. */
+ct_result ct_decide(ct_world *world, ct_unit unit, ct_id skill, const ct_decision *decision);
+
 /* ---- Reading. These never change the fight, and may be called from any callback ---- */
 
 /* An attribute with its modifiers, or what a pool holds. */
@@ -440,7 +474,8 @@ typedef struct ct_event {
 /* Only what the game listens to is recorded, and listening never changes the fight. There are two ways, which mix.
  *
  * Callbacks run between instants, inside ct_advance or at the end of the input that caused them. So ct_now is the
- * event's own time. They may read and give inputs, but not advance. The event is valid until the callback returns. */
+ * event's own time, unless a cast has caught up. They may read and give inputs, but not advance. The event is valid
+ * until the callback returns. */
 typedef void ct_callback(ct_world *world, const ct_event *event, void *user);
 
 typedef struct ct_clip_callbacks {

@@ -59,7 +59,7 @@ bool cti_commit(ct_world *world, Live *cast) {
     for (uint32_t i = 0; paid && i < costs.count; i++)
         cti_drain(world, cast->owner, world->pack->costs[costs.first + i].pool, amounts[i].num);
     world->scratch.top = amounts;
-    if (!paid) return false;
+    if (!paid && !(cast->flags & CAST_FOLLOWS)) return false; /* whether that could pay is for its server to say */
     cast->flags |= CAST_COMMITTED | CAST_PAID_THIS_ROUND;
     announce_cast(world, CT_ROLE_CAST_COMMITTED, cast, CT_REASON_FINISHED);
     return true;
@@ -94,10 +94,10 @@ uint32_t cti_queued_skill(const ct_world *world, uint32_t unit) {
     return queued ? queued->code : 0;
 }
 
-static ct_cast_answer begin_cast(ct_world *world, const Live *model, Aim aim) {
+Live *cti_new_cast(ct_world *world, const Live *model, Aim aim) {
     const SkillRow *skill = skill_of(world, model);
     Live *cast = cti_new_live(world, model, skill->body, cti_skill_frame(world, model));
-    if (!cast) return CT_CAST_FAULTED;
+    if (!cast) return NULL;
     Task *root = cti_root(world, cast), *queued = queued_in_lane(world, cast->owner, skill->lane);
     if (queued) cti_drop_unit_timer(world, queued);
     root->flags |= TASK_ON_UNIT_CLOCK;
@@ -105,8 +105,13 @@ static ct_cast_answer begin_cast(ct_world *world, const Live *model, Aim aim) {
     cti_link_live(world, &cti_unit(world, cast->owner)->casts, cast);
     cti_take_aim(world, cast, aim);
     announce_cast(world, CT_ROLE_CAST_STARTED, cast, CT_REASON_FINISHED);
-    cti_start(world, root);
-    return CT_CAST_STARTED;
+    return cast;
+}
+
+static ct_cast_answer begin_cast(ct_world *world, const Live *model, Aim aim) {
+    const Live *cast = cti_new_cast(world, model, aim);
+    if (cast) cti_start(world, cti_root(world, cast));
+    return cast ? CT_CAST_STARTED : CT_CAST_FAULTED;
 }
 
 static ct_cast_answer enqueue(ct_world *world, Live *cast, Aim aim) {

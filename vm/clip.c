@@ -217,6 +217,7 @@ void cti_find_open_clips(ct_world *world) {
 void cti_report_updates(ct_world *world) {
     for (uint32_t index = world->outbox.open_clips.first; index; index = world->outbox.clip_links[index].next) {
         const Task *task = cti_task(world, index);
+        if (cti_misses_step(world, task)) continue;
         if (task->kind == TASK_CLIP)
             report_task(world, CT_EVENT_CLIP_UPDATE, task, cti_clip_progress(world, task), CT_REASON_FINISHED);
         for (const Edge *exit = NULL; (exit = cti_next_shown(world, task, exit));)

@@ -20,9 +20,11 @@ ct_time cti_world_time(const ct_world *world, uint32_t index, ct_time local) {
     return time > world->state->now ? time : world->state->now + 1;
 }
 
-static void follow_clock(ct_world *world, Task *top) {
+static void follow_clock(ct_world *world, Task *top, ct_time gain) {
     const uint16_t both = TASK_TIMED | TASK_ON_UNIT_CLOCK;
+    if (cti_live(world, top->live)->flags & CAST_STANDS) return;
     for (Task *task = top; task; task = cti_next_below(world, top, task)) {
+        if (gain) cti_keep_in_present(world, task, gain);
         /* What is due at this very instant stays due, even if the clock now stops. */
         bool due_now = task->place == TIMER_WOKEN || (task->place && cti_wake_time(task) == world->state->now);
         if ((task->flags & both) == both && !due_now) cti_schedule(world, task, task->due);
@@ -32,16 +34,24 @@ static void follow_clock(ct_world *world, Task *top) {
 void cti_set_clock_rate(ct_world *world, uint32_t index, double rate) {
     Unit *unit = cti_unit(world, index);
     Details *details = cti_details(world, index);
+    ct_time to_present = world->scratch.past.is_open ? world->scratch.past.present - world->state->now : 0;
+    rate = rate > 0 ? rate : 0;
+    ct_time gain = to_present ? cti_nearest_flick(cti_product((double)to_present, rate)) -
+                                    cti_nearest_flick(cti_product((double)to_present, details->clock_rate))
+                              : 0;
+    if (world->state->has_followers && (rate == 0) != (details->clock_rate == 0))
+        cti_note_stall(world, index, rate == 0);
+    if (gain && unit->flags & UNIT_MOVING) details->counted = cti_time_sum(details->counted, gain);
     details->clock_local = cti_unit_time(world, index);
     details->clock_world = world->state->now;
-    details->clock_rate = rate > 0 ? rate : 0;
+    details->clock_rate = rate;
     unit->flags |= UNIT_OWN_CLOCK;
     const uint32_t lists[] = {unit->casts, unit->buffs, details->parts};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (uint32_t live = lists[i]; live; live = cti_live(world, live)->next)
-            follow_clock(world, cti_root(world, cti_live(world, live)));
+            follow_clock(world, cti_root(world, cti_live(world, live)), gain);
     for (uint32_t timer = unit->timers; timer; timer = cti_task(world, timer)->siblings.next)
-        follow_clock(world, cti_task(world, timer));
+        follow_clock(world, cti_task(world, timer), gain);
 }
 
 void cti_move_to_world_clock(ct_world *world, Task *top) {

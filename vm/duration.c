@@ -84,7 +84,7 @@ double cti_buff_progress(const ct_world *world, const Live *buff) {
     const Task *timer = buff->flags & LIVE_ENDED ? NULL : final_timer(world, buff);
     if (!timer || timer->due >= CT_FOREVER) return buff->flags & LIVE_ENDED ? 1 : 0;
     ct_time passed = cti_task_time(world, timer) - timer->origin, length = timer->due - timer->origin;
-    return passed >= length ? 1 : (double)passed / (double)length;
+    return passed >= length ? 1 : passed <= 0 ? 0 : (double)passed / (double)length;
 }
 
 void cti_set_remaining(ct_world *world, Live *buff, ct_time remaining) {

@@ -157,7 +157,7 @@ void cti_run_steps(ct_world *world, const Chain *chain) {
         hold = cti_hold(world, hold)->steps.next;
     for (const ct_value *handle = first, *end = world->scratch.top; handle < end; handle++) {
         uint32_t index = cti_resolve(world, POOL_HOLDS, handle->bits);
-        if (!can_run(world, index)) continue;
+        if (!can_run(world, index) || cti_misses_step(world, cti_task(world, cti_hold(world, index)->task))) continue;
         cti_refuel(world);
         run_step(world, cti_hold(world, index));
         cti_settle(world, true);

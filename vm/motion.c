@@ -66,6 +66,7 @@ void cti_count_way(ct_world *world, uint32_t unit) {
     Details *details = cti_details(world, unit);
     if (!(cti_unit(world, unit)->flags & UNIT_MOVING)) return;
     ct_time now = cti_unit_time(world, unit);
+    if (now < details->counted) now = details->counted; /* a cast is catching up */
     ct_vec velocity = velocity_unless(world, unit, details->is_halted);
     details->way = cti_plus(details->way, cti_times(velocity, (double)(now - details->counted)));
     details->counted = now;

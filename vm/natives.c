@@ -83,7 +83,8 @@ NATIVE(end_life) { cti_end_life(call->world, unit_in(call, 0)); }
 GETTER(unit_kind, bits, details_at(call, 0)->kind)
 GETTER(unit_self, bits, cti_live_value(call->world, cti_live(call->world, details_at(call, 0)->self)).bits)
 GETTER(team, num, details_at(call, 0)->team)
-GETTER(unit_time, time, unit_in(call, 0) ? cti_unit_time(call->world, unit_in(call, 0)) : call->world->state->now)
+GETTER(unit_time, time,
+       unit_in(call, 0) ? cti_clock_for(call->world, call->context, unit_in(call, 0)) : call->world->state->now)
 
 NATIVE(set_team) {
     if (finite_in(call, 1, 1) && unit_in(call, 0)) details_at(call, 0)->team = team_in(call, 1);

@@ -175,7 +175,10 @@ static inline ct_time cti_unit_time(const ct_world *world, uint32_t unit) {
 }
 
 /* The time on the clock that a task follows. */
+CT_RARE ct_time cti_time_of_standing(const ct_world *world, const Task *task);
 static inline ct_time cti_task_time(const ct_world *world, const Task *task) {
+    if (world->state->has_followers && cti_live(world, task->live)->flags & CAST_STANDS)
+        return cti_time_of_standing(world, task);
     return task->flags & TASK_ON_UNIT_CLOCK ? cti_unit_time(world, task->unit) : world->state->now;
 }
 
@@ -189,8 +192,13 @@ static inline void cti_unschedule(ct_world *world, Task *task) {
 void cti_set_clock_rate(ct_world *world, uint32_t unit, double rate);
 void cti_move_to_world_clock(ct_world *world, Task *top);
 
+static inline ct_time cti_since_step(const ct_world *world) {
+    ct_time since = (world->state->now + world->scratch.past.skew) % world->step;
+    return since < 0 ? since + world->step : since;
+}
+
 static inline ct_time cti_next_step(const ct_world *world) {
-    return (world->state->now / world->step + 1) * world->step;
+    return world->state->now - cti_since_step(world) + world->step;
 }
 
 /* Whether the timer just set is one of countless tiny waits. If so, clears it and reports a fault. */
@@ -210,6 +218,33 @@ void cti_yield(ct_world *world, Task *task, Phase phase);
 /* Every input of the game is made between these two. The second finishes the instant and runs the callbacks. */
 ct_result cti_begin_input(ct_world *world);
 ct_result cti_end_input(ct_world *world, ct_result result);
+
+/* For follow.c: makes the tests that are due now, fires the trails that are, and plays the instants of the past. */
+void cti_finish_hits(ct_world *world);
+void cti_fire_decisions(ct_world *world);
+void cti_return_to_present(ct_world *world);
+
+/* ---- follow.c and catch_up.c. The rest is in follow.h ---- */
+
+void cti_tend_trail(ct_world *world, Task *trail);
+void cti_end_trail(ct_world *world, Task *trail);
+void cti_note_stall(ct_world *world, uint32_t unit, bool stalls); /* as its clock stops, or starts again */
+
+/* Before the timers of a cast that stands are touched. It stands again at the end of the instant, if it should. */
+void cti_let_cast_run(ct_world *world, const Live *cast);
+
+/* Whether a task's cast stands, or another is catching up without it. */
+CT_RARE bool cti_misses_this_step(const ct_world *world, const Task *task);
+static inline bool cti_misses_step(const ct_world *world, const Task *task) {
+    return world->state->has_followers && cti_misses_this_step(world, task);
+}
+bool cti_past_needs_steps(const ct_world *world);
+
+/* When a clock's rate changes in the past, it will have gained by the present. What is not catching up must not. */
+void cti_keep_in_present(const ct_world *world, Task *task, ct_time gain);
+
+/* A unit's clock as a script reads it, which for a follower leaves out where it has stood or caught up. */
+ct_time cti_clock_for(const ct_world *world, const Live *context, uint32_t unit);
 
 /* ---- reading.c ---- */
 
@@ -401,6 +436,7 @@ ct_time cti_playhead(const ct_world *world, const Task *timeline);
 void cti_jump(ct_world *world, Task *timeline, ct_time to);
 void cti_set_play_speed(ct_world *world, Task *timeline, double speed);
 void cti_set_rounds(ct_world *world, Task *timeline, double rounds); /* less than 0: until the cast is let go */
+void cti_go_from_point(ct_world *world, Task *timeline, ct_verdict verdict, ct_time to);
 bool cti_hold_timeline(ct_world *world, Task *frame);
 void cti_let_timeline_go_on(ct_world *world, const Hold *hold, ct_reason reason);
 
@@ -548,6 +584,7 @@ void cti_drop_unit_timer(ct_world *world, Task *timer);
 /* The answer that a cast would get, leaving aside whether the unit is busy. Finds the cast a target. */
 ct_cast_answer cti_check_cast(ct_world *world, Live *cast, Aim *aim);
 ct_cast_answer cti_cast(ct_world *world, uint32_t unit, uint32_t skill, Aim aim);
+Live *cti_new_cast(ct_world *world, const Live *model, Aim aim); /* for the caller to start, or NULL after a fault */
 uint32_t cti_queued_skill(const ct_world *world, uint32_t unit); /* in the main lane */
 
 static inline bool cti_is_loop_over(const ct_world *world, const Live *cast) {

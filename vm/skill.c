@@ -235,6 +235,7 @@ Task *cti_new_unit_timer(ct_world *world, uint32_t unit, TaskKind kind, uint32_t
 }
 
 void cti_drop_unit_timer(ct_world *world, Task *timer) {
+    if (timer->kind == TASK_TRAIL) cti_end_trail(world, timer);
     cti_unschedule(world, timer);
     cti_unlink_task(world, &cti_unit(world, timer->unit)->timers, timer);
     if (timer->slots) cti_give_back_cells(world, timer->slots, AIM_CELLS);

@@ -149,6 +149,8 @@ enum LiveFlag {
     LIVE_HAS_EXTRAS = 4096,
     PART_ENABLED = 8192,
     LIVE_IS_STALE = 16384, /* while a save is loaded: some of its code has changed */
+    CAST_STANDS = 32768,   /* it waits for the server, and no time passes for it */
+    CAST_FOLLOWS = 1024,   /* the server */
     UNIT_DISOWNED = 1024   /* its unit was removed, and is no longer kept by it */
 };
 
@@ -202,7 +204,8 @@ typedef enum TaskKind {
     TASK_FLIGHT,     /* the timer of a projectile's arrival */
     TASK_VISIT,      /* owns what a field does for one unit inside it */
     TASK_COOLDOWN,   /* `code` is a cooldown group */
-    TASK_QUEUED      /* `code` is the skill of a queued cast */
+    TASK_QUEUED,     /* `code` is the skill of a queued cast */
+    TASK_TRAIL       /* `code` is the skill of a cast that follows the server or has points: see follow.h */
 } TaskKind;
 
 typedef enum TaskState {
@@ -245,6 +248,7 @@ typedef enum Phase {
     PHASE_COOLDOWN,
     PHASE_DUE,
     PHASE_BUFFER,
+    PHASE_DECISION, /* after the hit tests, as the game's inputs are */
     PHASE_SCRIPT,
     PHASE_START, /* these two come only once the game can give no more inputs: new units start, and a test goes on from
                     `wait 0s` */
@@ -466,6 +470,7 @@ typedef struct WorldState {
     uint32_t has_late_work;   /* timers wait in PHASE_START or after */
     uint32_t openings;
     uint32_t parts; /* the world's own Lives */
+    uint32_t has_followers; /* some cast may follow a server: if not, there is less to check */
     Pool pools[POOL_COUNT];
     uint32_t cells_used, cells_high, free_cells[SIZE_CLASSES];
     uint32_t start;         /* the Task that holds the world's variables */

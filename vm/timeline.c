@@ -109,6 +109,7 @@ void cti_request_release(ct_world *world, Task *frame) {
 }
 
 void cti_detach_timeline(ct_world *world, Task *timeline) {
+    if (cti_live(world, timeline->live)->flags & CAST_STANDS) cti_let_cast_run(world, cti_live(world, timeline->live));
     if (timeline->parent) cti_unlink_task(world, &cti_task(world, timeline->parent)->child, timeline);
     timeline->parent = 0;
     timeline->flags = (uint16_t)((timeline->flags | TASK_TAIL) & ~(TASK_CALLED | TASK_FORKED));

@@ -303,12 +303,15 @@ static void announce_playhead(ct_world *world, Task *timeline) {
     cti_emit_role(world, CT_ROLE_PLAYHEAD_CHANGED, live, fields);
 }
 
-static Task *clip_left_behind(const ct_world *world, const Task *timeline) {
+/* A quiet one fires no instant where it lands, and one afresh keeps no clip open. */
+typedef enum Leap { LEAP_PLAINLY, LEAP_QUIETLY, LEAP_AFRESH } Leap;
+
+static Task *clip_left_behind(const ct_world *world, const Task *timeline, Leap leap) {
     ct_time landing = transport_of(world, timeline)[LANDING].time;
     for (Task *clip = cti_task(world, timeline->child); clip->kind; clip = cti_task(world, clip->siblings.next)) {
         Edge edges[2];
         if (clip->kind != TASK_CLIP || !clip->pc || clip->state == TASK_CLOSED) continue;
-        if (travelled_edges(world, timeline, clip->pc, edges) < 2 || edges[0].time > landing ||
+        if (leap == LEAP_AFRESH || travelled_edges(world, timeline, clip->pc, edges) < 2 || edges[0].time > landing ||
             edges[1].time <= landing)
             return clip;
     }
@@ -332,7 +335,7 @@ static void move_with_jump(ct_world *world, const Task *timeline) {
     world->scratch.top = first;
 }
 
-static void leap_to(ct_world *world, Task *timeline, ct_time place, bool quietly) {
+static void leap_to(ct_world *world, Task *timeline, ct_time place, Leap leap) {
     ct_value *transport = transport_of(world, timeline);
     ct_time from = transport[ANCHOR].time;
     EACH_ENTRY(entry) {
@@ -343,9 +346,9 @@ static void leap_to(ct_world *world, Task *timeline, ct_time place, bool quietly
     }
     if (place < from) cti_drop_groups(world, timeline);
     land_at(transport, transport[ANCHOR].time = place);
-    if (quietly) transport[TRAITS].bits |= LANDED_QUIETLY;
+    if (leap == LEAP_QUIETLY) transport[TRAITS].bits |= LANDED_QUIETLY;
     cti_pin(timeline);
-    for (Task *clip; timeline->state != TASK_CLOSED && (clip = clip_left_behind(world, timeline));)
+    for (Task *clip; timeline->state != TASK_CLOSED && (clip = clip_left_behind(world, timeline, leap));)
         cti_close(world, clip, CT_REASON_ABANDONED);
     if (place != from && timeline->state != TASK_CLOSED) move_with_jump(world, timeline);
     announce_playhead(world, timeline);
@@ -356,9 +359,18 @@ void cti_jump(ct_world *world, Task *timeline, ct_time to) {
     ct_value *transport = take_hold_of(world, timeline);
     to = to > 0 ? cti_clamp_time(to) : 0;
     if (transport && timeline->flags & TASK_TIMELINE)
-        leap_to(world, timeline, mirrored(transport, to), false);
+        leap_to(world, timeline, mirrored(transport, to), LEAP_PLAINLY);
     else if (transport)
         transport[LANDING].time = transport[TRAITS].bits & BACKWARDS ? -to - 1 : to;
+}
+
+/* To land where it already is would fire the point again, so that is only to go on. */
+void cti_go_from_point(ct_world *world, Task *timeline, ct_verdict verdict, ct_time to) {
+    ct_value *transport = verdict != CT_GO_ON && timeline->flags & TASK_TIMELINE ? take_hold_of(world, timeline) : NULL;
+    if (!transport) return;
+    if (verdict == CT_REPLAY) to = transport[TRAITS].bits & BACKWARDS ? length_of(world, timeline) : 0;
+    if (mirrored(transport, to) != transport[ANCHOR].time)
+        leap_to(world, timeline, mirrored(transport, to), verdict == CT_REPLAY ? LEAP_AFRESH : LEAP_PLAINLY);
 }
 
 void cti_set_play_speed(ct_world *world, Task *timeline, double speed) {
@@ -368,7 +380,7 @@ void cti_set_play_speed(ct_world *world, Task *timeline, double speed) {
     transport[PACE].num = fabs(speed);
     if (turns) transport[TRAITS].bits ^= BACKWARDS;
     if (turns && timeline->flags & TASK_TIMELINE)
-        leap_to(world, timeline, transport[ANCHOR].time = -transport[ANCHOR].time, true);
+        leap_to(world, timeline, transport[ANCHOR].time = -transport[ANCHOR].time, LEAP_QUIETLY);
     else
         announce_playhead(world, timeline);
 }
@@ -389,7 +401,7 @@ void cti_begin_steered(ct_world *world, Task *timeline) {
     ct_time place = asked ? mirrored(transport, asked < 0 ? -asked - 1 : asked) : start;
     land_at(transport, transport[ANCHOR].time = start);
     if (place > start)
-        leap_to(world, timeline, place, false);
+        leap_to(world, timeline, place, LEAP_PLAINLY);
     else if (transport[PACE].num != 1 || start)
         announce_playhead(world, timeline);
 }

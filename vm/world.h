@@ -77,6 +77,15 @@ typedef struct Index {
     int64_t misfit;
 } Index;
 
+/* While a cast catches up, the world's clock is set back. */
+typedef struct Past {
+    bool is_open;
+    uint64_t cast, age; /* what is older, and not that cast's, stays in the present */
+    ct_time present;
+    ct_time slipped; /* what the cast had already launched goes on from here */
+    ct_time skew;    /* from the world's clock to the server's, within a step */
+} Past;
+
 /* All of this is empty or zero between the game's calls, so it is no part of the state. */
 typedef struct Scratch {
     ct_value *stack, *top, *end;
@@ -112,7 +121,7 @@ typedef struct Scratch {
     CurrentHit hit;
     uint32_t *ranks, *talent_queue; /* by talent */
     const Task *restarting;         /* a root whose code a reload is running again */
-
+    Past past;
 } Scratch;
 
 struct ct_world {
@@ -220,7 +229,7 @@ static inline bool cti_is_alive(const ct_world *world, uint32_t unit) {
 }
 
 static inline bool cti_is_dormant(const ct_world *world, const Task *task) {
-    return cti_live(world, task->live)->flags & BUFF_DORMANT;
+    return cti_live(world, task->live)->flags & (BUFF_DORMANT | CAST_STANDS);
 }
 
 /* Asks for memory that will be needed soon. It changes nothing but speed. */

@@ -191,7 +191,8 @@ enum {
     X(CAST_WAITING, cast_waiting, "USI") \
     X(PLAYHEAD_CHANGED, playhead_changed, "USTN") \
     X(LOADOUT_CHANGED, loadout_changed, "UNS") \
-    X(TALENT_CHANGED, talent_changed, "UIN")
+    X(TALENT_CHANGED, talent_changed, "UIN") \
+    X(POINT_DECIDED, point_decided, "USLTNITT")
 /* clang-format on */
 
 typedef struct RowSpan {

@@ -321,7 +321,14 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(PARENT, 153, parent, 1, 1, READS) \
     X(SET_PARENT, 154, set_parent, 2, 0, WRITES) \
     X(CHILDREN, 155, children, 1, 1 + CT_MAX_LISTED, READS) \
-    X(WAS_CARRIED, 156, was_carried, 1, 1, READS)
+    X(WAS_CARRIED, 156, was_carried, 1, 1, READS) \
+    X(REACH_POINT, 157, reach_point, 0, 1, WRITES) \
+    X(LEAVE_POINT, 158, leave_point, 1, 0, WRITES) \
+    X(OBEY_POINT, 159, obey_point, 2, 0, WRITES) \
+    X(CAST_FOLLOWS, 160, cast_follows, 1, 1, READS) \
+    X(DECIDE, 161, decide, 3, 1, WRITES) \
+    X(PASS_DECISION, 162, pass_decision, 7, 1, WRITES) \
+    X(FOLLOW_SERVER, 163, follow_server, 10, 1, WRITES)
 /* clang-format on */
 
 #define CT_ARITHMETIC_NUMBER(NAME, number, name, inputs, text) OP_##NAME = (number),
