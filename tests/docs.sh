@@ -149,7 +149,7 @@ for page in README.md docs/*.md; do
     verdict "$page has links that lead nowhere" links_lead_somewhere "$page"
 done
 
-kit_pages="docs/space.md docs/hits.md docs/growth.md docs/graphs.md"
+kit_pages="docs/space.md docs/hits.md docs/following.md docs/growth.md docs/graphs.md"
 # shellcheck disable=SC2046 # these are lists of words
 {
     verdict "the manual leaves out names of the library" mentions "docs/library.md $kit_pages" $(library_names)

@@ -23,10 +23,13 @@ static void fire_due(ct_world *world, Phase last) {
     int64_t patience = world->fuel + 8 * (int64_t)world->state->pools[POOL_TASKS].used;
     for (Task *task; (task = cti_take_due(world, last)); patience--) {
         cti_refuel(world);
-        if (patience < 0 && task->live) {
+        if (patience < 0 && task->kind != TASK_COOLDOWN && task->kind != TASK_QUEUED) {
             cti_fault(world, "timers keep setting each other without time passing");
             world->scratch.nesting += MAX_NESTING; /* so that no script runs to set another */
-            cti_close(world, cti_root(world, cti_live(world, task->live)), CT_REASON_FAULTED);
+            if (task->kind == TASK_TRAIL)
+                cti_drop_unit_timer(world, task);
+            else
+                cti_close(world, cti_root(world, cti_live(world, task->live)), CT_REASON_FAULTED);
             cti_settle(world, true);
             world->scratch.nesting -= MAX_NESTING;
         } else {

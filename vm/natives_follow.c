@@ -9,6 +9,11 @@ static bool is_like_input(const NativeCall *call) {
            !scratch->past.is_open && !call->context->in_edges;
 }
 
+/* Catching up is much work for one call, so a pack that a game runs cannot ask for it. */
+static bool is_in_test(NativeCall *call) {
+    return call->context->kind == LIVE_SCRIPT || fail_native(call, "only a test or the game can speak for the server");
+}
+
 static bool was_taken(ct_result result) { return result == CT_OK || result == CT_MORE; }
 
 static ct_time span_in(const NativeCall *call, int i) {
@@ -44,6 +49,7 @@ NATIVE(decide) {
 }
 
 NATIVE(pass_decision) {
+    if (!is_in_test(call)) return;
     uint32_t unit = unit_in(call, 0), skill = id_in(call, 1, CT_TABLE_SKILLS);
     ct_decision decision = {.started = cti_clamp_time(call->in[2].time),
                             .serial = cti_whole(call->in[3].num, UINT32_MAX),
@@ -54,6 +60,7 @@ NATIVE(pass_decision) {
 }
 
 NATIVE(follow_server) {
+    if (!is_in_test(call)) return;
     uint32_t unit = unit_in(call, 0), skill = id_in(call, 1, CT_TABLE_SKILLS);
     uint32_t kind = cti_is_finite_vec(vec_in(call, 4)) ? choice_in(call, 3, CT_AIM_DIRECTION) : CT_AIM_NONE;
     Aim aim = {call->in[2].bits, kind, kind ? vec_in(call, 4) : (ct_vec){0, 0, 0}};
