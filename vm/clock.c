@@ -34,7 +34,7 @@ static void follow_clock(ct_world *world, Task *top, ct_time gain) {
 void cti_set_clock_rate(ct_world *world, uint32_t index, double rate) {
     Unit *unit = cti_unit(world, index);
     Details *details = cti_details(world, index);
-    ct_time to_present = world->scratch.past.is_open ? world->scratch.past.present - world->state->now : 0;
+    ct_time to_present = cti_present(world) - world->state->now;
     rate = rate > 0 ? rate : 0;
     ct_time gain = to_present ? cti_nearest_flick(cti_product((double)to_present, rate)) -
                                     cti_nearest_flick(cti_product((double)to_present, details->clock_rate))

@@ -45,7 +45,7 @@ static Task *new_trail(ct_world *world, uint32_t unit, uint32_t skill, ct_time s
 void cti_end_trail(ct_world *world, Task *trail) {
     if (!trail->slots) return;
     cti_run_on(world, trail);
-    cti_give_up_points(world, trail);
+    if (trail->code) cti_give_up_points(world, trail); /* a reload that has dropped the skill ends the cast */
     if (cti_cast_on(world, trail)->kind) cti_cast_on(world, trail)->flags &= (uint16_t)~CAST_FOLLOWS;
     cti_give_back_cells(world, trail->slots, trail->count);
     trail->slots = 0;
@@ -137,7 +137,7 @@ static void start_follower(ct_world *world, Task *trail) {
     uint32_t unit = trail->unit;
     uint64_t handle = cti_handle(world, POOL_TASKS, cti_task_index(world, trail));
     ct_value *cells = cti_trail(world, trail);
-    if (has_trait(world, trail, TRAIL_BEGUN) && cti_is_finite_vec(cti_read_vec(cells + TRAIL_PLACE))) {
+    if (has_trait(world, trail, TRAIL_BEGUN)) {
         cti_put(world, unit, cti_read_vec(cells + TRAIL_PLACE), true);
         cti_face(world, unit, cti_read_vec(cells + TRAIL_PLACE + 3));
     }
@@ -189,6 +189,7 @@ void cti_note_stall(ct_world *world, uint32_t unit, bool stalls) {
     for (Task *trail = NULL; (trail = next_trail(world, unit, 0, trail));) {
         ct_value *cells = cti_trail(world, trail);
         bool stands = cti_cast_on(world, trail)->flags & CAST_STANDS;
+        if (!(cti_cast_on(world, trail)->flags & CAST_FOLLOWS)) continue;
         if (!stalls && stands && has_trait(world, trail, TRAIL_STALLED))
             cells[TRAIL_STALL_END].time = cti_clamp_time(world->state->now - cells[TRAIL_LEAST_GOAL].time);
         cells[TRAIL_TRAITS].bits &= ~(uint64_t)TRAIL_STALLED;
@@ -255,9 +256,8 @@ static void align(ct_world *world, uint64_t handle) {
 
 /* Carries out a decision, or makes the cast stand; and sets the timer for when there is more to do. */
 static void review(ct_world *world, Task *trail) {
-    const Past *past = &world->scratch.past;
     const Live *cast = cti_cast_on(world, trail);
-    ct_time now = world->state->now, present = past->is_open ? past->present : now, next = CT_FOREVER;
+    ct_time now = world->state->now, present = cti_present(world), next = CT_FOREVER;
     if (cast->kind && !(cast->flags & CAST_STANDS)) {
         ct_time due = cti_carry_out_decision(world, trail);
         if (due < CT_FOREVER) next = cti_time_sum(due, cti_trail(world, trail)[TRAIL_ORIGIN].time);

@@ -45,6 +45,8 @@ enum { MOST_CATCH_UP_STEPS = 16384, MOST_POINTS = 1024 };
 
 static inline ct_value *cti_trail(const ct_world *world, const Task *trail) { return world->cells + trail->slots; }
 
+static inline uint32_t cti_point_count(const Task *trail) { return (trail->count - TRAIL_POINTS) / POINT_CELLS; }
+
 /* Record 0 once the cast and its tails are gone. */
 static inline Live *cti_cast_on(const ct_world *world, const Task *trail) {
     return cti_live(world, cti_resolve(world, POOL_LIVES, cti_trail(world, trail)[TRAIL_CAST].bits));

@@ -7,6 +7,7 @@ typedef enum Standing { EVENT_STANDS, EVENT_DOUBTED, EVENT_SETTLED } Standing;
 /* In the tray, each is followed by its data. */
 typedef struct Memory {
     ct_event event;
+    ct_time made; /* later than its time, if a cast was catching up */
     uint64_t identity, number;
     uint32_t next, previous; /* in its bucket, and among all that are doubted: an offset in eights, plus 1 */
     Standing standing;
@@ -40,8 +41,7 @@ void cti_doubt_since(ct_world *world, uint64_t count) {
     History *history = &world->outbox.history;
     for (size_t at = 0; at < history->tray.size; at += size_of_memory(memory_at(history, at))) {
         Memory *memory = memory_at(history, at);
-        bool is_later =
-            memory->event.time != world->state->now ? memory->event.time > world->state->now : memory->number >= count;
+        bool is_later = memory->made != world->state->now ? memory->made > world->state->now : memory->number >= count;
         if (memory->standing != EVENT_STANDS || !is_later) continue;
         memory->standing = EVENT_DOUBTED;
         history->doubted++;
@@ -56,7 +56,7 @@ static bool make_room_in_history(ct_world *world, size_t needed) {
     for (size_t at = 0, size; at < history->tray.size; at += size) {
         const Memory *memory = memory_at(history, at);
         size = size_of_memory(memory);
-        bool is_recent = world->state->now - memory->event.time <= history->span;
+        bool is_recent = world->state->now - memory->made <= history->span;
         if (memory->standing == EVENT_SETTLED || (memory->standing == EVENT_STANDS && !is_recent)) continue;
         memmove(memory_at(history, kept), memory, size);
         kept += size;
@@ -100,7 +100,7 @@ void cti_remember(ct_world *world, ct_event *event, const void *data) {
         return;
     }
     Memory *memory = memory_at(history, history->tray.size);
-    *memory = (Memory){.event = *event, .identity = identity, .number = history->count++};
+    *memory = (Memory){.event = *event, .made = cti_present(world), .identity = identity, .number = history->count++};
     memcpy(memory + 1, data, event->data_size);
     history->tray.size += size;
 }

@@ -5,8 +5,6 @@
 
 enum { MOST_POINTS_AT_ONCE = 256 };
 
-static uint32_t point_count(const Task *trail) { return (trail->count - TRAIL_POINTS) / POINT_CELLS; }
-
 static ct_value *point_at(const ct_world *world, const Task *trail, uint64_t index) {
     return cti_trail(world, trail) + TRAIL_POINTS + index * POINT_CELLS;
 }
@@ -14,14 +12,14 @@ static ct_value *point_at(const ct_world *world, const Task *trail, uint64_t ind
 /* NULL if it has no cells. */
 static ct_value *find_point(const ct_world *world, const Task *trail, uint64_t serial) {
     uint64_t index = serial - 1 - cti_trail(world, trail)[TRAIL_FORGOTTEN].bits;
-    return index < point_count(trail) ? point_at(world, trail, index) : NULL;
+    return index < cti_point_count(trail) ? point_at(world, trail, index) : NULL;
 }
 
 /* How many of the first points are over, and were left before this instant. */
 static uint32_t points_behind(const ct_world *world, const Task *trail) {
     const ct_value *cells = cti_trail(world, trail);
     uint32_t count = 0;
-    while (count < point_count(trail) && cells[TRAIL_FORGOTTEN].bits + count < cells[TRAIL_REACHED].bits &&
+    while (count < cti_point_count(trail) && cells[TRAIL_FORGOTTEN].bits + count < cells[TRAIL_REACHED].bits &&
            !(point_at(world, trail, count)->bits & POINT_HOLDS) &&
            point_at(world, trail, count)[POINT_REACHED_AT].time < cti_cast_position(world, trail))
         count++;
@@ -42,7 +40,7 @@ static ct_value *make_point(ct_world *world, Task *trail, uint64_t serial) {
     if (!moved) return NULL;
     cti_copy_cells(world->cells + moved, cells, TRAIL_POINTS);
     cti_copy_cells(world->cells + moved + TRAIL_POINTS, point_at(world, trail, dropped),
-                   (size_t)(point_count(trail) - dropped) * POINT_CELLS);
+                   (size_t)(cti_point_count(trail) - dropped) * POINT_CELLS);
     cti_give_back_cells(world, trail->slots, trail->count);
     trail->slots = moved;
     trail->count = TRAIL_POINTS + count * POINT_CELLS;
@@ -104,7 +102,7 @@ void cti_leave_point(ct_world *world, const Live *cast, uint32_t serial) {
 }
 
 static ct_value *first_undecided(const ct_world *world, const Task *trail) {
-    for (uint32_t i = 0; i < point_count(trail); i++)
+    for (uint32_t i = 0; i < cti_point_count(trail); i++)
         if ((point_at(world, trail, i)->bits & (POINT_HOLDS | POINT_DECIDED)) == POINT_HOLDS)
             return point_at(world, trail, i);
     return NULL;
@@ -136,7 +134,7 @@ ct_result cti_note_decision(ct_world *world, Task *trail, const ct_decision *dec
 
 ct_time cti_carry_out_decision(ct_world *world, const Task *trail) {
     ct_time next = CT_FOREVER, position = cti_cast_position(world, trail);
-    for (uint32_t i = 0; i < point_count(trail); i++) {
+    for (uint32_t i = 0; i < cti_point_count(trail); i++) {
         ct_value *point = point_at(world, trail, i);
         if (~point[POINT_TRAITS].bits & (POINT_HOLDS | POINT_DECIDED)) continue;
         ct_time due = cti_time_sum(point[POINT_REACHED_AT].time, point[POINT_WAITED].time);
@@ -150,13 +148,13 @@ ct_time cti_carry_out_decision(ct_world *world, const Task *trail) {
 }
 
 void cti_give_up_points(ct_world *world, const Task *trail) {
-    for (uint32_t i = 0; cti_cast_on(world, trail)->kind && i < point_count(trail); i++)
+    for (uint32_t i = 0; cti_cast_on(world, trail)->kind && i < cti_point_count(trail); i++)
         if (point_at(world, trail, i)->bits & POINT_HOLDS) go_on_unbidden(world, trail, point_at(world, trail, i));
 }
 
 void cti_rewind_points(ct_world *world, const Task *trail) {
     ct_value *cells = cti_trail(world, trail);
-    for (uint32_t i = 0; i < point_count(trail); i++)
+    for (uint32_t i = 0; i < cti_point_count(trail); i++)
         point_at(world, trail, i)->bits &= cells[TRAIL_FORGOTTEN].bits ? 0 : ~(uint64_t)POINT_HOLDS;
     cells[TRAIL_REACHED].bits = cells[TRAIL_FORGOTTEN].bits = 0;
 }

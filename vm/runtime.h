@@ -192,6 +192,11 @@ static inline void cti_unschedule(ct_world *world, Task *task) {
 void cti_set_clock_rate(ct_world *world, uint32_t unit, double rate);
 void cti_move_to_world_clock(ct_world *world, Task *top);
 
+/* The same as `now`, unless a cast is catching up. */
+static inline ct_time cti_present(const ct_world *world) {
+    return world->scratch.past.is_open ? world->scratch.past.present : world->state->now;
+}
+
 static inline ct_time cti_since_step(const ct_world *world) {
     ct_time since = (world->state->now + world->scratch.past.skew) % world->step;
     return since < 0 ? since + world->step : since;

@@ -31,6 +31,7 @@ Task *cti_next_below(const ct_world *world, const Task *top, const Task *at) {
 CT_WITHIN uint32_t cti_cell_count(const ct_pack *pack, const Task *task) {
     switch (task->kind) {
     case TASK_QUEUED: return AIM_CELLS;
+    case TASK_TRAIL: return task->count;
     case TASK_CLIP: return pack->cue_plans[task->code].cells;
 
     case TASK_ACTION: return cti_width(pack, pack->actions[task->code].type);

@@ -20,12 +20,19 @@ typedef struct Site {
     Recording heard;
 } Site;
 
+static ct_world *new_world(void) {
+    ct_world *world;
+    ct_world_options options = {.size = sizeof options, .max_units = 32, .rollback_span = CT_SECOND};
+    assert_ok(ct_world_create(pack, &options, &world));
+    keep_everything(world);
+    return world;
+}
+
 /* Posts stand in a row along the hero's way and in rings around where it ends, so that most swings find some. */
 static void open_site(Site *site, uint64_t seed) {
     Dice dice = {seed + 1};
     *site = (Site){0};
-    assert_ok(
-        ct_world_create(pack, &(ct_world_options){.size = sizeof(ct_world_options), .max_units = 32}, &site->world));
+    site->world = new_world();
     ct_spawn_options where = {.size = sizeof where, .team = 1};
     assert_ok(ct_spawn(site->world, NAMED(UNIT, duelist), &where, &site->hero));
     for (int i = 0; i < POSTS; i++) {
@@ -34,7 +41,6 @@ static void open_site(Site *site, uint64_t seed) {
                                : (ct_vec){roll_between(&dice, -2.3, 2.3), 0, roll_between(&dice, 3.7, 9)};
         assert_ok(ct_spawn(site->world, NAMED(UNIT, post), &where, &site->posts[i]));
     }
-    keep_everything(site->world);
 }
 
 static void close_site(Site *site) {
@@ -81,13 +87,13 @@ static double last_progress(const Site *site) {
 
 /* ---- A follower, however badly it is served, plays what the server played ---- */
 
-typedef struct History {
+typedef struct Original {
     Site server;
     ct_time started;
     ct_decision decisions[MOST_DECISIONS];
     ct_time sent[MOST_DECISIONS];
     uint32_t count;
-} History;
+} Original;
 
 static ct_decision random_verdict(Dice *dice, uint32_t count) {
     static const ct_time PLACES[] = {0, 3 * FRAME, 5 * FRAME, 12 * FRAME, 20 * FRAME, 22 * FRAME + 5, 26 * FRAME};
@@ -96,12 +102,12 @@ static ct_decision random_verdict(Dice *dice, uint32_t count) {
 }
 
 /* It takes down what to send from its notices, as a game would. */
-static void play_on_server(History *history, uint64_t seed) {
+static void play_on_server(Original *original, uint64_t seed) {
     Dice dice = {seed};
-    Site *server = &history->server;
+    Site *server = &original->server;
     ct_id decided = NAMED(EVENT, point_decided), reached = NAMED(EVENT, point_reached);
     open_site(server, seed);
-    pass(server, history->started = (ct_time)roll(&dice, 90) * (seed % 2 ? FRAME : 11 * CT_MILLISECOND));
+    pass(server, original->started = (ct_time)roll(&dice, 90) * (seed % 2 ? FRAME : 11 * CT_MILLISECOND));
     assert_ok(ct_cast(server->world, server->hero, NAMED(SKILL, flurry), NULL, NULL));
     for (uint32_t count = 0; ct_is_busy(server->world, server->hero);) {
         pass(server, roll(&dice, 2) ? FRAME : (ct_time)roll(&dice, 8 * FRAME));
@@ -109,53 +115,66 @@ static void play_on_server(History *history, uint64_t seed) {
             assert_ok(decide_as(server, NAMED(SKILL, flurry), random_verdict(&dice, count)));
     }
     pass(server, 2 * CT_SECOND);
-    history->count = 0;
+    original->count = 0;
     for (uint32_t i = 0; i < server->heard.events.count; i++) {
         const ct_event *event = &server->heard.events.items[i];
         if (!is_notice(event, decided)) continue;
-        assert_true(history->count < MOST_DECISIONS);
-        history->sent[history->count] = event->time;
-        history->decisions[history->count++] = (ct_decision){.started = cell_of(event, 3).time,
-                                                             .serial = (uint32_t)cell_of(event, 4).num,
-                                                             .verdict = (ct_verdict)cell_of(event, 5).integer,
-                                                             .to = cell_of(event, 6).time,
-                                                             .waited = cell_of(event, 7).time};
+        assert_true(original->count < MOST_DECISIONS);
+        original->sent[original->count] = event->time;
+        original->decisions[original->count++] = (ct_decision){.started = cell_of(event, 3).time,
+                                                               .serial = (uint32_t)cell_of(event, 4).num,
+                                                               .verdict = (ct_verdict)cell_of(event, 5).integer,
+                                                               .to = cell_of(event, 6).time,
+                                                               .waited = cell_of(event, 7).time};
     }
 }
 
 typedef enum Manner { STEADY, PAUSING, BY_HAND, MANNERS } Manner;
 
 /* Each decision comes late by its own delay, and then again at random. Only the first may be taken. */
-static void deliver(Site *client, const History *history, const ct_time *arrivals, bool *has_come, ct_time now,
+static void deliver(Site *client, const Original *original, const ct_time *arrivals, bool *has_come, ct_time now,
                     Dice *dice) {
-    for (uint32_t i = history->count; i--;) {
+    for (uint32_t i = original->count; i--;) {
         if (arrivals[i] > now || (has_come[i] && roll(dice, 8))) continue;
-        assert_same(decide_as(client, NAMED(SKILL, flurry), history->decisions[i]), has_come[i] ? CT_REFUSED : CT_OK);
+        assert_same(decide_as(client, NAMED(SKILL, flurry), original->decisions[i]), has_come[i] ? CT_REFUSED : CT_OK);
         has_come[i] = true;
     }
 }
 
+/* Goes on in a fresh world that has loaded a save. */
+static void move_house(Site *site) {
+    static char save[1 << 16];
+    size_t size;
+    uint64_t checksum = ct_checksum(site->world);
+    assert_ok(ct_save(site->world, save, sizeof save, &size));
+    ct_world_destroy(site->world);
+    site->world = new_world();
+    assert_ok(ct_load(site->world, save, size, NULL));
+    assert_same(ct_checksum(site->world), checksum);
+}
+
 /* A client that pauses gives its world only some of the time that has passed. It loses whole steps, so that its own
  * fall where the server's do; by hand, it need not. */
-static void play_on_client(Site *client, const History *history, uint64_t seed, Manner manner) {
+static void play_on_client(Site *client, const Original *original, uint64_t seed, Manner manner) {
     Dice dice = {seed * MANNERS + manner + 1000};
-    ct_time arrivals[MOST_DECISIONS], told = history->started + (ct_time)roll(&dice, 2 * CT_SECOND);
+    ct_time arrivals[MOST_DECISIONS], told = original->started + (ct_time)roll(&dice, 2 * CT_SECOND);
     bool has_come[MOST_DECISIONS] = {false};
-    for (uint32_t i = 0; i < history->count; i++) arrivals[i] = history->sent[i] + (ct_time)roll(&dice, CT_SECOND);
+    for (uint32_t i = 0; i < original->count; i++) arrivals[i] = original->sent[i] + (ct_time)roll(&dice, CT_SECOND);
     open_site(client, seed);
-    for (ct_time now = 0; now < ct_now(history->server.world) + 4 * CT_SECOND;) {
+    for (ct_time now = 0; now < ct_now(original->server.world) + 4 * CT_SECOND;) {
         ct_time span = 1 + (ct_time)roll(&dice, 3 * FRAME);
         now += span;
         if (manner != STEADY && !roll(&dice, 8)) now += (ct_time)roll(&dice, 40) * FRAME;
         if (manner == BY_HAND) span = (ct_time)roll(&dice, 3) * span / 2 + (ct_time)roll(&dice, 2) * FRAME;
-        ct_server_time time = {.started = history->started,
+        ct_server_time time = {.started = original->started,
                                .now = now,
                                .world_time = ct_now(client->world) + span,
                                .manual = manner == BY_HAND};
+        if (!roll(&dice, 20)) move_house(client);
         uint64_t advances = roll(&dice, 3), delivers = roll(&dice, 3);
         for (uint64_t turn = 0; turn < 3; turn++) {
             if (turn == advances) pass(client, span);
-            if (turn == delivers) deliver(client, history, arrivals, has_come, now, &dice);
+            if (turn == delivers) deliver(client, original, arrivals, has_come, now, &dice);
             if (turn == 1 && now >= told) assert_true(follow_as(client, NAMED(SKILL, flurry), time) >= CT_OK);
         }
     }
@@ -208,17 +227,17 @@ static uint64_t fights_or(uint64_t usual) {
 TEST(followers_play_what_the_server_played) {
     uint32_t verdicts = 0;
     for (uint64_t seed = 0; seed < fights_or(60); seed++) {
-        History history;
-        play_on_server(&history, seed);
-        assert_true(count_notices(&history.server, NAMED(EVENT, hit_landed)) > 0);
-        for (uint32_t i = 0; i < history.count; i++) verdicts |= 1U << history.decisions[i].verdict;
+        Original original;
+        play_on_server(&original, seed);
+        assert_true(count_notices(&original.server, NAMED(EVENT, hit_landed)) > 0);
+        for (uint32_t i = 0; i < original.count; i++) verdicts |= 1U << original.decisions[i].verdict;
         for (Manner manner = 0; manner < MANNERS; manner++) {
             Site client;
-            play_on_client(&client, &history, seed, manner);
-            expect_same_play(&history.server, &client, seed, manner);
+            play_on_client(&client, &original, seed, manner);
+            expect_same_play(&original.server, &client, seed, manner);
             close_site(&client);
         }
-        close_site(&history.server);
+        close_site(&original.server);
     }
     assert_same(verdicts, 7);
 }
@@ -260,7 +279,7 @@ static uint64_t brawl(const ct_pack *content, uint64_t seed, bool listens) {
         for (uint32_t i = first; i < heard.events.count; i++) assert_true(heard.events.items[i].time >= before);
         give_random_input(&player);
         follow_at_random(&player);
-        digest = digest * 31 + cti_digest(world);
+        digest = digest * 31 + ct_checksum(world);
     }
     for (int i = 0; i < PLAYER_UNITS; i++) ct_despawn(world, player.units[i]);
     assert_ok(ct_advance(world, 20 * CT_SECOND));
@@ -354,7 +373,7 @@ TEST(absurd_times_cost_bounded_work) {
 TEST(wrong_calls_change_nothing) {
     Site site;
     open_site(&site, 0);
-    uint64_t digest = cti_digest(site.world);
+    uint64_t digest = ct_checksum(site.world);
     ct_server_time time = {.size = sizeof time};
     ct_id jab = NAMED(SKILL, jab);
     assert_same(ct_follow(NULL, site.hero, jab, &time, NULL), CT_ERROR_ARGUMENT);
@@ -370,7 +389,7 @@ TEST(wrong_calls_change_nothing) {
     assert_same(DECIDE(&site, jab, .serial = 1, .waited = CT_FOREVER), CT_ERROR_ARGUMENT);
     assert_same(DECIDE(&site, jab, .serial = UINT32_MAX), CT_ERROR_FULL);
     assert_same(ct_decide(site.world, site.hero, jab, NULL), CT_REFUSED);
-    assert_same(cti_digest(site.world), digest);
+    assert_same(ct_checksum(site.world), digest);
     close_site(&site);
 }
 
@@ -385,6 +404,94 @@ TEST(what_is_kept_does_not_pile_up) {
     }
     assert_same(count_notices(&site, NAMED(EVENT, cast_ended)), 100);
     assert_true(cti_records_in_use(site.world) <= records + 9);
+    close_site(&site);
+}
+
+static void count_undone(ct_world *world, const ct_event *event, void *count) {
+    (void)world, (void)event;
+    ++*(uint32_t *)count;
+}
+
+TEST(a_rollback_knows_what_a_catch_up_has_shown) {
+    static char snapshot[1 << 16];
+    Site site;
+    size_t size;
+    uint32_t undone = 0;
+    open_site(&site, 0);
+    pass(&site, 5 * CT_SECOND);
+    assert_ok(ct_snapshot(site.world, snapshot, sizeof snapshot, &size));
+    assert_ok(FOLLOW(&site, flash, .now = 3 * CT_SECOND));
+    assert_ok(ct_restore(site.world, snapshot, size));
+    assert_ok(FOLLOW(&site, flash, .now = 3 * CT_SECOND));
+    assert_same(nth_event(&site.heard, CT_EVENT_CLIP_ENTER, 1)->novelty, CT_REPEATED);
+    assert_ok(ct_restore(site.world, snapshot, size));
+    assert_ok(ct_finish_rollback(site.world, count_undone, &undone));
+    assert_same(undone, 5); /* the cast's start, commit and end, and the clip's enter and exit */
+    close_site(&site);
+}
+
+/* The first is another version of the skill, and the second has no such skill. */
+TEST(a_reload_ends_a_follower_whose_code_has_changed) {
+    static const char *const EDITS[] = {"use std\nunit duelist { skills: jab }\nunit post {}\nskill jab { wait 1s }\n"
+                                        "skill shown { animation(\"jab\") }",
+                                        "use std\nunit duelist {}\nunit post {}\nskill shown { animation(\"jab\") }"};
+    static char save[1 << 16];
+    for (size_t i = 0; i < COUNT_OF(EDITS); i++) {
+        Site site;
+        Arena arena = {0};
+        size_t size;
+        open_site(&site, 0);
+        assert_ok(FOLLOW(&site, jab, .now = CT_SECOND));
+        assert_ok(ct_save(site.world, save, sizeof save, &size));
+        ct_pack *edited = load_bytes(compile_source(&arena, EDITS[i], strlen(EDITS[i]), (CompileOptions){0}));
+        ct_world_destroy(site.world);
+        assert_ok(ct_world_create(edited, NULL, &site.world));
+        keep_everything(site.world);
+        assert_ok(ct_load(site.world, save, size, NULL));
+        pass(&site, CT_SECOND);
+        assert_false(ct_is_busy(site.world, site.hero));
+        assert_same(count_events(&site.heard, CT_EVENT_CLIP_EXIT), count_events(&site.heard, CT_EVENT_CLIP_ENTER));
+        if (!i)
+            assert_same(follow_as(&site, id_of(edited, CT_KIND_SKILL, "jab"), (ct_server_time){.now = 0}), CT_REFUSED);
+        close_site(&site);
+        ct_pack_destroy(edited);
+        arena_free(&arena);
+    }
+}
+
+/* The checksum is made to match, so that the damage reaches the checks behind it. */
+TEST(a_damaged_save_of_followers_is_refused_or_harmless) {
+    static unsigned char save[1 << 14], damaged[sizeof save];
+    Site site = {.world = new_world()};
+    Dice dice = {1};
+    size_t size;
+    assert_ok(ct_spawn(site.world, NAMED(UNIT, duelist), NULL, &site.hero));
+    assert_ok(DECIDE(&site, jab, .started = CT_SECOND, .serial = 3, .verdict = CT_JUMP, .to = FRAME));
+    assert_ok(FOLLOW(&site, flurry, .now = CT_SECOND));
+    assert_ok(ct_save(site.world, save, sizeof save, &size));
+    uint64_t loaded = 0, trials = 20 * fights_or(100);
+    for (uint64_t trial = 0; trial < trials; trial++) {
+        memcpy(damaged, save, size);
+        for (uint64_t blows = 1 + roll(&dice, 2); blows--;)
+            damaged[32 + roll(&dice, size - 32)] ^= 1U << roll(&dice, 8);
+        uint64_t checksum = cti_checksum(damaged + CT_CHECKSUM_END, size - CT_CHECKSUM_END);
+        for (int i = 0; i < 8; i++) damaged[CT_MAGIC_SIZE + i] = (unsigned char)(checksum >> 8 * i);
+        uint64_t before = ct_checksum(site.world);
+        ct_result result = ct_load(site.world, damaged, size, NULL);
+        if (result != CT_OK && result != CT_ERROR_SCRIPT) {
+            assert_same(ct_checksum(site.world), before);
+            continue;
+        }
+        loaded++;
+        DECIDE(&site, flurry, .serial = 1, .verdict = CT_REPLAY);
+        FOLLOW(&site, flurry, .now = 2 * CT_SECOND, .manual = trial % 2);
+        FOLLOW(&site, flurry, .now = FRAME, .manual = trial % 3);
+        FOLLOW(&site, jab, .started = CT_SECOND, .now = 2 * CT_SECOND);
+        ct_advance(site.world, 3 * FRAME);
+        ct_despawn(site.world, site.hero);
+        forget_events(&site.heard);
+    }
+    assert_true(loaded > trials / 20 && loaded < trials);
     close_site(&site);
 }
 
@@ -440,6 +547,9 @@ int main(void) {
         cmocka_unit_test(absurd_times_cost_bounded_work),
         cmocka_unit_test(wrong_calls_change_nothing),
         cmocka_unit_test(what_is_kept_does_not_pile_up),
+        cmocka_unit_test(a_rollback_knows_what_a_catch_up_has_shown),
+        cmocka_unit_test(a_reload_ends_a_follower_whose_code_has_changed),
+        cmocka_unit_test(a_damaged_save_of_followers_is_refused_or_harmless),
         cmocka_unit_test(a_callback_may_decide),
         cmocka_unit_test(full_pools_harm_nothing),
     };

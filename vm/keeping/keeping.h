@@ -134,12 +134,13 @@ static inline RowSpan cti_entries_of(const ct_pack *pack, uint32_t function) {
     return pack->timelines[pack->scores[function].timeline].entries;
 }
 
-/* ---- records.c, tasks.c and boxes.c ---- */
+/* ---- records.c, tasks.c, boxes.c and trails.c ---- */
 
 void cti_exchange_world(Stream *stream);
 void cti_exchange_tasks(Stream *stream);
 void cti_exchange_lingering(Stream *stream);
 void cti_exchange_boxes(Stream *stream);
+void cti_exchange_trail(Stream *stream, Task *trail);
 void cti_exchange_aim(Stream *stream, Key key, Aim *aim);
 
 /* Begins the group of the next record of a pool after `index`, and returns it; or 0. */

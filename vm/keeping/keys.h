@@ -24,7 +24,8 @@
     X(before) X(holder_before) X(form) X(centre) X(size) X(w) X(pulses) X(interval) X(path) X(returns) X(lost) \
     X(seeks) X(pierce) X(bounces) X(speed) X(turn_rate) X(seek_range) X(travelled) X(flown) X(swept) X(flown_since) \
     X(contact) X(end) X(leg_start) X(bend_out) X(bend_in) X(leg_end) X(mark) X(side) X(memory) X(group) X(socket) \
-    X(field) X(item) X(lasts) X(rotation) X(fingerprint) X(pack)
+    X(field) X(item) X(lasts) X(rotation) X(fingerprint) X(pack) X(goal) X(least_goal) X(clock_shift) X(stall_end) \
+    X(stands) X(waited)
 /* clang-format on */
 
 #define CT_KEY_NUMBER(name) KEY_##name,

@@ -69,7 +69,7 @@ static void exchange_hook(Stream *stream, Hold *hold) {
     hold->variety = (uint16_t)cti_exchange_count(stream, KEY_hook, hold->variety, CT_HOOK_COUNT - 1);
     if (hold->variety < CT_HOOK_HIT) return;
     hold->key = cti_exchange_record(stream, KEY_clip, POOL_TASKS, hold->key);
-    hold->time = cti_exchange_integer(stream, KEY_since, hold->time, 0, CT_FOREVER);
+    hold->time = cti_exchange_integer(stream, KEY_since, hold->time, -CT_FOREVER, CT_FOREVER);
 }
 
 /* Returns false for one that this pack has no code or no state for. Until they are linked, a loan has its skill as its
@@ -291,7 +291,7 @@ static void exchange_frame(Stream *stream, Task *task) {
     bool is_root = cti_root(world, live) == task;
     task->code = cti_exchange_row(stream, KEY_name, CT_TABLE_FUNCTIONS, task->code);
     if (cti_reads(stream) && is_root && task->code != cti_body_of(world->pack, live)) task->code = 0;
-    if (is_root) task->started = cti_exchange_integer(stream, KEY_since, task->started, 0, CT_FOREVER);
+    if (is_root) task->started = cti_exchange_integer(stream, KEY_since, task->started, -CT_FOREVER, CT_FOREVER);
     exchange_progress(stream, task);
     bool is_new_code = cti_reads(stream) && !task->code;
     if (is_new_code) make_husk(stream, task);
@@ -328,6 +328,10 @@ static void exchange_unit_timer(Stream *stream, Task *timer) {
     }
     Aim aim;
     timer->code = cti_exchange_row(stream, KEY_name, CT_TABLE_SKILLS, timer->code);
+    if (timer->kind == TASK_TRAIL) {
+        cti_exchange_trail(stream, timer);
+        return;
+    }
     if (!give_slots(stream, timer)) return;
     memcpy(&aim, cti_slots(world, timer), sizeof aim);
     cti_exchange_aim(stream, KEY_order, &aim);
@@ -382,7 +386,7 @@ void cti_exchange_siblings(Stream *stream, Key key, uint32_t *head, uint32_t par
 
 static void exchange_task(Stream *stream, Task *task) {
     const ct_world *world = stream->world;
-    task->kind = (uint8_t)cti_exchange_integer(stream, KEY_kind, task->kind, TASK_CODE, TASK_QUEUED);
+    task->kind = (uint8_t)cti_exchange_integer(stream, KEY_kind, task->kind, TASK_CODE, TASK_TRAIL);
     if (!cti_is_unit_timer(task)) {
         task->live = cti_exchange_record(stream, KEY_effect, POOL_LIVES, task->live);
         task->outer = cti_exchange_record(stream, KEY_outer, POOL_TASKS, task->outer);
