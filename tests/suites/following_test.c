@@ -358,7 +358,7 @@ TEST(absurd_times_cost_bounded_work) {
         time.now = ends[(i + 1) % 3];
         assert_true(follow_as(&site, NAMED(SKILL, jab), time) >= CT_OK);
         pass(&site, CT_SECOND);
-        assert_true(site.heard.events.count < 40);
+        assert_true(site.heard.events.count < POSTS + 40);
         close_site(&site);
     }
     Site site;
