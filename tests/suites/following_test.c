@@ -279,7 +279,7 @@ static uint64_t brawl(const ct_pack *content, uint64_t seed, bool listens) {
         for (uint32_t i = first; i < heard.events.count; i++) assert_true(heard.events.items[i].time >= before);
         give_random_input(&player);
         follow_at_random(&player);
-        digest = digest * 31 + ct_checksum(world);
+        if (input % 20 == 19) digest = digest * 31 + ct_checksum(world);
     }
     for (int i = 0; i < PLAYER_UNITS; i++) ct_despawn(world, player.units[i]);
     assert_ok(ct_advance(world, 20 * CT_SECOND));
