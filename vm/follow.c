@@ -15,6 +15,13 @@ static ct_time started_of(const ct_world *world, const Task *trail) {
 
 /* ---- Trails ---- */
 
+/* Any script may end a trail, by removing its unit. */
+static uint64_t name_trail(const ct_world *world, const Task *trail) {
+    return cti_handle(world, POOL_TASKS, cti_task_index(world, trail));
+}
+
+static bool trail_lasts(const ct_world *world, uint64_t handle) { return cti_resolve(world, POOL_TASKS, handle); }
+
 /* The next of a unit's trails for a skill (0: for any), newest first; or NULL. */
 static Task *next_trail(const ct_world *world, uint32_t unit, uint32_t skill, const Task *after) {
     Task *timer = cti_task(world, after ? after->siblings.next : cti_unit(world, unit)->timers);
@@ -135,7 +142,7 @@ static Live *new_follower(ct_world *world, uint32_t unit, uint32_t skill, Aim *a
 
 static void start_follower(ct_world *world, Task *trail) {
     uint32_t unit = trail->unit;
-    uint64_t handle = cti_handle(world, POOL_TASKS, cti_task_index(world, trail));
+    uint64_t handle = name_trail(world, trail);
     ct_value *cells = cti_trail(world, trail);
     if (has_trait(world, trail, TRAIL_BEGUN)) {
         cti_put(world, unit, cti_read_vec(cells + TRAIL_PLACE), true);
@@ -149,7 +156,7 @@ static void start_follower(ct_world *world, Task *trail) {
     Live *cast = new_follower(world, unit, trail->code, &aim, has_trait(world, trail, TRAIL_PAID));
     if (!cast) return;
     world->scratch.past.cast = cti_live_value(world, cast).bits;
-    if (cti_resolve(world, POOL_TASKS, handle)) begin_trail(world, trail, cast);
+    if (trail_lasts(world, handle)) begin_trail(world, trail, cast);
     world->scratch.casts++;
     cti_start(world, cti_root(world, cast));
     world->scratch.casts--;
@@ -199,11 +206,6 @@ void cti_note_stall(ct_world *world, uint32_t unit, bool stalls) {
     }
 }
 
-static Task *trail_named(const ct_world *world, uint64_t handle) {
-    uint32_t index = cti_resolve(world, POOL_TASKS, handle);
-    return index ? cti_task(world, index) : NULL;
-}
-
 static void start_in_past(ct_world *world, Task *trail) {
     ct_value *cells = cti_trail(world, trail);
     ct_time lag = between_0_and(longest_catch_up(world), lag_of(world, trail));
@@ -240,18 +242,17 @@ static void catch_up(ct_world *world, Task *trail) {
     cti_return_to_present(world);
 }
 
-/* Each step of this runs scripts, which may end the trail. */
-static void align(ct_world *world, uint64_t handle) {
-    Task *trail = trail_named(world, handle);
+static void align(ct_world *world, Task *trail) {
+    uint64_t handle = name_trail(world, trail);
     bool starts = is_to_start(world, trail);
     if (starts ? lag_of(world, trail) < 0 : !cti_cast_on(world, trail)->kind) return;
     const Live *earlier = cti_cast_on(world, trail);
     if (has_trait(world, trail, TRAIL_REWINDS) && (!earlier->kind || earlier->flags & CAST_COMMITTED))
         cti_trail(world, trail)[TRAIL_TRAITS].bits |= TRAIL_PAID;
     if (starts || lag_of(world, trail) > 0 || slip_of(world, trail)) cti_finish_hits(world);
-    if (starts && trail_named(world, handle))
+    if (starts && trail_lasts(world, handle))
         clear_the_lane(world, trail->unit, trail->code, cti_trail(world, trail)[TRAIL_CAST].bits);
-    if (trail_named(world, handle)) (starts ? start_in_past : catch_up)(world, trail);
+    if (trail_lasts(world, handle)) (starts ? start_in_past : catch_up)(world, trail);
 }
 
 /* Carries out a decision, or makes the cast stand; and sets the timer for when there is more to do. */
@@ -276,16 +277,16 @@ static void review(ct_world *world, Task *trail) {
 }
 
 void cti_tend_trail(ct_world *world, Task *trail) {
-    uint64_t handle = cti_handle(world, POOL_TASKS, cti_task_index(world, trail));
+    uint64_t handle = name_trail(world, trail);
     uint64_t *traits = &cti_trail(world, trail)[TRAIL_TRAITS].bits;
     bool waits = !(*traits & TRAIL_BEGUN) || cti_cast_on(world, trail)->flags & CAST_STANDS;
     if (world->scratch.past.is_open) {
         if (waits && cti_trail(world, trail)[TRAIL_CAST].bits != world->scratch.past.cast) *traits |= TRAIL_ASKED;
     } else if (waits || *traits & TRAIL_ASKED) {
         *traits &= ~(uint64_t)TRAIL_ASKED;
-        if (*traits & TRAIL_FOLLOWS) align(world, handle);
+        if (*traits & TRAIL_FOLLOWS) align(world, trail);
     }
-    if (trail_named(world, handle)) review(world, trail);
+    if (trail_lasts(world, handle)) review(world, trail);
 }
 
 void cti_ask_trail(ct_world *world, Task *trail, bool at_once) {
@@ -305,9 +306,9 @@ void cti_let_cast_run(ct_world *world, const Live *cast) {
 
 /* CT_MORE if the cast could have come further. */
 static ct_result ask_and_answer(ct_world *world, Task *trail, bool at_once) {
-    uint64_t handle = cti_handle(world, POOL_TASKS, cti_task_index(world, trail));
+    uint64_t handle = name_trail(world, trail);
     cti_ask_trail(world, trail, at_once);
-    if (!at_once || !trail_named(world, handle) || !has_trait(world, trail, TRAIL_FOLLOWS)) return CT_OK;
+    if (!at_once || !trail_lasts(world, handle) || !has_trait(world, trail, TRAIL_FOLLOWS)) return CT_OK;
     if (has_trait(world, trail, TRAIL_BEGUN) && !cti_trail(world, trail)[TRAIL_CAST].bits)
         return world->scratch.ran_out ? CT_ERROR_FULL : CT_REFUSED;
     bool is_behind = cti_cast_on(world, trail)->kind && lag_of(world, trail) > 0 && !cti_lacks_decision(world, trail);

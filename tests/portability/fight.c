@@ -68,6 +68,15 @@ static void look_around(ct_world *world, const ct_event *event, void *user) {
         game->units[game->unit_count++ % MOST_UNITS] = event->unit;
 }
 
+static void follow_late(Game *game, ct_unit unit, ct_id skill, const ct_cast_options *aim) {
+    ct_server_time time = {.size = sizeof time, .now = ct_now(game->world)};
+    time.started = time.now - roll(game, 1000) * CT_MILLISECOND;
+    ct_decision decision = {.size = sizeof decision, .serial = 1, .started = time.started};
+    ct_set_skill(game->world, unit, skill, 1);
+    ct_follow(game->world, unit, skill, &time, aim);
+    ct_decide(game->world, unit, skill, &decision);
+}
+
 static void give_input(Game *game) {
     ct_world *world = game->world;
     ct_unit unit = game->units[roll(game, MOST_UNITS)], other = game->units[roll(game, MOST_UNITS)];
@@ -103,6 +112,7 @@ static void give_input(Game *game) {
         ct_apply(world, unit, any(game, CT_KIND_BUFF),
                  &(ct_apply_options){.size = sizeof(ct_apply_options), .source = other});
         break;
+    case 18: follow_late(game, unit, skill, &aim); break;
     default:
         if (choice % 2) ct_set(world, unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "max_mana"), 900);
         if (choice % 2) ct_set(world, unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "mana"), 900);
