@@ -26,7 +26,7 @@ TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell 
 COMPILE = $(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
-VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/keeping/*.c))
+VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/keeping/*.c vm/replay/*.c))
 GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
 TOOL_OBJECTS := $(call objects,tools/*.c tools/import/*.c)

@@ -103,21 +103,33 @@ static void do_late_work(ct_world *world, bool is_endless) {
     cti_settle(world, true);
 }
 
+static bool has_work_left(const WorldState *state) {
+    return state->due.first || state->lingering.first || state->has_late_work;
+}
+
 /* Makes the tests that inputs, a test's statements and callbacks have left for this instant. */
-static bool finish_instant(ct_world *world) {
+bool cti_finish_instant(ct_world *world, uint32_t *rounds, uint64_t most) {
     WorldState *state = world->state;
     bool faulted = false;
-    for (uint32_t round = 0; state->due.first || state->lingering.first || state->has_late_work; round++) {
+    for (; most && has_work_left(state); most--) {
         world->scratch.faulted = false;
         bool tests = state->due.first || state->lingering.first;
         if (tests)
             run_hits(world, PHASE_BUFFER);
         else
-            do_late_work(world, round >= world->fuel);
+            do_late_work(world, *rounds >= world->fuel);
         fire_due(world, PHASE_SCRIPT);
         faulted |= world->scratch.faulted;
+        ++*rounds;
+        if (world->tape) cti_record_round(world);
         cti_run_callbacks(world);
     }
+    return faulted;
+}
+
+CT_INLINE bool finish_instant(ct_world *world) {
+    bool faulted = has_work_left(world->state) && cti_finish_instant(world, &(uint32_t){0}, UINT64_MAX);
+    if (world->tape) cti_record_finish(world);
     return faulted;
 }
 
@@ -128,9 +140,21 @@ static bool needs_steps(const ct_world *world) {
            (world->outbox.wants_updates && world->outbox.open_clips.first);
 }
 
+bool cti_run_next_instant(ct_world *world, ct_time end) {
+    world->state->now =
+        cti_next_timer(world, needs_steps(world) && cti_next_step(world) < end ? cti_next_step(world) : end);
+    world->scratch.faulted = false;
+    run_instant(world);
+    bool faulted = world->scratch.faulted;
+    cti_run_callbacks(world);
+    return faulted;
+}
+
 ct_result cti_begin_input(ct_world *world) {
     if (!world) return CT_ERROR_ARGUMENT;
     if (world->outbox.in_query) return CT_ERROR_BUSY;
+    if (world->tape && cti_keeps_inputs_out(world)) return CT_REFUSED;
+    world->has_begun = true;
     world->scratch.faulted = world->scratch.ran_out = false;
     cti_refuel(world);
     return CT_OK;
@@ -154,15 +178,13 @@ ct_result cti_end_input(ct_world *world, ct_result result) {
 ct_result ct_advance(ct_world *world, ct_time span) {
     if (!world || span < 0 || span >= CT_FOREVER - world->state->now) return CT_ERROR_ARGUMENT;
     if (world->outbox.in_query || world->outbox.calling_back) return CT_ERROR_BUSY;
+    if (cti_is_playing(world)) return cti_play_back(world, span);
     WorldState *state = world->state;
+    world->has_begun = true;
     bool faulted = finish_instant(world);
     for (ct_time end = state->now + span; state->now < end;) {
-        state->now =
-            cti_next_timer(world, needs_steps(world) && cti_next_step(world) < end ? cti_next_step(world) : end);
-        world->scratch.faulted = false;
-        run_instant(world);
-        faulted |= world->scratch.faulted;
-        cti_run_callbacks(world);
+        if (world->tape) cti_record_instant(world);
+        faulted |= cti_run_next_instant(world, end);
         if (state->now < end && world->outbox.polls.waiting < world->outbox.limit) faulted |= finish_instant(world);
         if (state->now < end && world->outbox.polls.waiting >= world->outbox.limit) return CT_MORE;
     }

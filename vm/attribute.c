@@ -93,6 +93,7 @@ static void store(ct_world *world, uint32_t unit, uint32_t attribute) {
     }
     if (cti_unit(world, unit)->flags & UNIT_MOVING && attribute == cti_details(world, unit)->pace)
         cti_count_way(world, unit);
+    cti_will_change(world, unit, ASPECT_ATTRIBUTES);
     double value = *cti_value(world, unit, attribute) = compute(world, unit, attribute);
     if (attribute == world->pack->whole.clock && value != cti_details(world, unit)->clock_rate)
         cti_set_clock_rate(world, unit, value);
@@ -115,7 +116,7 @@ void cti_recompute(ct_world *world, uint32_t unit, uint32_t attribute) {
 }
 
 CT_INLINE void set_pool(ct_world *world, uint32_t unit, uint32_t pool, double value) {
-
+    cti_will_change(world, unit, ASPECT_ATTRIBUTES);
     *cti_value(world, unit, pool) = value;
     if (world->pack->attributes[pool].dependents.count) update_dependents(world, unit, pool);
 }

@@ -72,6 +72,7 @@ void cti_take_back_grant(ct_world *world, const Hold *hold) {
     if (--cti_edit_extras(world, buff)->grants == 0 && buff->flags & BUFF_ONLY_HELD) {
         cti_close(world, cti_root(world, buff), CT_REASON_REMOVED);
     } else if (hold->what && buff->stacks > 1) {
+        cti_will_change(world, buff->owner, ASPECT_BUFFS);
         buff->stacks = buff->stacks > hold->what ? buff->stacks - hold->what : 1;
         cti_stacks_changed(world, buff);
     }
@@ -238,6 +239,7 @@ CT_INLINE ct_result land(ct_world *world, const Application *application, const 
         if (!buff) return CT_REFUSED;
         root = cti_root(world, buff);
     }
+    cti_will_change(world, buff->owner, ASPECT_BUFFS);
     if (buff == made)
         add(world, buff, application, arrival);
     else
@@ -288,6 +290,7 @@ CT_WITHIN ct_result cti_apply(ct_world *world, Application *application) {
 }
 
 void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason) {
+    cti_will_change(world, buff->owner, ASPECT_BUFFS);
     cti_unlink_live(world, &cti_unit(world, buff->owner)->buffs, buff);
     cti_tally_buff(world, buff, -1);
     if (!cti_is_wanted(world, world->pack->roles[CT_ROLE_BUFF_REMOVED], cti_unit(world, buff->owner), buff)) return;

@@ -79,6 +79,8 @@ typedef enum ct_result {
     CT_OK = 0,
     CT_MORE = 1,            /* ct_advance stopped early: poll the events, then advance the rest */
     CT_REFUSED = 2,         /* the call was sound, but the rules of the fight said no */
+    CT_ENDED = 3,           /* ct_advance has reached the end of a replay */
+    CT_DIFFERS = 4,         /* ct_advance stopped at the first instant that differs from the replay */
     CT_ERROR_ARGUMENT = -1, /* a null pointer, an unknown id, a wrong size or a number that is not finite */
     CT_ERROR_STALE = -2,    /* what the handle named is gone */
     CT_ERROR_FULL = -3,     /* a pool of the world is full (see ct_world_options), or a buffer is too small */
@@ -531,6 +533,61 @@ uint64_t ct_checksum(const ct_world *world);
 /* Writes the first field in which two worlds differ, with both values, as a line of text; or "" if there is none.
  * To compare with a world on another machine, load its save. */
 ct_result ct_find_difference(const ct_world *first, const ct_world *second, char *text, size_t capacity);
+
+/* ---- Replays ---- */
+
+/* Starts a recording afresh, or with `false` discards it. It holds the world's options, every input and every answer to
+ * an extern fn, and a few bytes for each instant at which something happened. It grows through the world's allocator.
+ * One that starts after the first input or advance begins with a save. It follows ct_load and ct_restore, and after a
+ * rollback holds only what finally happened. */
+ct_result ct_record(ct_world *world, bool records);
+
+/* Writes the replay of all that has been recorded so far, and the recording goes on. `size` gets how many bytes that
+ * takes, also with CT_ERROR_FULL, so ask first with NULL and 0. CT_ERROR_MEMORY means that some of it was lost. */
+ct_result ct_get_recording(const ct_world *world, void *buffer, size_t capacity, size_t *size);
+
+typedef struct ct_replay_options {
+    size_t size;
+    ct_allocator allocator;
+    uint32_t outbox_limit; /* as in ct_world_options */
+    const char **problem;  /* if set, a failure points it at static text that says what is wrong */
+} ct_replay_options;
+
+/* Verifies and copies a replay, and makes a world that plays it. The pack may be built from edited sources.
+ *
+ * Listen to that world, read it and destroy it as any other. ct_advance gives the recorded inputs and answers as their
+ * times come. It returns CT_DIFFERS once, at the first instant that is not as it was, and CT_ENDED from the end on.
+ * The game's own inputs, its callbacks' too, are CT_REFUSED. Restoring a snapshot of the world seeks. */
+ct_result ct_replay_open(const ct_pack *pack, const void *bytes, size_t size, const ct_replay_options *options,
+                         ct_world **world);
+
+typedef enum ct_aspect {
+    CT_ASPECT_ATTRIBUTES = 1, /* pools too */
+    CT_ASPECT_POSITIONS = 2,  /* of units, and their facings */
+    CT_ASPECT_BUFFS = 4,      /* their stacks and ends, and states */
+    CT_ASPECT_COOLDOWNS = 8,
+    CT_ASPECT_RANDOM = 16, /* how many numbers each stream has given */
+    CT_ASPECT_EVENTS = 32, /* notices, extern actions and faults */
+    CT_ASPECT_CLIPS = 64,
+    CT_ASPECT_QUERIES = 128, /* what was asked of extern fns */
+    CT_ASPECT_INPUTS = 256   /* one can no longer be given */
+} ct_aspect;
+
+/* Only the VM makes these, and later releases may add members at the end. */
+typedef struct ct_playback {
+    ct_time played, length;
+    bool has_ended;
+    uint32_t differs; /* 0 while the fight matches. After that it is ct_aspect bits, and the rest is filled in: */
+    ct_time time;     /* the first instant that differs */
+    uint32_t changed_then, changed_now; /* the aspects in which anything happened at that instant */
+    const char *missing, *missing_kind; /* a name that the sources have lost, as "burn" and "buff"; or NULL */
+} ct_playback;
+
+/* How far the world's replay has got, or NULL if it plays none. It is valid until the next call on the world. */
+const ct_playback *ct_get_playback(const ct_world *world);
+
+/* Drops the rest of the replay. The fight goes on from here with the game's own inputs. */
+ct_result ct_take_over(ct_world *world);
 
 #ifdef __cplusplus
 }

@@ -5,6 +5,7 @@ ct_result cti_start_script(ct_world *world, uint32_t script) {
     ct_result result = cti_begin_input(world);
     if (result != CT_OK) return result;
     if (!cti_is_id(world->pack, CT_TABLE_SCRIPTS, script)) return CT_ERROR_ARGUMENT;
+    CT_RECORD(world, INPUT_START_SCRIPT, CT_BITS(script));
     Live model = {.kind = LIVE_SCRIPT, .definition = script, .level = 1};
     const Live *live = cti_new_live(world, &model, world->pack->scripts[script].body, NULL);
     if (live) cti_start(world, cti_root(world, live));

@@ -8,6 +8,9 @@
 /* Starts a `test` or `scenario`. EVENT_EXPECT_FAILED and EVENT_SCRIPT_ENDED tell how it goes. */
 ct_result cti_start_script(ct_world *world, uint32_t script);
 
+/* The test or scenario that the world's replay starts, or 0. */
+uint32_t cti_script_of_replay(const ct_world *world);
+
 /* The declaration that a unit was spawned from, or 0. */
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit);
 

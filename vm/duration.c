@@ -72,6 +72,11 @@ CT_WITHIN void cti_time_buff(ct_world *world, Live *buff, ct_time duration, uint
     if (is_new || row->refresh != CT_REFRESH_LONGEST || end > root->due) set_end(world, root, end);
 }
 
+ct_time cti_end_of_buff(const ct_world *world, const Live *buff) {
+    const Task *timer = final_timer(world, buff);
+    return timer ? timer->due : CT_FOREVER;
+}
+
 ct_time cti_remaining(const ct_world *world, const Live *buff) {
     if (buff->flags & LIVE_ENDED) return 0;
     const Task *timer = final_timer(world, buff);
@@ -89,6 +94,7 @@ double cti_buff_progress(const ct_world *world, const Live *buff) {
 
 void cti_set_remaining(ct_world *world, Live *buff, ct_time remaining) {
     Task *root = cti_root(world, buff), *last = has_stack_timers(world, buff) ? stack_timer(world, buff, true) : NULL;
+    cti_will_change(world, buff->owner, ASPECT_BUFFS);
     if (remaining <= 0 && buff->kind != LIVE_FIELD) { /* a field first has the pulses that are due */
         cti_close(world, root, CT_REASON_EXPIRED);
         return;
@@ -112,6 +118,7 @@ void cti_set_stacks(ct_world *world, Live *buff, uint32_t stacks) {
         return;
     }
     uint32_t before = buff->stacks, most = cti_max_stacks(world, buff);
+    cti_will_change(world, buff->owner, ASPECT_BUFFS);
     buff->stacks = stacks < most ? stacks : most;
     const Task *last = has_stack_timers(world, buff) ? stack_timer(world, buff, true) : NULL;
     if (last && buff->stacks > before) add_stack_timers(world, buff, buff->stacks - before, last->due);
@@ -172,6 +179,7 @@ static void expire(ct_world *world, Live *buff, Task *timer) {
     Task *root = cti_root(world, buff);
     bool drops_one = options_of(world, buff)->flags & CT_BUFF_DROP_ONE && buff->stacks > 1 && timer == root;
     ct_time length = timer->due - timer->origin;
+    cti_will_change(world, buff->owner, ASPECT_BUFFS);
     if (timer != root) cti_close(world, timer, CT_REASON_EXPIRED);
     if (drops_one || (timer != root && stack_timer(world, buff, true))) {
         if (buff->stacks > 1) buff->stacks--;

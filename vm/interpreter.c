@@ -163,14 +163,18 @@ CT_APART static int ask_game(const Run *run, const Step *in, ct_value *registers
     const Answerer *answerer = &world->outbox.answerers[in->k];
     uint32_t type = world->pack->queries[in->k].result;
     size_t size = cti_width(world->pack, type) * sizeof(ct_value);
-    if (!answerer->answer) return fault(run, "no game answers this extern fn");
     ct_value *answer = cti_push(world, cti_width(world->pack, type));
     if (!answer) return FAULTED;
     memset(answer, 0, size);
     world->outbox.in_query = true;
-    answerer->answer(world, registers + in->b, answer, answerer->user);
+    bool is_answered = answerer->answer;
+    if (world->tape)
+        is_answered = cti_ask_on_tape(world, in->k, registers + in->b, answer);
+    else if (is_answered)
+        answerer->answer(world, registers + in->b, answer, answerer->user);
     world->outbox.in_query = false;
     world->scratch.top = answer;
+    if (!is_answered) return fault(run, "no game answers this extern fn");
     if (!cti_values_are_finite(world->pack, type, answer))
         return fault(run, "the game's answer is not a finite number");
     memcpy(registers + in->a, answer, size);

@@ -3,6 +3,7 @@
 
 void cti_put(ct_world *world, uint32_t unit, ct_vec position, bool jumps) {
     Details *details = cti_details(world, unit);
+    cti_will_change(world, unit, ASPECT_POSITIONS);
     details->position = position;
     if (jumps) {
         cti_count_way(world, unit);
@@ -40,6 +41,7 @@ bool cti_move(ct_world *world, const Task *frame, uint32_t unit, ct_vec to) {
 }
 
 void cti_face(ct_world *world, uint32_t unit, ct_vec direction) {
+    cti_will_change(world, unit, ASPECT_POSITIONS);
     if (unit) cti_details(world, unit)->facing = cti_direction(direction, cti_details(world, unit)->facing);
 }
 

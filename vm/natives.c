@@ -39,6 +39,7 @@ GETTER(commit_if_never, bits, call->context->flags &CAST_COMMITTED || cti_commit
 NATIVE(random) {
     uint64_t *stream =
         call->context->owner ? &cti_details(call->world, call->context->owner)->random : &call->world->state->random;
+    cti_will_change(call->world, call->context->owner, ASPECT_RANDOM);
     call->out->num = (double)(cti_mix(++*stream, 0) >> 11) / 0x1p53;
 }
 

@@ -34,6 +34,8 @@ const char *ct_result_text(ct_result result) {
     case CT_OK: return "ok";
     case CT_MORE: return "stopped early with events waiting";
     case CT_REFUSED: return "refused by the rules of the fight";
+    case CT_ENDED: return "the replay has ended";
+    case CT_DIFFERS: return "the fight differs from its replay";
     case CT_ERROR_ARGUMENT: return "an argument is not valid";
     case CT_ERROR_STALE: return "the handle is stale";
     case CT_ERROR_FULL: return "a pool of the world, or the buffer given, is full";

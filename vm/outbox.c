@@ -71,12 +71,16 @@ CT_WITHIN void cti_begin_event(const ct_world *world, ct_event *event, int type,
 CT_WITHIN ct_event *cti_draft(ct_world *world, const Listener *listener, int type, uint32_t kind, const Live *cause,
                               const ct_value *data, uint32_t cells) {
     Outbox *outbox = &world->outbox;
-    Letter *letter = new_letter(world, listener->callback ? &outbox->callbacks : &outbox->polls, cells * sizeof *data);
-    if (!letter) return &outbox->lost;
-    letter->listener = listener;
-    cti_copy_cells((ct_value *)(letter + 1), data, cells);
-    cti_begin_event(world, &letter->event, type, kind, cause, cells);
-    return &letter->event;
+    Mailbox *mailbox = listener->callback ? &outbox->callbacks : listener->polled ? &outbox->polls : NULL;
+    Letter *letter = mailbox ? new_letter(world, mailbox, cells * sizeof *data) : NULL;
+    if (letter) {
+        letter->listener = listener;
+        cti_copy_cells((ct_value *)(letter + 1), data, cells);
+    }
+    ct_event *event = letter ? &letter->event : &outbox->lost;
+    cti_begin_event(world, event, type, kind, cause, cells);
+    event->data = data; /* until it is posted */
+    return event;
 }
 
 CT_APART static void copy_for_polling(ct_world *world, const ct_event *event) {
@@ -87,6 +91,7 @@ CT_APART static void copy_for_polling(ct_world *world, const ct_event *event) {
 CT_WITHIN void cti_post(ct_world *world, const Listener *listener, ct_event *event) {
     if (world->outbox.history.span && event != &world->outbox.lost)
         cti_remember(world, event, (const Letter *)event + 1);
+    if (listener->tapped && world->tape) cti_witness_event(world, event);
     if (listener->polled && listener->callback) copy_for_polling(world, event);
 }
 
@@ -159,7 +164,20 @@ static void note_wishes(ct_world *world) {
 
 static void set_polled(Listener *listener, bool polled) {
     listener->polled = polled;
-    listener->wanted = polled || listener->callback;
+    listener->wanted = polled || listener->callback || listener->tapped;
+}
+
+/* Updates follow from enters and exits. Logs are left out so that one can be added to look into a replay. */
+void cti_tap_events(ct_world *world, bool taps) {
+    for (int type = CT_EVENT_CLIP_ENTER; type < EVENT_TYPE_COUNT; type++) {
+        if (type == CT_EVENT_CLIP_UPDATE || type == CT_EVENT_LOG) continue;
+        for (uint32_t i = 0; i < cti_listener_count(world->pack, type); i++) {
+            Listener *listener = &world->outbox.listeners[type][i];
+            listener->tapped = taps && is_meant(world->pack, type, i, 0);
+            set_polled(listener, listener->polled);
+        }
+    }
+    note_wishes(world);
 }
 
 ct_result ct_listen(ct_world *world, ct_event_type type, ct_id kind, bool keep) {
@@ -173,7 +191,7 @@ ct_result ct_listen(ct_world *world, ct_event_type type, ct_id kind, bool keep) 
 static void set_callback(Listener *listener, ct_callback *callback, void *user) {
     listener->callback = callback;
     listener->user = user;
-    listener->wanted = callback || listener->polled;
+    listener->wanted = callback || listener->polled || listener->tapped;
 }
 
 ct_result ct_on_event(ct_world *world, ct_event_type type, ct_id kind, ct_callback *callback, void *user) {

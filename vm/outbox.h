@@ -10,7 +10,8 @@ enum { EVENT_EXPECT_FAILED = CT_EVENT_LOG + 1, EVENT_SCRIPT_ENDED, EVENT_TYPE_CO
 typedef struct Listener {
     ct_callback *callback;
     void *user;
-    bool polled, wanted; /* wanted: in either way */
+    bool polled, tapped; /* tapped: by a recording or a replay */
+    bool wanted;         /* in any way */
 } Listener;
 
 typedef struct Answerer {
@@ -49,7 +50,7 @@ typedef struct Outbox {
     ct_clip_callbacks *registrations; /* by cue, for each of the four ways to name it */
     Mailbox callbacks, polls;
     History history;
-    ct_event lost;     /* stands in for an event that there was no memory for */
+    ct_event lost;     /* stands in for an event that only a tape wants, or that there was no memory for */
     Chain open_clips;  /* oldest first, but only while `wants_updates` */
     Links *clip_links; /* by task */
     uint32_t limit;

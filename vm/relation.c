@@ -100,6 +100,7 @@ bool cti_link_state(ct_world *world, Task *task, uint32_t unit, uint32_t state) 
     Hold *hold = cti_new_hold(world, task, HOLD_STATE, state);
     if (!hold) return false;
     hold->unit = unit;
+    cti_will_change(world, unit, ASPECT_BUFFS);
     hold->next = cti_unit(world, unit)->states;
     cti_unit(world, unit)->states = cti_hold_index(world, hold);
     review_walk(world, unit);
@@ -127,6 +128,7 @@ bool cti_hold_state(ct_world *world, Task *task, uint32_t unit, uint32_t state) 
 void cti_remove_state(ct_world *world, Hold *hold) {
     if (!hold->unit) return;
     Unit *unit = cti_unit(world, hold->unit);
+    cti_will_change(world, hold->unit, ASPECT_BUFFS);
     cti_unlink_hold(world, &unit->states, hold);
     review_walk(world, hold->unit);
     if (unit->timers && world->pack->state_traits[hold->what] & STATE_BLOCKS)

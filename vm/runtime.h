@@ -5,6 +5,7 @@
 #ifndef CT_RUNTIME_H
 #define CT_RUNTIME_H
 
+#include "replay/hooks.h"
 #include "world.h"
 
 /* ---- interpreter.c ---- */
@@ -207,6 +208,12 @@ void cti_fire_timer(ct_world *world, Task *task);
 /* Has a task go on in a late phase of this instant. */
 void cti_yield(ct_world *world, Task *task, Phase phase);
 
+/* Does the work that is left of this instant, but no more than `most` rounds of it, and counts them. The second moves
+ * on to the next instant, or to `end` if that is sooner. Each runs the callbacks, and returns whether a script faulted.
+ */
+bool cti_finish_instant(ct_world *world, uint32_t *rounds, uint64_t most);
+bool cti_run_next_instant(ct_world *world, ct_time end);
+
 /* Every input of the game is made between these two. The second finishes the instant and runs the callbacks. */
 ct_result cti_begin_input(ct_world *world);
 ct_result cti_end_input(ct_world *world, ct_result result);
@@ -298,6 +305,9 @@ void cti_post(ct_world *world, const Listener *listener, ct_event *event);
 /* Fills in what cti_draft does, for an event that is not kept. */
 void cti_begin_event(const ct_world *world, ct_event *event, int type, uint32_t kind, const Live *cause,
                      uint32_t cells);
+
+/* Has the events that a tape checks drafted and posted, whether or not the game listens to them. */
+void cti_tap_events(ct_world *world, bool taps);
 
 /* ---- report.c ---- */
 
@@ -501,6 +511,7 @@ void cti_take_back_grant(ct_world *world, const Hold *grant);
 /* Starts or renews a buff's timers for an application that added `added` of the `asked` stacks. */
 void cti_time_buff(ct_world *world, Live *buff, ct_time duration, uint32_t asked, uint32_t added, bool is_new);
 void cti_buff_timer_fired(ct_world *world, Task *timer);
+ct_time cti_end_of_buff(const ct_world *world, const Live *buff); /* on its clock */
 ct_time cti_remaining(const ct_world *world, const Live *buff);
 void cti_set_remaining(ct_world *world, Live *buff, ct_time remaining);
 void cti_set_stacks(ct_world *world, Live *buff, uint32_t stacks);

@@ -235,6 +235,7 @@ Task *cti_new_unit_timer(ct_world *world, uint32_t unit, TaskKind kind, uint32_t
 }
 
 void cti_drop_unit_timer(ct_world *world, Task *timer) {
+    cti_will_change(world, timer->unit, ASPECT_COOLDOWNS);
     cti_unschedule(world, timer);
     cti_unlink_task(world, &cti_unit(world, timer->unit)->timers, timer);
     if (timer->slots) cti_give_back_cells(world, timer->slots, AIM_CELLS);
@@ -271,6 +272,7 @@ uint32_t cti_charges_left(ct_world *world, Live *cast) {
 
 static Task *start_cooldown(ct_world *world, uint32_t unit, uint32_t skill, ct_time period) {
     const SkillRow *row = &world->pack->skills[skill];
+    cti_will_change(world, unit, ASPECT_COOLDOWNS);
     Task *cooldown = cti_new_unit_timer(world, unit, TASK_COOLDOWN, row->group);
     if (!cooldown) return NULL;
     cooldown->phase = PHASE_COOLDOWN;
@@ -288,6 +290,7 @@ bool cti_spend_charge(ct_world *world, Live *cast) {
     if (period.time <= 0) return true;
     Task *cooldown = find_cooldown(world, cast->owner, cast->skill);
     if (!cooldown) return start_cooldown(world, cast->owner, cast->skill, cti_clamp_time(period.time));
+    cti_will_change(world, cast->owner, ASPECT_COOLDOWNS);
     cooldown->period = cti_clamp_time(period.time);
     cooldown->pc = cast->skill;
     ct_time end = cti_time_sum(cti_task_time(world, cooldown), period.time);
@@ -302,6 +305,7 @@ bool cti_spend_charge(ct_world *world, Live *cast) {
 static void recharge(ct_world *world, Task *cooldown, ct_time due, ct_time now) {
     const ct_value fields[] = {cti_unit_value(world, cooldown->unit), {.bits = cooldown->pc}};
     Live cause = {.owner = cooldown->unit, .skill = cooldown->pc, .key = cti_details(world, cooldown->unit)->key};
+    cti_will_change(world, cooldown->unit, ASPECT_COOLDOWNS);
     if (due <= now) cti_add_chore(world, cooldown->unit, CHORE_NEXT_CAST);
     for (; cooldown->count && due <= now; due = cti_time_sum(due, cooldown->period)) {
         cooldown->count--;

@@ -67,6 +67,7 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, const ct_spawn_options *optio
     details->born = world->state->now;
     unit->next_key = cti_mix(details->key, 1);
 
+    if (world->tape) cti_witness_arrival(world, index);
     cti_init_attributes(world, index);
     cti_measure_reach(world, index);
 
@@ -142,6 +143,7 @@ void cti_despawn(ct_world *world, uint32_t index) {
     Unit *unit = cti_unit(world, index);
     if (!index || unit->flags & UNIT_REMOVED) return;
     cti_set_parent(world, index, 0);
+    if (world->tape) cti_witness_removal(world, index);
     unit->flags |= UNIT_REMOVED;
     Live cause = {.owner = index, .key = cti_details(world, index)->key};
     const ct_value fields[] = {cti_unit_value(world, index)};

@@ -131,6 +131,7 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
     memset(world->values, 0, world->row * sizeof(double));
 
     ct_result result = start_world(world);
+    world->has_begun = false;
     if (result == CT_OK)
         *made = world;
     else
@@ -140,6 +141,7 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
 
 void ct_world_destroy(ct_world *world) {
     if (!world) return;
+    cti_drop_tape(world);
     cti_free_outbox(world);
     ct_allocator allocator = world->allocator;
     allocator.release(allocator.user, world->memory, world->size);

@@ -133,6 +133,8 @@ struct ct_world {
 
     ct_time step;
     uint32_t fuel;
+    bool has_begun;    /* it may no longer be as it was made, so a recording must start with a save */
+    struct Tape *tape; /* while it is recorded or plays a replay */
     Scratch scratch;
     Index index;
     Outbox outbox;
