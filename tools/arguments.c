@@ -17,6 +17,8 @@ static const struct {
     [OPTION_LIMIT] = {"--limit", "TIME", "fail one that has not ended by this time of the fight (default: 3600s)"},
     [OPTION_ROLLBACK] = {"--rollback", NULL,
                          "play each step again from a snapshot, and again from a save, and compare"},
+    [OPTION_RECORD] = {"--record", "OUT.ctr", "also write a replay of the one fight that is played"},
+    [OPTION_LONGEST] = {"--limit", "TIME", "refuse a replay that lasts longer than this (default: 86400s)"},
     [OPTION_SOURCE] = {"-o", "OUT.skill", "the source to write"},
     [OPTION_RIG] = {"--rig", "NAME", "the rig's name (default: knight_rig for Knight.fbx)"},
     [OPTION_NODES] = {"--nodes", "A,B", "only these nodes and their ancestors"},

@@ -114,6 +114,10 @@ const char *describe_event(Roster *roster, const ct_event *event) {
     }
 }
 
+void print_fight_line(ct_time time, const char *line) {
+    printf("%9.3fs  %s\n", (double)time / (double)CT_SECOND, line);
+}
+
 static void set_name(json_t *object, const char *key, const char *name, bool present) {
     json_object_set_new(object, key, present ? text_json(name) : json_null());
 }

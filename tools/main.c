@@ -12,7 +12,11 @@ static const Command *const COMMANDS[] = {
                      run_tests, NULL},
     &(const Command){"run", "PATH...",
                      "Play the `scenario` and `test` blocks of sources or of a pack, and print the fight",
-                     PLAYING | TAKES(FORMAT), run_fights, NULL},
+                     PLAYING | TAKES(FORMAT) | TAKES(RECORD), run_fights, NULL},
+    &(const Command){
+        "replay", "FILE PATH...", "Play a recorded fight again, and name the first instant that differs",
+        TAKES(FORMAT) | TAKES(LONGEST), run_replay,
+        "FILE is from `cantrip run --record` or from a game. A PATH is a source, a folder of them, or a pack."},
     &(const Command){"dump", "PACK", "List a pack's declarations and bytecode", 0, run_dump, NULL},
     &(const Command){"import", "FILE.xml [FILE]... -o OUT.skill", "Write BehaviorTree.CPP trees as source text",
                      TAKES(SOURCE), run_import,

@@ -11,6 +11,8 @@ typedef struct Settings {
     uint64_t seed;
     ct_time slice, limit;
     bool shows_fight;
+    uint32_t recorded; /* a script, or 0 */
+    Bytes *recording;
 } Settings;
 
 typedef struct Play {
@@ -23,7 +25,7 @@ typedef struct Play {
     bool is_over;
 } Play;
 
-static Status read_time(const Call *call, Option option, const char *flag, const ct_pack *pack, ct_time *time) {
+Status read_time(const Call *call, Option option, const char *flag, const ct_pack *pack, ct_time *time) {
     const char *text = call->options[option];
     if (!text) return STATUS_OK;
     char *unit;
@@ -74,7 +76,7 @@ static void show(Play *play, const ct_event *event) {
         return;
     }
     const char *line = describe_event(&play->roster, event);
-    if (line) printf("%9.3fs  %s\n", (double)event->time / (double)CT_SECOND, line);
+    if (line) print_fight_line(event->time, line);
 }
 
 static void hear(ct_world *world, const ct_event *event, void *user) {
@@ -99,6 +101,7 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
     if (event->type == CT_EVENT_FAULT)
         fail(play, event->file, event->line, event->column,
              format_text(scratch, "at %s, %s", time_text(scratch, event->time), event->text));
+    if (play->is_over) take_recording(play->call, world, play->settings->recording);
     arena_free(scratch);
 }
 
@@ -143,6 +146,7 @@ static bool play_script(Play *play, uint32_t script) {
         listen_for_reruns(&rerun, world);
     else
         subscribe(play, world);
+    if (script == settings->recorded) ct_record(world, true);
     result = cti_start_script(world, script);
     while (!play->is_over && result != CT_ERROR_MEMORY && ct_now(world) < settings->limit) {
         ct_time left = settings->limit - ct_now(world);
@@ -159,6 +163,7 @@ static bool play_script(Play *play, uint32_t script) {
                  : format_text(play->roster.arena, "it had not ended after %s; `--limit` gives it longer",
                                time_text(play->roster.arena, play->end)));
     }
+    take_recording(play->call, world, settings->recording);
     ct_world_destroy(world);
     end_reruns(&rerun);
     return true;
@@ -174,6 +179,7 @@ static void locate_fault_in_start(Play *play) {
     if (ct_pack_load(again.pack.items, again.pack.count, NULL, &pack) != CT_OK) return;
     Settings quiet = *play->settings;
     quiet.shows_fight = false;
+    quiet.recorded = 0;
     Play replay = {play->call, project, &quiet,
                    .roster = {.arena = play->roster.arena, .scratch = play->roster.scratch, .pack = pack}};
     play_script(&replay, pack->counts[CT_TABLE_SCRIPTS] - 1);
@@ -218,21 +224,26 @@ static Status play_all(const Call *call, const Project *project, const Settings 
     for (uint32_t script = 1; script < pack->counts[CT_TABLE_SCRIPTS]; script++) {
         const ScriptRow *row = &pack->scripts[script];
         if ((!row->is_test && !settings->shows_fight) || (only && !strstr(pack->strings[row->name], only))) continue;
+        if (settings->recorded && script != settings->recorded) continue;
         ++*(play_and_report(call, project, settings, script) ? &passed : &failed);
     }
     if (only && !passed && !failed) return wrong_call(call, "no %s has `%s` in its name", what, only);
     if (settings->shows_fight && !passed && !failed)
         return complain("there is no scenario or test to play; add `scenario \"name\" { ... }`");
     if (!settings->shows_fight) printf("%u passed, %u failed\n", passed, failed);
+    if (settings->recorded && write_recording(call, *settings->recording) != STATUS_OK) return STATUS_FAULT;
     return failed ? STATUS_FAULT : STATUS_OK;
 }
 
 static Status play_project(const Call *call, bool shows_fight) {
     Project project = {0};
-    Settings settings = {.slice = CT_SECOND, .limit = 3600 * CT_SECOND, .shows_fight = shows_fight};
+    Settings settings = {
+        .slice = CT_SECOND, .limit = 3600 * CT_SECOND, .shows_fight = shows_fight, .recording = &(Bytes){0}};
     Status status = read_project(call, &project);
     if (status == STATUS_OK) status = load_project(call, &project, SOURCES_OR_PACK);
     if (status == STATUS_OK) status = read_settings(call, project.pack, &settings);
+    if (status == STATUS_OK && call->options[OPTION_RECORD])
+        status = choose_recorded(call, &project, &settings.recorded);
     if (status == STATUS_OK) status = play_all(call, &project, &settings);
     ct_pack_destroy(project.pack);
     return status;

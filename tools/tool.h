@@ -12,6 +12,7 @@ Status run_check(const Call *call);
 Status run_dump(const Call *call);
 Status run_tests(const Call *call);
 Status run_fights(const Call *call);
+Status run_replay(const Call *call);
 Status run_import(const Call *call);
 
 /* ---- project.c ---- */
@@ -77,6 +78,7 @@ const char *one_line(Arena *arena, const char *text);
 
 /* A line for a designer, or NULL if the event is not worth one. */
 const char *describe_event(Roster *roster, const ct_event *event);
+void print_fight_line(ct_time time, const char *line);
 json_t *event_json(Roster *roster, const ct_event *event, const char *file);
 
 /* ---- rollback.c ---- */
@@ -104,6 +106,20 @@ void listen_for_reruns(Rerun *rerun, ct_world *world);
 /* Advances by a step, and replaces the world. Returns what did not come out the same, or NULL. */
 const char *rerun_step(Rerun *rerun, ct_world **world);
 void end_reruns(Rerun *rerun);
+
+/* ---- play.c ---- */
+
+/* Leaves `time` as it is if the option was not given. */
+Status read_time(const Call *call, Option option, const char *flag, const ct_pack *pack, ct_time *time);
+
+/* ---- replay.c ---- */
+
+/* The one script that `--record` means. It stays 0 if there is none. */
+Status choose_recorded(const Call *call, const Project *project, uint32_t *script);
+
+/* Ends a world's recording, if it has one, and keeps the bytes. */
+void take_recording(const Call *call, ct_world *world, Bytes *recording);
+Status write_recording(const Call *call, Bytes recording);
 
 /* ---- header.c ---- */
 
