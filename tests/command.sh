@@ -516,6 +516,111 @@ END
     lacks out $'\033'
 }
 
+# ---- run --record, and replay ----
+
+test_a_replay_prints_the_fight_that_run_did() {
+    exits 0 run src --only jab --record fight.ctr
+    mv out ran
+    exits 0 replay fight.ctr src
+    diff <(cat ran; echo 'ok   the replay matches, all 1s of it') out
+    cantrip run src --only dice --seed 7 --record dice.ctr --format json >ran
+    exits 0 replay dice.ctr src --format json
+    diff <(sed '$d' ran) <(sed '$d' out)
+    ends_with out '{"type":"end","time":0,"matches":true,"difference":null}'
+}
+
+test_a_recording_is_the_same_in_any_slices() {
+    cantrip run src --only jab --record a.ctr >out
+    cantrip run src --only jab --record b.ctr --slice 7ms >out
+    cmp a.ctr b.ctr
+}
+
+test_a_replay_matches_a_stripped_pack_of_edited_sources() {
+    cantrip run src --only jab --record fight.ctr >out
+    echo 'attribute grit = 3; tag holy; buff daze { }; skill aa { log("new") }; test "a jab" { }' >src/aa.skill
+    cantrip build src --strip -o game.ctb
+    exits 0 replay fight.ctr game.ctb
+}
+
+test_a_replay_names_the_first_instant_that_differs() {
+    cantrip run src --only jab --record fight.ctr >out
+    sed 's/6f damage/7f damage/' src/hero.skill >hero.skill
+    exits 1 replay fight.ctr hero.skill src/foes
+    has out 'FAIL the replay first differs at 0.2s, frame 6'
+    has out 'attributes: something happened then, and nothing does now'
+    has out '>   0.200s  (nothing to show)'
+    has out '    0.233s  imp takes 10 damage'
+    exits 1 replay fight.ctr hero.skill src/foes --format json
+    ends_with out '{"type":"end","time":0.20000000000000001,"matches":false,"difference":{"time":0.20000000000000001,"flicks":141120000,"frame":6,"aspects":{"attributes":"gone","events":"gone"},"missing":null}}'
+}
+
+test_a_replay_names_what_the_sources_have_lost() {
+    cantrip run src --only jab --record fight.ctr >out
+    sed 's/scored/counted/' src/hero.skill >hero.skill
+    exits 1 replay fight.ctr hero.skill src/foes
+    has out 'at 0.3s, frame 9'
+    has out "the sources no longer have the event \`scored\`"
+    sed 's/a jab hurts/a jab stings/' src/hero.skill >hero.skill
+    exits 1 replay fight.ctr hero.skill src/foes
+    has out "the sources no longer have the scenario or test \`a jab hurts\`"
+}
+
+test_a_recording_is_of_one_fight() {
+    exits 2 run src --record fight.ctr
+    has err 'there are 2: "a jab hurts", "dice"'
+    exits 2 run src --only nothing --record fight.ctr
+    [ ! -e fight.ctr ]
+    echo 'scenario "dice again" { }' >src/more.skill
+    exits 0 run src --only dice --record fight.ctr
+    lacks out again
+}
+
+test_a_fight_that_fails_is_recorded_too() {
+    add_failing_test
+    exits 1 run src --only sums --record fight.ctr
+    exits 0 replay fight.ctr src
+    has out 'src/sums.skill:1:22: error: expected 1 + 1 == 3'
+    exits 1 run src --only jab --limit 250ms --record fight.ctr
+    exits 0 replay fight.ctr src
+    has out 'all 0.25s of it'
+}
+
+test_a_recording_harms_no_file() {
+    cp src/hero.skill before
+    exits 2 run --only jab --record src/hero.skill src
+    ln -s src/hero.skill link.ctr
+    exits 2 run src --only jab --record link.ctr
+    exits 2 run src --only jab --record src
+    cmp before src/hero.skill
+    exits 1 run src --only jab --record nowhere/fight.ctr
+    has err 'cannot write nowhere/fight.ctr'
+    echo old >fight.ctr
+    add_mistake
+    exits 1 run src --only jab --record fight.ctr
+    ends_with fight.ctr old
+}
+
+test_what_is_no_sound_replay_is_refused() {
+    cantrip run src --only jab --record fight.ctr >out
+    cantrip build src -o game.ctb
+    : >empty.ctr
+    head -c 100 fight.ctr >cut.ctr
+    { cat cut.ctr && printf '?' && tail -c +102 fight.ctr; } >damaged.ctr
+    tr -d '\r' <fight.ctr >mangled.ctr
+    local file
+    for file in 'empty.ctr: it is empty' 'cut.ctr: it is cut short' 'damaged.ctr: its checksum does not match' \
+        'mangled.ctr: its line ends have been changed' 'game.ctb: it is a pack, not a replay'; do
+        exits 1 replay "${file%%:*}" src
+        has err "cannot play $file"
+        [ ! -s out ]
+    done
+    exits 1 replay fight.ctr src --limit 500ms
+    has err 'fight.ctr lasts 1s'
+    exits 2 replay fight.ctr
+    exits 2 replay src fight.ctr
+    exits 2 replay missing.ctr src
+}
+
 replay() { cat "$work/output" && return "$1"; }
 
 # A test cannot run as a condition, as in `verdict`, because the shell would then pass over lines that fail.

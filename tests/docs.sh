@@ -142,7 +142,7 @@ library_names() {
 
 property_words() { grep '^    {SYMBOL_' compiler/check/properties.c | grep -o '"[a-z_]*"' | tr -d '"'; }
 api_functions() { sed -nE '/^typedef/d; s/^[a-z].*[ *](ct_[a-z_]+)\(.*/\1/p' vm/cantrip.h; }
-command_options() { for command in build check test run dump import; do cantrip $command --help; done | awk '/^  -/ { print $1 }'; }
+command_options() { for command in build check test run replay dump import; do cantrip $command --help; done | awk '/^  -/ { print $1 }'; }
 
 for page in README.md docs/*.md; do
     play_page "$page"

@@ -188,7 +188,7 @@ static void a_replay_matches_after_unrelated_edits(void **state) {
     ct_pack *edited[] = {load_edited(content, "use std", UNRELATED, (CompileOptions){0}),
                          load_edited(content, "use std", UNRELATED, (CompileOptions){.skips_optimiser = true}),
                          load_file(content, (CompileOptions){.strips = true})};
-    const ct_kind kinds[] = {CT_KIND_UNIT, CT_KIND_SKILL, CT_KIND_BUFF, CT_KIND_ATTRIBUTE, CT_KIND_STRING};
+    const ct_kind kinds[] = {CT_KIND_UNIT, CT_KIND_SKILL, CT_KIND_BUFF, CT_KIND_STRING};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         ct_id last = ct_count(pack, kinds[i]);
         assert_int_not_equal(ct_find(edited[0], kinds[i], ct_name(pack, kinds[i], last)), last);
@@ -208,10 +208,10 @@ static void a_replay_matches_after_unrelated_edits(void **state) {
     for (size_t i = 0; i < COUNT_OF(edited); i++) ct_pack_destroy(edited[i]);
 }
 
-/* The edit makes the first real blow do a hair more, so the recorded events say when the fights must part. */
+/* One edit has each real blow change an attribute by a hair. The other only logs, and so says when that first is. */
 static void a_difference_is_found_at_its_very_instant(void **state) {
     ct_pack *edited =
-        load_edited(content, "use std", "use std\non taking_damage(hit) when hit.amount > 4 { hit.amount += 0.000001 }",
+        load_edited(content, "use std", "use std\non taking_damage(hit) when hit.amount > 4 { hit.target.max_hp += 0.000001 }",
                     (CompileOptions){0});
     ct_pack *logged =
         load_edited(content, "use std", "use std\non taking_damage(hit) when hit.amount > 4 { log(\"here\") }",
