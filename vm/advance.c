@@ -141,8 +141,9 @@ static bool needs_steps(const ct_world *world) {
 }
 
 bool cti_run_next_instant(ct_world *world, ct_time end) {
-    world->state->now =
-        cti_next_timer(world, needs_steps(world) && cti_next_step(world) < end ? cti_next_step(world) : end);
+    ct_time next = cti_next_timer(world, needs_steps(world) && cti_next_step(world) < end ? cti_next_step(world) : end);
+    if (world->tape) cti_leave_instant(world, next - world->state->now);
+    world->state->now = next;
     world->scratch.faulted = false;
     run_instant(world);
     bool faulted = world->scratch.faulted;
@@ -183,7 +184,6 @@ ct_result ct_advance(ct_world *world, ct_time span) {
     world->has_begun = true;
     bool faulted = finish_instant(world);
     for (ct_time end = state->now + span; state->now < end;) {
-        if (world->tape) cti_record_instant(world);
         faulted |= cti_run_next_instant(world, end);
         if (state->now < end && world->outbox.polls.waiting < world->outbox.limit) faulted |= finish_instant(world);
         if (state->now < end && world->outbox.polls.waiting >= world->outbox.limit) return CT_MORE;

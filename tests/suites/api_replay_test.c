@@ -146,6 +146,8 @@ static void every_input_and_type_goes_by_name(void **state) {
     Arena arena = {0};
     Bytes film = film_of_everything(&arena, *state);
     expect_film_matches(*state, film);
+    FILE *copy = getenv("STORE_REPLAY") ? fopen(getenv("STORE_REPLAY"), "wb") : NULL;
+    if (copy) fwrite(film.items, 1, film.count, copy), fclose(copy);
     for (size_t i = 0; i < COUNT_OF(EDITS); i++) {
         ct_pack *edited = load_edited(CONTENT, EDITS[i][0], EDITS[i][1], (CompileOptions){0});
         expect_film_matches(edited, film);
@@ -155,10 +157,9 @@ static void every_input_and_type_goes_by_name(void **state) {
     arena_free(&arena);
 }
 
-/* If this fails, replays that users have stored would too. Never make the file again: add one for the new version. */
+/* If this fails, replays that users have stored would too. STORE_REPLAY=FILE writes one like it, for a new version. */
 static void a_stored_replay_still_matches(void **state) {
     Arena arena = {0};
-    /*GOLD*/
     expect_film_matches(*state, read_bytes(&arena, STORED));
     arena_free(&arena);
 }
@@ -240,6 +241,54 @@ static void a_fight_that_differs_plays_on_and_can_be_taken_over(void **state) {
     assert_ok(ct_advance(world, CT_SECOND));
     assert_number_equal(armor_of(pack, world, hero), 51);
     ct_world_destroy(world);
+    ct_pack_destroy(pack);
+    arena_free(&arena);
+}
+
+static void keep_unit(ct_world *world, const ct_event *event, void *unit) {
+    (void)world;
+    if (event->type == CT_EVENT_NOTICE) *(ct_unit *)unit = event->unit;
+}
+
+/* Its callback knows one attribute: the first. */
+static void answer_the_end(ct_world *world, const ct_event *event, void *user) {
+    (void)user;
+    ct_set(world, event->unit, 1, 3);
+}
+
+static void a_hot_reload_is_recorded_with_what_callbacks_do_about_it(void **state) {
+    const ct_pack *old = *state;
+    ct_pack *pack = load_edited(CONTENT, "armor = 50", "armor = 51; wait 1s", (CompileOptions){0});
+    ct_pack *lacking = load_edited(CONTENT, "buff charm", "buff spell", (CompileOptions){0});
+    Arena arena = {0};
+    char save[8192];
+    size_t size;
+    ct_world *world = recorded_world(old, (ct_world_options){0});
+    ct_unit hero = spawn_hero(old, world, 0), seen = {0};
+    assert_ok(ct_cast(world, hero, id_of(old, CT_KIND_SKILL, "ritual"), NULL, NULL));
+    assert_ok(ct_apply(world, hero, id_of(old, CT_KIND_BUFF, "charm"), NULL));
+    assert_ok(ct_advance(world, 50 * CT_MILLISECOND));
+    assert_ok(ct_save(world, save, sizeof save, &size));
+    assert_ok(ct_record(world, true));
+    ct_playback playback = play_film(lacking, film_of(&arena, world));
+    assert_true(playback.differs & CT_ASPECT_BUFFS && playback.time == 50 * CT_MILLISECOND);
+    assert_string_equal(playback.missing, "charm");
+    ct_world_destroy(world);
+
+    world = recorded_world(pack, (ct_world_options){0});
+    assert_ok(ct_on_event(world, CT_EVENT_NOTICE, ID(EVENT, cast_ended), answer_the_end, NULL));
+    assert_ok(ct_load(world, save, size, NULL));
+    assert_ok(ct_advance(world, CT_SECOND));
+    ct_world *again = open_film(pack, film_of(&arena, world));
+    expect_match(again, ct_advance(again, 2 * CT_SECOND));
+    assert_int_equal(ct_checksum(again), ct_checksum(world));
+    assert_ok(ct_list_open(again, keep_unit, &seen));
+    double value;
+    assert_ok(ct_get(again, seen, 1, &value));
+    assert_number_equal(value, 3);
+    ct_world_destroy(again);
+    ct_world_destroy(world);
+    ct_pack_destroy(lacking);
     ct_pack_destroy(pack);
     arena_free(&arena);
 }
@@ -362,6 +411,7 @@ int main(void) {
         cmocka_unit_test(a_stored_replay_still_matches),
         cmocka_unit_test(each_difference_has_its_instant_and_its_aspect),
         cmocka_unit_test(a_fight_that_differs_plays_on_and_can_be_taken_over),
+        cmocka_unit_test(a_hot_reload_is_recorded_with_what_callbacks_do_about_it),
         cmocka_unit_test(playback_stops_early_for_a_full_outbox),
         cmocka_unit_test(wrong_calls_are_not_recorded),
         cmocka_unit_test(bytes_that_are_no_sound_replay_are_refused),

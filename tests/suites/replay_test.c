@@ -145,7 +145,7 @@ static void a_replay_gives_the_same_events_and_state_in_any_slices(void **state)
         for (uint64_t slicing = 0; slicing < 2; slicing++) {
             watch(&viewer, &game, film, slicing * seed);
             expect_same_events(&game.heard, &viewer.heard);
-            assert_int_equal(cti_digest(viewer.player.world), cti_digest(game.player.world));
+            assert_int_equal(ct_checksum(viewer.player.world), ct_checksum(game.player.world));
             refused += viewer.refused;
             end_game(&viewer);
         }
@@ -177,7 +177,7 @@ static void recording_changes_nothing_and_misses_no_change(void **state) {
         take_steps(&recorded, INPUTS);
         take_steps(&unrecorded, INPUTS);
         expect_same_events(&recorded.heard, &unrecorded.heard);
-        assert_int_equal(cti_digest(recorded.player.world), cti_digest(unrecorded.player.world));
+        assert_int_equal(ct_checksum(recorded.player.world), ct_checksum(unrecorded.player.world));
         end_game(&recorded);
         end_game(&unrecorded);
     }
@@ -210,9 +210,9 @@ static void a_replay_matches_after_unrelated_edits(void **state) {
 
 /* One edit has each real blow change an attribute by a hair. The other only logs, and so says when that first is. */
 static void a_difference_is_found_at_its_very_instant(void **state) {
-    ct_pack *edited =
-        load_edited(content, "use std", "use std\non taking_damage(hit) when hit.amount > 4 { hit.target.max_hp += 0.000001 }",
-                    (CompileOptions){0});
+    ct_pack *edited = load_edited(
+        content, "use std", "use std\non taking_damage(hit) when hit.amount > 4 { hit.target.max_hp += 0.000001 }",
+        (CompileOptions){0});
     ct_pack *logged =
         load_edited(content, "use std", "use std\non taking_damage(hit) when hit.amount > 4 { log(\"here\") }",
                     (CompileOptions){0});
@@ -239,7 +239,121 @@ static void a_difference_is_found_at_its_very_instant(void **state) {
     ct_pack_destroy(logged);
 }
 
-/*KEEPING*/
+typedef ct_result Keeper(const ct_world *world, void *buffer, size_t capacity, size_t *size);
+
+static Bytes keep(Arena *arena, Keeper *keeper, const ct_world *world) {
+    size_t size;
+    assert_same(keeper(world, NULL, 0, &size), CT_ERROR_FULL);
+    Bytes bytes = {arena_allocate(arena, size), (uint32_t)size, (uint32_t)size};
+    assert_ok(keeper(world, bytes.items, size, &size));
+    return bytes;
+}
+
+/* The game goes back too, but for what it has heard. */
+static void roll_back(Game *game, Game then, Bytes snapshot) {
+    assert_ok(ct_restore(game->player.world, snapshot.items, snapshot.count));
+    then.heard = game->heard;
+    *game = then;
+}
+
+static void expect_replay_to_reach(const Game *game, const ct_pack *edited, Bytes film) {
+    Game viewer;
+    watch(&viewer, game, film, 7);
+    assert_int_equal(ct_checksum(viewer.player.world), ct_checksum(game->player.world));
+    end_game(&viewer);
+    ct_playback playback = play_film(edited, film);
+    if (playback.differs) fail_msg("after edits, aspects %u differ at %jd", playback.differs, (intmax_t)playback.time);
+}
+
+static void a_rollback_leaves_no_trace_in_the_recording(void **state) {
+    for (uint64_t seed = 1; seed <= fight_count(); seed++) {
+        Arena arena = {0};
+        Game straight, game;
+        Bytes film = record_game(&arena, &straight, *state, seed, (Manner){.meddles = true});
+        begin_game(&game, *state, seed, (Manner){.meddles = true});
+        for (int step = 0; step < INPUTS; step += 5) {
+            Game then = game;
+            Bytes snapshot = keep(&arena, ct_snapshot, game.player.world);
+            game.player.dice.state += 1 + (uint64_t)step;
+            take_steps(&game, step % 7);
+            keep(&arena, step % 2 ? ct_snapshot : ct_get_recording, game.player.world);
+            roll_back(&game, then, snapshot);
+            take_steps(&game, 5);
+        }
+        expect_same_bytes(film_of(&arena, game.player.world), film);
+        end_game(&straight);
+        end_game(&game);
+        arena_free(&arena);
+    }
+}
+
+static void record_from_here(ct_world *world, const ct_event *event, void *user) {
+    if (!world->tape) assert_ok(ct_record(world, true));
+    hear_and_meddle(world, event, user);
+}
+
+static void a_recording_may_start_in_mid_fight_and_follows_loads(void **state) {
+    ct_pack *edited = load_edited(content, "use std", UNRELATED, (CompileOptions){0});
+    for (uint64_t seed = 1; seed <= fight_count(); seed++) {
+        Arena arena = {0};
+        Game game;
+        begin_game(&game, *state, seed, (Manner){.meddles = true});
+        ct_world *world = game.player.world;
+        take_steps(&game, 30);
+        Game early = game;
+        Bytes before_it = keep(&arena, ct_snapshot, world), save = keep(&arena, ct_save, world);
+        take_steps(&game, 10);
+        assert_ok(ct_record(world, seed % 2));
+        assert_ok(ct_on_event(world, CT_EVENT_NOTICE, 0, record_from_here, &game));
+        take_steps(&game, 20);
+        expect_replay_to_reach(&game, edited, film_of(&arena, world));
+
+        assert_same(ct_load(world, save.items, save.count - 1, NULL), CT_ERROR_DATA);
+        assert_ok(ct_load(world, save.items, save.count, NULL));
+        take_steps(&game, 10);
+        roll_back(&game, early, before_it);
+        Game fork = game;
+        Bytes at_fork = keep(&arena, ct_snapshot, world);
+        take_steps(&game, 10);
+        Game lost = game;
+        Bytes cut_off = keep(&arena, ct_snapshot, world);
+        roll_back(&game, fork, at_fork);
+        game.player.dice.state++;
+        take_steps(&game, 20);
+        roll_back(&game, lost, cut_off);
+        take_steps(&game, 10);
+        expect_replay_to_reach(&game, edited, film_of(&arena, world));
+        if (seed == 1) try_forgeries(*state, film_of(&arena, world), 4 * fight_count());
+        end_game(&game);
+        arena_free(&arena);
+    }
+    ct_pack_destroy(edited);
+}
+
+static void a_replay_seeks_by_snapshots(void **state) {
+    Arena arena = {0};
+    Game game;
+    Bytes film = record_game(&arena, &game, *state, 1, (Manner){.meddles = true}), marks[4];
+    ct_world *world = open_film(*state, film);
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        marks[i] = keep(&arena, ct_snapshot, world);
+        assert_ok(ct_advance(world, CT_SECOND));
+    }
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        assert_ok(ct_restore(world, marks[0].items, marks[0].count));
+        assert_ok(ct_restore(world, marks[i].items, marks[i].count));
+        assert_same(ct_get_playback(world)->played, (ct_time)i * CT_SECOND);
+        expect_match(world, ct_advance(world, 3600 * CT_SECOND));
+        assert_int_equal(ct_checksum(world), ct_checksum(game.player.world));
+    }
+    Bytes foreign = keep(&arena, ct_snapshot, game.player.world), save = keep(&arena, ct_save, world);
+    assert_same(ct_restore(world, foreign.items, foreign.count), CT_REFUSED);
+    assert_same(ct_load(world, save.items, save.count, NULL), CT_REFUSED);
+    ct_world_destroy(world);
+    end_game(&game);
+    arena_free(&arena);
+}
+
 static void a_forged_replay_does_no_harm(void **state) {
     Arena arena = {0};
     Game game;
@@ -262,6 +376,9 @@ int main(void) {
         cmocka_unit_test(recording_changes_nothing_and_misses_no_change),
         cmocka_unit_test(a_replay_matches_after_unrelated_edits),
         cmocka_unit_test(a_difference_is_found_at_its_very_instant),
+        cmocka_unit_test(a_rollback_leaves_no_trace_in_the_recording),
+        cmocka_unit_test(a_recording_may_start_in_mid_fight_and_follows_loads),
+        cmocka_unit_test(a_replay_seeks_by_snapshots),
         cmocka_unit_test(a_forged_replay_does_no_harm),
     };
     const char *const contents[] = {BRAWL, SKIRMISH, COUNCIL};

@@ -1,4 +1,5 @@
 /* Saving, loading and the checksum: the calls, and the header of a save. */
+#include "../replay/tape.h"
 #include "keeping.h"
 
 enum { AT_VERSION = 16, AT_SIZE = 24 };
@@ -101,10 +102,13 @@ ct_result ct_load(ct_world *world, const void *save, size_t size, const ct_load_
         cti_refuse(&stream, CT_ERROR_ARGUMENT, "an argument is not valid");
     else if (world->outbox.in_query || world->outbox.calling_back)
         cti_refuse(&stream, CT_ERROR_BUSY, "it is not allowed from inside a callback");
-    else if (check_save_header(&stream))
-        read_save(&stream);
+    else if (cti_keeps_inputs_out(world))
+        cti_refuse(&stream, CT_REFUSED, "the world is playing a replay");
+    Tape *tape = stream.result == CT_OK ? cti_lift_tape(world) : NULL;
+    if (stream.result == CT_OK && check_save_header(&stream)) read_save(&stream);
     if (chosen.problem) *chosen.problem = stream.problem;
     ct_result result = stream.result == CT_OK ? finish_load(&stream, &chosen) : stream.result;
+    cti_put_tape_back(world, tape, stream.result == CT_OK);
     cti_free_tray(world, &stream.changes);
     cti_free_tray(world, &stream.orphans);
     return result;

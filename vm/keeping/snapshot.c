@@ -2,6 +2,7 @@
  *
  * A pool that is mostly in use is copied whole, up to its high-water mark. Of one that has emptied, a free record gives
  * only its first eight bytes, which are all that is read of it. */
+#include "../replay/tape.h"
 #include "keeping.h"
 
 typedef struct SnapshotHead {
@@ -9,6 +10,7 @@ typedef struct SnapshotHead {
     uint64_t size;
     uint64_t world, events; /* where it was taken, and how many events the game had had by then */
     uint32_t highs[POOL_COUNT], cells_high;
+    TapeMark mark; /* how far a recording or a replay had got */
 } SnapshotHead;
 
 /* Copies out of a world or into it. Past its capacity it only measures. */
@@ -111,11 +113,13 @@ ct_result ct_snapshot(const ct_world *world, void *buffer, size_t capacity, size
     head.events = world->outbox.history.count;
     for (PoolId pool = 0; pool < POOL_COUNT; pool++) head.highs[pool] = world->state->pools[pool].high;
     head.cells_high = world->state->cells_high;
+    if (world->tape) cti_mark_tape(copier.world, &head.mark);
     memcpy(buffer, &head, sizeof head);
     return CT_OK;
 }
 
 void cti_state_replaced(ct_world *world) {
+    world->has_begun = true;
     world->index.cell_size = 0;
     for (uint32_t event = 1; event < world->pack->counts[CT_TABLE_EVENTS]; event++)
         if (world->listeners[event]) world->widely_heard |= UINT64_C(1) << event % 64;
@@ -137,7 +141,11 @@ ct_result ct_restore(ct_world *world, const void *snapshot, size_t size) {
     for (PoolId pool = 0; pool < POOL_COUNT; pool++)
         if (head.highs[pool] - 1 > world->capacities[pool]) return CT_ERROR_FULL;
     if (head.cells_high > world->cell_capacity) return CT_ERROR_FULL;
+    bool is_foreign = world->tape && !cti_wind_tape(world, &head.mark);
+    if (is_foreign && cti_is_playing(world)) return CT_REFUSED;
+    Tape *tape = is_foreign ? cti_lift_tape(world) : NULL;
     cti_put_back(world, snapshot);
+    cti_put_tape_back(world, tape, true);
     /* Another world's count of events says nothing of ours, so its time alone decides. */
     cti_doubt_since(world, head.world == (uintptr_t)world ? head.events : UINT64_MAX);
     return CT_OK;

@@ -21,10 +21,10 @@ CT_RARE void cti_record_input(ct_world *world, InputKind kind, const ct_value *d
 CT_RARE void cti_record_round(ct_world *world);
 CT_RARE void cti_record_finish(ct_world *world);
 
-/* Time is about to move on. */
-void cti_record_instant(ct_world *world);
-
 /* ---- tape.c ---- */
+
+/* Time is about to move on by this much. */
+CT_RARE void cti_leave_instant(ct_world *world, ct_time span);
 
 /* Gets the answer to an extern fn, from the game or from the replay. False if there is none. */
 bool cti_ask_on_tape(ct_world *world, uint32_t query, const ct_value *arguments, ct_value *answer);

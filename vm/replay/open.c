@@ -1,12 +1,6 @@
 /* Checks a replay's bytes, and makes the world that plays it. */
 #include "tape.h"
 
-static uint64_t header_field(const unsigned char *bytes) {
-    uint64_t value = 0;
-    for (int byte = 8; byte--;) value = value << 8 | bytes[byte];
-    return value;
-}
-
 static ct_result refuse_replay(const char **problem, ct_result result, const char *text) {
     *problem = text;
     return result;
@@ -21,12 +15,12 @@ static ct_result check_replay_header(const unsigned char *bytes, size_t size, co
                              size > 4 && memcmp(bytes, CT_REPLAY_MAGIC, 4) == 0
                                  ? "its line ends have been changed, as if it were text"
                                  : "it does not start as a replay does");
-    if (size < REPLAY_HEADER_SIZE || size < header_field(bytes + 24))
+    if (size < REPLAY_HEADER_SIZE || size < cti_read_long(bytes + 24))
         return refuse_replay(problem, CT_ERROR_DATA, "it is cut short");
-    if (size > header_field(bytes + 24)) return refuse_replay(problem, CT_ERROR_DATA, "it has bytes after its end");
-    if (header_field(bytes + 8) != cti_checksum(bytes + CT_CHECKSUM_END, size - CT_CHECKSUM_END))
+    if (size > cti_read_long(bytes + 24)) return refuse_replay(problem, CT_ERROR_DATA, "it has bytes after its end");
+    if (cti_read_long(bytes + 8) != cti_checksum(bytes + CT_CHECKSUM_END, size - CT_CHECKSUM_END))
         return refuse_replay(problem, CT_ERROR_DATA, "its checksum does not match, so it is damaged");
-    uint64_t versions = header_field(bytes + 16);
+    uint64_t versions = cti_read_long(bytes + 16);
     if ((uint32_t)versions > CT_REPLAY_VERSION || versions >> 32 > CT_RULES_VERSION)
         return refuse_replay(problem, CT_ERROR_VERSION, "it is from a later version of Cantrip");
     return CT_OK;
@@ -74,8 +68,8 @@ static bool mount_replay(ct_world *world, const TapeReader *whole, TapeHead firs
     tape->size = whole->size;
     tape->is_playing = true;
     tape->mark.head = tape->mark.answers = first;
-    tape->mark.history = header_field(tape->bytes + 8);
-    tape->mark.playback.length = whole->head.played;
+    tape->mark.history = cti_read_long(tape->bytes + 8);
+    tape->playback.length = whole->head.played;
     survey_replay(&(TapeReader){.bytes = tape->bytes, .size = tape->size, .head = first, .names = tape->names}, world);
     cti_witness_all(world);
     world->has_begun = true;
@@ -99,7 +93,7 @@ ct_result ct_replay_open(const ct_pack *pack, const void *bytes, size_t size, co
         .size = sizeof recorded, .allocator = chosen.allocator, .outbox_limit = chosen.outbox_limit};
     get_world_options(&reader, &recorded);
     size_t save_size;
-    const unsigned char *save = cti_get_save(&reader, &save_size);
+    cti_get_save(&reader, &save_size);
     TapeHead first = reader.head;
     survey_replay(&reader, NULL);
     if (reader.is_unknown)
@@ -109,13 +103,13 @@ ct_result ct_replay_open(const ct_pack *pack, const void *bytes, size_t size, co
     ct_world *world;
     result = ct_world_create(pack, &recorded, &world);
     if (result == CT_ERROR_ARGUMENT) return refuse_replay(problem, CT_ERROR_DATA, "its world's options are not sound");
-    (void)save; /*OPEN*/
     if (result == CT_OK && !mount_replay(world, &reader, first)) result = CT_ERROR_MEMORY;
+    *problem = result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted" : ct_result_text(result);
+    if (result == CT_OK && save_size)
+        result = cti_play_save(world, world->tape->bytes + first.at - save_size, save_size, problem);
     if (result == CT_OK)
         *made = world;
     else
         ct_world_destroy(world);
-    return refuse_replay(problem, result,
-                         result == CT_ERROR_DATA ? "the save that it starts from is not sound"
-                                                 : ct_result_text(result));
+    return result;
 }

@@ -15,11 +15,11 @@ static TapeReader reader_at(const ct_world *world, TapeHead head) {
 
 /* Only the first instant that differs is told. */
 static ct_playback *note_difference(const ct_world *world, unsigned aspects) {
-    TapeMark *mark = &world->tape->mark;
-    if (!aspects || mark->has_strayed) return NULL;
-    mark->playback.differs |= aspects;
-    mark->playback.time = world->state->now;
-    return &mark->playback;
+    Tape *tape = world->tape;
+    if (!aspects || tape->has_strayed) return NULL;
+    tape->playback.differs |= aspects;
+    tape->playback.time = world->state->now;
+    return &tape->playback;
 }
 
 static void note_misfit(const ct_world *world, const TapeReader *reader, unsigned aspect) {
@@ -35,8 +35,8 @@ bool cti_recall_answer(ct_world *world, uint32_t query, ct_value *answer, bool *
     for (;;) {
         TapeReader reader = reader_at(world, mark->answers);
         unsigned kind = cti_get_entry(&reader);
-        if (kind == TAPE_END || reader.head.played > cti_time_played(world)) return false;
-        bool is_due = (kind == TAPE_ANSWER || kind == TAPE_NO_ANSWER) && reader.head.played == cti_time_played(world);
+        if (kind == TAPE_END || reader.head.played > mark->played) return false;
+        bool is_due = (kind == TAPE_ANSWER || kind == TAPE_NO_ANSWER) && reader.head.played == mark->played;
         Reading reading;
         reading.arguments->bits = query;
         reader.world = is_due ? world : NULL;
@@ -79,13 +79,31 @@ static void check_instant(ct_world *world, const Reading *recorded) {
         if ((now & then) >> aspect & 1 && cti_short_digest(digests->now[aspect]) != recorded->digests[aspect])
             differs |= 1U << aspect;
     memcpy(digests->checked, digests->now, sizeof digests->now);
-    ct_playback *playback = note_difference(world, differs | tape->mark.playback.differs);
+    ct_playback *playback = note_difference(world, differs | tape->playback.differs);
+    if (!tape->playback.differs) tape->playback.missing = tape->playback.missing_kind = NULL;
     if (!playback) return;
     playback->changed_then = then;
     playback->changed_now = now;
     if (!playback->missing && differs & CT_ASPECT_ATTRIBUTES && tape->lost_attribute)
         playback->missing = tape->lost_attribute, playback->missing_kind = "attribute";
-    tape->mark.has_strayed = true;
+    tape->has_strayed = true;
+}
+
+/* What a save has lost is told only if this instant then differs. */
+static void note_dropped(const ct_change *change, void *user) {
+    ct_playback *playback = user;
+    if (change->type != CT_CHANGE_DROPPED || playback->differs || playback->missing) return;
+    playback->missing = change->name;
+    playback->missing_kind = cti_table_word(change->kind ? (Table)change->kind : CT_TABLE_SCRIPTS);
+}
+
+ct_result cti_play_save(ct_world *world, const void *save, size_t size, const char **problem) {
+    Tape *tape = world->tape;
+    tape->is_feeding = true;
+    ct_result result =
+        ct_load(world, save, size, &(ct_load_options){sizeof(ct_load_options), problem, note_dropped, &tape->playback});
+    tape->is_feeding = false;
+    return result == CT_ERROR_SCRIPT ? CT_OK : result;
 }
 
 /* Returns what a call that did its work may have to say: that a script faulted, or that events were lost. */
@@ -112,24 +130,26 @@ static ct_result play_entry(ct_world *world, unsigned kind, TapeReader *reader) 
         tape->mark.rounds = 0;
     }
     if (kind <= TAPE_LOAD) check_instant(world, &reading);
-    /*LOAD*/
-    tape->mark.playback.has_ended = kind == TAPE_END;
+    if (kind == TAPE_LOAD && cti_play_save(world, reading.save, reading.size, NULL) != CT_OK)
+        note_difference(world, CT_ASPECT_INPUTS);
+    tape->playback.has_ended = kind == TAPE_END;
     return faulted ? CT_ERROR_SCRIPT : CT_OK;
 }
 
 /* Plays all that is left of this instant, and says when the next entry is due. */
 static ct_result play_instant(ct_world *world, ct_time *next) {
-    TapeMark *mark = &world->tape->mark;
+    Tape *tape = world->tape;
+    TapeMark *mark = &tape->mark;
     ct_result worst = CT_OK;
-    while (!mark->playback.has_ended) {
+    while (!tape->playback.has_ended) {
         TapeReader reader = reader_at(world, mark->head);
         unsigned kind = cti_get_entry(&reader);
         *next = reader.head.played;
-        if (*next > cti_time_played(world)) break;
+        if (*next > mark->played) break;
         ct_result result = play_entry(world, kind, &reader);
         if (result != CT_OK && worst != CT_ERROR_MEMORY) worst = result;
     }
-    if (mark->playback.has_ended) return worst;
+    if (tape->playback.has_ended) return worst;
     if (cti_finish_instant(world, &mark->rounds, UINT64_MAX) && worst == CT_OK) worst = CT_ERROR_SCRIPT;
     mark->rounds = 0;
     check_instant(world, NULL);
@@ -137,17 +157,18 @@ static ct_result play_instant(ct_world *world, ct_time *next) {
 }
 
 ct_result cti_play_back(ct_world *world, ct_time span) {
-    TapeMark *mark = &world->tape->mark;
-    bool had_strayed = mark->has_strayed, faulted = false, lost = false;
-    for (ct_time end = cti_time_played(world) + span, next = 0;;) {
+    Tape *tape = world->tape;
+    TapeMark *mark = &tape->mark;
+    bool had_strayed = tape->has_strayed, faulted = false, lost = false;
+    for (ct_time end = mark->played + span, next = 0;;) {
         ct_result result = play_instant(world, &next);
         faulted |= result == CT_ERROR_SCRIPT;
         lost |= result == CT_ERROR_MEMORY || world->outbox.lost_events;
-        if (mark->has_strayed && !had_strayed) return CT_DIFFERS;
-        if (mark->playback.has_ended) return CT_ENDED;
-        if (cti_time_played(world) >= end) break;
+        if (tape->has_strayed && !had_strayed) return CT_DIFFERS;
+        if (tape->playback.has_ended) return CT_ENDED;
+        if (mark->played >= end) break;
         if (world->outbox.polls.waiting >= world->outbox.limit) return CT_MORE;
-        ct_time until = (next < end ? next : end) + mark->origin;
+        ct_time until = world->state->now + ((next < end ? next : end) - mark->played);
         if (until >= CT_FOREVER) return CT_ERROR_DATA;
         faulted |= cti_run_next_instant(world, until);
     }
@@ -157,8 +178,8 @@ ct_result cti_play_back(ct_world *world, ct_time span) {
 
 const ct_playback *ct_get_playback(const ct_world *world) {
     if (!world || !cti_is_playing(world)) return NULL;
-    world->tape->mark.playback.played = cti_time_played(world);
-    return &world->tape->mark.playback;
+    world->tape->playback.played = world->tape->mark.played;
+    return &world->tape->playback;
 }
 
 ct_result ct_take_over(ct_world *world) {

@@ -83,10 +83,14 @@ static bool is_named_so(const TapeReader *reader, const TapeName *name, uint32_t
     return string && own->string == string;
 }
 
-static uint64_t get_taped_id(TapeReader *reader, uint64_t table) {
-    static const char *const KINDS[] = {"string",     "unit",  "skill",  "buff",        "attribute",     "state",
+const char *cti_table_word(uint64_t table) {
+    static const char *const WORDS[] = {"string",     "unit",  "skill",  "buff",        "attribute",     "state",
                                         "tag",        "event", "clip",   "track",       "extern action", "extern fn",
                                         "projectile", "field", "talent", "talent tree", "part",          "variable"};
+    return table <= CT_TABLE_VARIABLES ? WORDS[table] : "scenario or test";
+}
+
+static uint64_t get_taped_id(TapeReader *reader, uint64_t table) {
     uint64_t bits;
     const TapeName *name = get_taped_name(reader, &bits);
     if (!name) return bits;
@@ -96,7 +100,7 @@ static uint64_t get_taped_id(TapeReader *reader, uint64_t table) {
     const ct_pack *pack = reader->world->pack;
     for (uint32_t id = 1; id < pack->counts[table]; id++)
         if (is_named_so(reader, name, cti_name_of(pack, (uint32_t)table, id)) && !namesakes--) return id;
-    note_missing(reader, table == CT_TABLE_SCRIPTS ? "scenario or test" : KINDS[table], name);
+    note_missing(reader, cti_table_word(table), name);
     return pack->counts[table];
 }
 
@@ -149,7 +153,7 @@ static uint64_t get_taped_live(TapeReader *reader, bool is_action) {
     uint64_t table = cti_get_number(reader), id = get_taped_id(reader, table), unit = get_taped_unit(reader);
     if (!world) return 0;
     Likeness likeness = {(uint32_t)table, (uint32_t)id, cti_resolve(world, POOL_UNITS, unit)};
-    uint32_t task = table ? cti_find_alike(world, likeness, number - FIRST_HANDLE) : world->state->start;
+    uint32_t task = table ? cti_find_alike(world, likeness, number - FIRST_HANDLE) : 0;
     reader->misfits |= !task;
     return is_action ? cti_handle(world, POOL_TASKS, task)
                      : cti_live_value(world, cti_live(world, cti_task(world, task)->live)).bits;

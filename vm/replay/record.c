@@ -5,7 +5,7 @@ enum { FIRST_CAPACITY = 4096 };
 
 static bool is_recording(const ct_world *world) { return world->tape && !world->tape->is_playing; }
 
-static void begin_entry(ct_world *world, unsigned kind) { cti_put_entry(world, kind, cti_time_played(world)); }
+static void begin_entry(ct_world *world, unsigned kind) { cti_put_entry(world, kind, world->tape->mark.played); }
 
 /* Says how far the instant has been finished since the entry before. */
 static void record_place(ct_world *world) {
@@ -37,12 +37,15 @@ void cti_record_input(ct_world *world, InputKind kind, const ct_value *data, con
     cti_put_arguments(world, cti_input_letters(kind), arguments, data);
 }
 
+/* What an input finishes by itself, with the callbacks held back, it will finish again in playback. */
+static bool is_between_inputs(const ct_world *world) { return is_recording(world) && !world->outbox.calling_back; }
+
 void cti_record_round(ct_world *world) {
-    if (is_recording(world)) world->tape->mark.rounds++;
+    if (is_between_inputs(world)) world->tape->mark.rounds++;
 }
 
 void cti_record_finish(ct_world *world) {
-    if (!is_recording(world)) return;
+    if (!is_between_inputs(world)) return;
     world->tape->mark.is_finished = true;
     world->tape->mark.rounds = 0;
 }
@@ -64,7 +67,20 @@ void cti_record_answer(ct_world *world, uint32_t query, const ct_value *answer) 
     if (answer) cti_put_value(world, world->pack->queries[query].result, answer);
 }
 
-static void record_save(ct_world *world) { world->tape->is_lost = true; /*SAVE*/ }
+static void record_save(ct_world *world) {
+    size_t size;
+    ct_save(world, NULL, 0, &size);
+    cti_put_number(world, size);
+    unsigned char *room = cti_put_room(world, size);
+    if (room) ct_save(world, room, size, &size);
+}
+
+/* The digests are still those of the state that has gone. */
+void cti_record_load(ct_world *world) {
+    record_place(world);
+    record_digests(world, TAPE_LOAD);
+    record_save(world);
+}
 
 ct_result ct_record(ct_world *world, bool records) {
     if (!world) return CT_ERROR_ARGUMENT;
@@ -102,9 +118,9 @@ static void set_header_field(unsigned char *bytes, uint64_t value) {
 }
 
 ct_result ct_get_recording(const ct_world *readable, void *buffer, size_t capacity, size_t *size) {
-    if (size) *size = 0;
-    if (!readable || !size || (capacity && !buffer) || !is_recording(readable)) return CT_ERROR_ARGUMENT;
-    if (readable->outbox.in_query) return CT_ERROR_BUSY;
+    ct_result result = cti_begin_writing(readable, buffer, capacity, size);
+    if (result != CT_OK) return result;
+    if (!is_recording(readable)) return CT_ERROR_ARGUMENT;
     /* The end is written on the tape, which is no part of the world, and is then taken back. */
     ct_world *world = (ct_world *)readable;
     Tape *tape = world->tape;

@@ -35,7 +35,6 @@ bool cti_new_tape(ct_world *world, uint32_t names, size_t capacity) {
     lay_out_tape(world, &plan, &carver);
     for (uint32_t string = 1; string < world->pack->counts[CT_TABLE_STRINGS]; string++)
         plan.hashes[string] = cti_hash_text(world->pack->strings[string]);
-    plan.mark.origin = world->state->now;
     cti_drop_tape(world);
     world->tape = memcpy(carver.base, &plan, sizeof plan);
     cti_tap_events(world, true);
@@ -49,6 +48,13 @@ void cti_drop_tape(ct_world *world) {
     cti_tap_events(world, false);
     world->allocator.release(world->allocator.user, tape->bytes, tape->capacity);
     world->allocator.release(world->allocator.user, tape, tape->allocated);
+}
+
+void cti_leave_instant(ct_world *world, ct_time span) {
+    Tape *tape = world->tape;
+    if (!tape->is_playing) cti_record_instant(world);
+    tape->mark.played = cti_time_sum(tape->mark.played, span);
+    tape->is_lost |= tape->mark.played >= CT_FOREVER;
 }
 
 bool cti_ask_on_tape(ct_world *world, uint32_t query, const ct_value *arguments, ct_value *answer) {
@@ -102,16 +108,12 @@ uint32_t cti_data_type(const ct_pack *pack, uint32_t table, uint32_t id) {
 
 /* A skill that a unit knows has the same name and owner as its casts, and is counted among them. */
 Likeness cti_likeness(const ct_world *world, const Task *task) {
-    static const uint8_t TABLES[] = {
-        [LIVE_CAST] = CT_TABLE_SKILLS, [LIVE_BUFF] = CT_TABLE_BUFFS,        [LIVE_SKILL] = CT_TABLE_SKILLS,
-        [LIVE_UNIT] = CT_TABLE_UNITS,  [LIVE_SCRIPT] = CT_TABLE_SCRIPTS,    [LIVE_TALENT] = CT_TABLE_TALENTS,
-        [LIVE_PART] = CT_TABLE_PARTS,  [LIVE_FIELD] = CT_TABLE_FIELD_KINDS, [LIVE_PROJECTILE] = CT_TABLE_PROJECTILES};
     if (!(task->generation & 1)) return (Likeness){0, 0, 0};
     if (task->kind == TASK_ACTION && task->state != TASK_CLOSED)
         return (Likeness){CT_TABLE_ACTIONS, task->code, task->unit};
     const Live *live = cti_live(world, task->live);
     if (live->root != cti_task_index(world, task)) return (Likeness){0, 0, 0};
-    return (Likeness){TABLES[live->kind], live->definition, live->owner};
+    return (Likeness){cti_table_of_live((LiveKind)live->kind), live->definition, live->owner};
 }
 
 CT_INLINE bool has_likeness(const ct_world *world, const Task *task, Likeness likeness) {

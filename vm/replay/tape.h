@@ -7,7 +7,7 @@
 #ifndef CT_REPLAY_TAPE_H
 #define CT_REPLAY_TAPE_H
 
-#include "../space.h"
+#include "../keeping/keeping.h"
 
 #define CT_REPLAY_MAGIC "\211CTR\r\n\032\n"
 
@@ -54,12 +54,10 @@ typedef struct TapeHead {
 typedef struct TapeMark {
     TapeHead head, answers;
     uint64_t history; /* a hash of the bytes before the head, or of the whole replay that is playing */
-    ct_time origin;   /* the world's time less the time played */
+    ct_time played;
     Digests digests;
     uint32_t rounds;  /* of finishing this instant: since the last entry, or in playback, since it was last finished */
     bool is_finished; /* since the last entry */
-    bool has_strayed; /* the first instant that differs is over */
-    ct_playback playback;
 } TapeMark;
 
 typedef struct TapeName {
@@ -69,12 +67,14 @@ typedef struct TapeName {
 
 typedef struct Tape {
     TapeMark mark;
+    ct_playback playback;
     unsigned char *bytes;
     size_t size, capacity; /* `size` is how many a replay has, or how many of a recording are in `history` */
     TapeName *names;
     uint32_t name_capacity;
     bool is_playing, is_feeding;
-    bool is_lost; /* there was no memory for some of it */
+    bool has_strayed; /* the first instant that differs is over */
+    bool is_lost;     /* there was no memory for some of it */
 
     uint64_t *hashes;  /* by string */
     uint32_t *numbers; /* by string: its place among the `names`, if that place holds it */
@@ -104,8 +104,6 @@ TypeRow cti_letter_type(char letter);
 /* The type of the data that goes with a declaration. */
 uint32_t cti_data_type(const ct_pack *pack, uint32_t table, uint32_t id);
 
-static inline ct_time cti_time_played(const ct_world *world) { return world->state->now - world->tape->mark.origin; }
-
 /* The string that names a row of a table, or 0. */
 static inline uint32_t cti_name_of(const ct_pack *pack, uint32_t table, uint64_t id) {
     if (table > CT_TABLE_VARIABLES && table != CT_TABLE_SCRIPTS) return 0;
@@ -118,7 +116,7 @@ typedef struct Likeness {
     uint32_t table, id, unit;
 } Likeness;
 
-/* Of an action, or of the live thing whose root this is. For any other task, and for the world, the table is 0. */
+/* Of an action, or of the live thing whose root this is. For any other task the table is 0. */
 Likeness cti_likeness(const ct_world *world, const Task *task);
 uint32_t cti_count_older(const ct_world *world, const Task *task);
 
@@ -153,6 +151,8 @@ static inline bool cti_is_spelt_out(const Tape *tape, uint32_t string) {
 
 /* ---- record.c ---- */
 
+void cti_record_instant(ct_world *world);
+void cti_record_load(ct_world *world);
 void cti_record_mention(ct_world *world, uint32_t table, uint32_t id);
 void cti_record_answer(ct_world *world, uint32_t query, const ct_value *answer);
 
@@ -179,6 +179,9 @@ typedef struct Reading {
     size_t size; /* of either */
 } Reading;
 
+/* What a table holds, in a word or two. */
+const char *cti_table_word(uint64_t table);
+
 uint64_t cti_get_number(TapeReader *reader);
 const unsigned char *cti_get_save(TapeReader *reader, size_t *size);
 
@@ -192,5 +195,19 @@ void cti_get_contents(TapeReader *reader, unsigned kind, Reading *reading, ct_va
 
 /* Whether the replay has an entry for this question. If so, `is_answered` says whether it has filled in `answer`. */
 bool cti_recall_answer(ct_world *world, uint32_t query, ct_value *answer, bool *is_answered);
+
+/* Loads one of the replay's own saves. */
+ct_result cti_play_save(ct_world *world, const void *save, size_t size, const char **problem);
+
+/* ---- rewind.c ---- */
+
+void cti_mark_tape(ct_world *world, TapeMark *mark);
+
+/* Goes to a mark, just before its snapshot is restored. False if it is not of this tape, or has been cut off. */
+bool cti_wind_tape(ct_world *world, const TapeMark *mark);
+
+/* A state that comes from anywhere else is put in place between these two. A world with no tape gives NULL. */
+Tape *cti_lift_tape(ct_world *world);
+void cti_put_tape_back(ct_world *world, Tape *tape, bool is_replaced);
 
 #endif

@@ -106,6 +106,7 @@ void cti_witness_all(ct_world *world) {
 
 /* The recording also keeps the name itself, so that playback can say which one the sources have lost. */
 static uint64_t hash_of_mention(ct_world *world, uint32_t table, uint64_t id) {
+    if (!id) return 0;
     const Tape *tape = world->tape;
     uint32_t name = cti_name_of(world->pack, table, id);
     if (name && !tape->is_playing && !cti_is_spelt_out(tape, name)) cti_record_mention(world, table, (uint32_t)id);

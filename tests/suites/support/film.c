@@ -5,7 +5,7 @@
 
 const char UNRELATED[] = "use std\n"
                          "attribute aa_grit = 7\n"
-                         "attribute aa_vim = max_hp / 2\n"
+                         "attribute aa_vim = hp / 2\n"
                          "tag aa_arcane, aa_holy\n"
                          "state aa_dazed\n"
                          "event aa_cheered(who: unit)\n"

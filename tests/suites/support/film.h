@@ -4,7 +4,7 @@
 
 #include "suite.h"
 
-/* In place of `use std`, this gives every kind of declaration a new id, and takes no part in any fight. */
+/* In place of `use std`, this adds a declaration of each kind, which moves ids and takes no part in any fight. */
 extern const char UNRELATED[];
 
 /* The pack of a file in which the first `before` has become `after`. */
