@@ -71,13 +71,14 @@ CT_WITHIN void cti_begin_event(const ct_world *world, ct_event *event, int type,
 CT_WITHIN ct_event *cti_draft(ct_world *world, const Listener *listener, int type, uint32_t kind, const Live *cause,
                               const ct_value *data, uint32_t cells) {
     Outbox *outbox = &world->outbox;
-    Mailbox *mailbox = listener->callback ? &outbox->callbacks : listener->polled ? &outbox->polls : NULL;
-    Letter *letter = mailbox ? new_letter(world, mailbox, cells * sizeof *data) : NULL;
+    Mailbox *mailbox = listener->callback ? &outbox->callbacks : &outbox->polls;
+    Letter *letter = listener->callback || listener->polled ? new_letter(world, mailbox, cells * sizeof *data) : NULL;
+    ct_event *event = &outbox->lost;
     if (letter) {
+        event = &letter->event;
         letter->listener = listener;
         cti_copy_cells((ct_value *)(letter + 1), data, cells);
     }
-    ct_event *event = letter ? &letter->event : &outbox->lost;
     cti_begin_event(world, event, type, kind, cause, cells);
     event->data = data; /* until it is posted */
     return event;

@@ -310,7 +310,7 @@ static void playback_stops_early_for_a_full_outbox(void **state) {
     arena_free(&arena);
 }
 
-static void wrong_calls_are_not_recorded(void **state) {
+static void wrong_calls_do_not_spoil_a_recording(void **state) {
     const ct_pack *pack = *state;
     Arena arena = {0};
     ct_world *world = recorded_world(pack, (ct_world_options){0});
@@ -323,6 +323,9 @@ static void wrong_calls_are_not_recorded(void **state) {
     Bytes after = film_of(&arena, world);
     assert_int_equal(after.count, before.count);
     assert_memory_equal(after.items, before.items, before.count);
+    assert_same(ct_slot_skill(world, hero, 9, ID(SKILL, ritual)), CT_ERROR_ARGUMENT);
+    after = film_of(&arena, world);
+    expect_film_matches(pack, after);
 
     size_t size;
     after.items[0] = 'x';
@@ -413,7 +416,7 @@ int main(void) {
         cmocka_unit_test(a_fight_that_differs_plays_on_and_can_be_taken_over),
         cmocka_unit_test(a_hot_reload_is_recorded_with_what_callbacks_do_about_it),
         cmocka_unit_test(playback_stops_early_for_a_full_outbox),
-        cmocka_unit_test(wrong_calls_are_not_recorded),
+        cmocka_unit_test(wrong_calls_do_not_spoil_a_recording),
         cmocka_unit_test(bytes_that_are_no_sound_replay_are_refused),
         cmocka_unit_test(running_out_of_memory_loses_only_the_replay),
     };

@@ -46,7 +46,7 @@ static void survey_replay(TapeReader *reader, const ct_world *world) {
         reader->world = kind == TAPE_MENTION || kind == INPUT_START_SCRIPT ? world : NULL;
         reader->misfits = false;
         cti_get_contents(reader, kind, &reading, NULL);
-        if (!reader->world) continue;
+        if (!world || !reader->world) continue;
         Tape *tape = world->tape;
         const ct_value *a = reading.arguments;
         if (kind == INPUT_START_SCRIPT) {

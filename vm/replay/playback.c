@@ -114,12 +114,13 @@ static ct_result play_entry(ct_world *world, unsigned kind, TapeReader *reader) 
     reader->world = is_input || kind == TAPE_MENTION ? world : NULL;
     cti_get_contents(reader, kind, &reading, tape->cells);
     if (kind != TAPE_END) tape->mark.head = reader->head;
-    if (is_input) {
+    if (is_input && reader->misfits) {
+        note_misfit(world, reader, CT_ASPECT_INPUTS);
+    } else if (is_input) {
+        /* It may have failed then too. If it fails only now, the digests tell. */
         tape->is_feeding = true;
-        ct_result result = reader->misfits ? CT_ERROR_ARGUMENT
-                                           : give_again(world, kind, reading.arguments, reading.data, reading.size);
+        ct_result result = give_again(world, kind, reading.arguments, reading.data, reading.size);
         tape->is_feeding = false;
-        if (result == CT_ERROR_ARGUMENT || result == CT_ERROR_STALE) note_misfit(world, reader, CT_ASPECT_INPUTS);
         return result == CT_ERROR_SCRIPT || result == CT_ERROR_MEMORY ? result : CT_OK;
     }
     if (kind == TAPE_MENTION && reader->misfits && reading.arguments->bits != CT_TABLE_ATTRIBUTES)

@@ -185,7 +185,8 @@ static void get_taped_value(TapeReader *reader, uint32_t type, ct_value *cells, 
 
 /* A field that the recording lacks has its default. */
 static void get_taped_record(TapeReader *reader, const TypeRow *type, ct_value *cells, int depth) {
-    const ct_pack *pack = cells ? reader->world->pack : NULL;
+    const ct_pack *pack = reader->world ? reader->world->pack : NULL;
+    if (!pack) cells = NULL;
     const FieldRow *fields = cells ? pack->fields + type->fields.first : NULL;
     for (uint32_t i = 0, at = 0; cells && i < type->fields.count; at += cti_width(pack, fields[i++].type))
         if (fields[i].usual.count == cti_width(pack, fields[i].type))

@@ -165,7 +165,10 @@ void cti_put_value(ct_world *world, uint32_t type, const ct_value *cells) {
 void cti_put_arguments(ct_world *world, const char *letters, const ct_value *arguments, const ct_value *data) {
     for (uint32_t data_type = 0; *letters; letters++) {
         if (*letters == 'd') {
-            cti_put_value(world, data ? data_type : 0, data);
+            if (data)
+                cti_put_value(world, data_type, data);
+            else
+                cti_put_byte(world, CT_TYPE_NOTHING);
             continue;
         }
         TypeRow type = cti_letter_type(*letters);
