@@ -2,7 +2,7 @@
 #include "fighters.h"
 #include "world.h" /* only to count those bytes */
 
-enum { FIGHTERS = 100, MOMENTS = 41, ROUNDS = 1000, ROOM = 1 << 20 };
+enum { FIGHTERS = 100, MOMENTS = 41, REPEATS = 1000, ROOM = 1 << 20 };
 enum { COPY, SNAPSHOT, RESTORE, CHECKSUM, SAVE, LOAD, WAYS };
 
 /* The records and cells in use. Free records, timers and the world's own counters are left out. */
@@ -17,7 +17,7 @@ static size_t live_bytes(const ct_world *world) {
 static double microseconds_of(int way, ct_world *world, size_t *size) {
     static char buffer[ROOM], other[ROOM];
     void *(*volatile copy)(void *, const void *, size_t) = memcpy;
-    int rounds = way >= CHECKSUM ? ROUNDS / 100 : ROUNDS;
+    int rounds = way >= CHECKSUM ? REPEATS / 100 : REPEATS;
     memset(other, way, live_bytes(world)); /* or the system would give one page of zeros for all of it */
     clock_t start = clock();
     for (int round = 0; round < rounds; round++) {
