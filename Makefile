@@ -21,12 +21,12 @@ export CC BISON
 STANDARD := -std=c11 -ffp-contract=off
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wpedantic $(if $(WERROR),-Werror)
 PACKAGES := libxml-2.0 libutf8proc jansson
-TOOL_FLAGS = -I. -I$(BUILD)/generated -D_XOPEN_SOURCE=700 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+TOOL_FLAGS = -I. -I$(BUILD)/generated -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell uname)),-liconv) -lm
 COMPILE = $(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
-VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/keeping/*.c))
+VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/keeping/*.c vm/replay/*.c))
 GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
 TOOL_OBJECTS := $(call objects,tools/*.c tools/import/*.c)

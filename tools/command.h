@@ -17,6 +17,8 @@ typedef enum Option {
     OPTION_SLICE,
     OPTION_LIMIT,
     OPTION_ROLLBACK,
+    OPTION_RECORD,
+    OPTION_LONGEST,
     OPTION_SOURCE,
     OPTION_RIG,
     OPTION_NODES,
@@ -89,6 +91,10 @@ typedef struct Output {
 const char *write_files(Arena *arena, const Output *outputs, size_t count);
 
 bool wants_colour(FILE *stream);
+
+/* As a ct_allocator's two functions. A large block, such as a roomy world, costs only the pages that are touched. */
+void *reserve_memory(void *user, size_t size);
+void release_memory(void *user, void *memory, size_t size);
 
 /* Becomes the program `name`, from the folder of the running program `self` or else from PATH. It returns only if it
  * cannot, with errno set. */

@@ -3,24 +3,23 @@
  */
 #include "tool.h"
 
-#include <stdlib.h>
-
 /* A world takes a great deal of address space, and mapping it anew would cost more than the step. */
 static void *allocate_or_reuse(void *user, size_t size) {
     Rerun *rerun = user;
     void *spare = rerun->spare;
-    if (!spare || size != rerun->spare_size) return malloc(size);
+    if (!spare || size != rerun->spare_size) return reserve_memory(NULL, size);
     rerun->spare = NULL;
+    rerun->spare_size = 0;
     return spare;
 }
 
 static void keep_largest(void *user, void *memory, size_t size) {
     Rerun *rerun = user;
-    if (size < rerun->spare_size) {
-        free(memory);
+    if (size < rerun->spare_size || size < 1 << 20) {
+        release_memory(NULL, memory, size);
         return;
     }
-    free(rerun->spare);
+    end_reruns(rerun);
     rerun->spare = memory;
     rerun->spare_size = size;
 }
@@ -31,7 +30,7 @@ void begin_reruns(Rerun *rerun) {
     rerun->is_heard = true;
 }
 
-void end_reruns(Rerun *rerun) { free(rerun->spare); }
+void end_reruns(Rerun *rerun) { release_memory(NULL, rerun->spare, rerun->spare_size); }
 
 static void note_event(ct_world *world, const ct_event *event, void *user) {
     Rerun *rerun = user;

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -140,4 +141,21 @@ void explain_crashes(const char *message) {
     sigaltstack(message ? &stack : &stack_before, message ? &stack_before : NULL);
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++)
         sigaction(SIGNALS[i], message ? &action : &before[i], message ? &before[i] : NULL);
+}
+
+enum { LARGE_BLOCK = 1 << 24 };
+
+void *reserve_memory(void *user, size_t size) {
+    (void)user;
+    if (size < LARGE_BLOCK) return malloc(size);
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void release_memory(void *user, void *memory, size_t size) {
+    (void)user;
+    if (size < LARGE_BLOCK)
+        free(memory);
+    else
+        munmap(memory, size);
 }

@@ -393,6 +393,9 @@ ct_result ct_follow(ct_world *world, ct_unit handle, ct_id skill, const ct_serve
         !cti_read_options(&chosen, sizeof chosen, options) || (unsigned)chosen.aim > CT_AIM_DIRECTION ||
         !cti_is_finite_vec(chosen.at))
         return CT_ERROR_ARGUMENT;
+    CT_RECORD(world, INPUT_FOLLOW, CT_BITS(handle.bits), CT_BITS(skill), CT_BITS(when.started), CT_BITS(when.now),
+              CT_BITS(when.world_time), CT_BITS(when.manual), CT_BITS(chosen.target.bits), CT_BITS(chosen.aim),
+              CT_VEC(chosen.at));
     if (!when.world_time) when.world_time = world->state->now;
     Aim aim = {chosen.target.bits, chosen.aim, chosen.aim ? chosen.at : (ct_vec){0, 0, 0}};
     return cti_end_input(world, cti_follow(world, unit, skill, &when, aim, true));
@@ -408,5 +411,7 @@ ct_result ct_decide(ct_world *world, ct_unit handle, ct_id skill, const ct_decis
         !is_timestamp(chosen.started) || chosen.to < 0 || chosen.to >= CT_FOREVER || chosen.waited < 0 ||
         chosen.waited >= CT_FOREVER)
         return CT_ERROR_ARGUMENT;
+    CT_RECORD(world, INPUT_DECIDE, CT_BITS(handle.bits), CT_BITS(skill), CT_BITS(chosen.verdict), CT_BITS(chosen.to),
+              CT_BITS(chosen.serial), CT_BITS(chosen.started), CT_BITS(chosen.waited));
     return cti_end_input(world, cti_decide(world, unit, skill, &chosen, true));
 }

@@ -36,7 +36,14 @@ static ct_result give_input_of_the_kit(Player *player, ct_unit unit, ct_id skill
     ct_world *world = player->world;
     ct_vec place = random_place(player);
     ct_id talent = random_id(player, CT_KIND_TALENT);
-    switch (roll(&player->dice, 10)) {
+    ct_time late = (ct_time)roll(&player->dice, CT_SECOND);
+    ct_server_time time = {
+        .size = sizeof time, .started = ct_now(world) - late, .now = ct_now(world), .manual = late % 8 == 0};
+    switch (roll(&player->dice, 12)) {
+    case 10: return ct_follow(world, unit, skill, &time, NULL);
+    case 11:
+        return ct_decide(world, unit, skill,
+                         &(ct_decision){.size = sizeof(ct_decision), .serial = 1, .started = time.started});
     case 0: return ct_set_velocity(world, unit, place);
     case 1: return ct_steer(world, unit, place);
     case 2: return ct_teleport(world, unit, place);
