@@ -210,7 +210,8 @@ static Status open_and_show(const Call *call, const Project *project, Bytes byte
     ct_time limit = 24 * (3600 * CT_SECOND);
     Status status = read_time(call, OPTION_LONGEST, "--limit", project->pack, &limit);
     if (status != STATUS_OK) return status;
-    ct_replay_options options = {.size = sizeof options, .problem = &problem};
+    ct_replay_options options = {
+        .size = sizeof options, .allocator = {reserve_memory, release_memory, NULL}, .problem = &problem};
     ct_world *world;
     if (ct_replay_open(project->pack, bytes.items, bytes.count, &options, &world) != CT_OK)
         return complain("cannot play %s: %s", path, problem);

@@ -54,6 +54,7 @@ static void play_on(Fight *fight, int inputs) {
 static void begin_fight(Fight *fight, const ct_pack *pack, uint64_t seed, int inputs) {
     *fight = (Fight){0};
     join_world(&fight->player, pack, new_world(pack, fight, seed), seed);
+    fight->player.follows = true;
     play_on(fight, inputs);
 }
 

@@ -14,6 +14,7 @@ typedef struct Manner {
     bool is_deaf;     /* it listens only to what it needs in order to finish actions */
     bool meddles;     /* its callbacks give inputs */
     bool audits;      /* it checks the running digests after each step */
+    bool stays_in_the_present;
 } Manner;
 
 typedef struct Game {
@@ -94,6 +95,7 @@ static void begin_game(Game *game, const ct_pack *pack, uint64_t seed, Manner ma
     *game = (Game){.player.pack = pack, .manner = manner, .whims = {seed}, .slicing = {manner.slicing}};
     attach_game(game, world);
     join_world(&game->player, pack, world, seed);
+    game->player.follows = !manner.stays_in_the_present;
     attach_game(game, world);
 }
 
@@ -220,7 +222,7 @@ static void a_difference_is_found_at_its_very_instant(void **state) {
     for (uint64_t seed = 1; seed <= fight_count(); seed++) {
         Arena arena = {0};
         Game game;
-        Bytes film = record_game(&arena, &game, *state, seed, (Manner){.meddles = true});
+        Bytes film = record_game(&arena, &game, *state, seed, (Manner){.meddles = true, .stays_in_the_present = true});
         ct_world *world = open_film(logged, film);
         assert_ok(ct_listen(world, CT_EVENT_LOG, 0, true));
         expect_match(world, ct_advance(world, 3600 * CT_SECOND));

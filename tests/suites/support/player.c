@@ -39,7 +39,7 @@ static ct_result give_input_of_the_kit(Player *player, ct_unit unit, ct_id skill
     ct_time late = (ct_time)roll(&player->dice, CT_SECOND);
     ct_server_time time = {
         .size = sizeof time, .started = ct_now(world) - late, .now = ct_now(world), .manual = late % 8 == 0};
-    switch (roll(&player->dice, 12)) {
+    switch (roll(&player->dice, player->follows ? 12 : 10)) {
     case 10: return ct_follow(world, unit, skill, &time, NULL);
     case 11:
         return ct_decide(world, unit, skill,

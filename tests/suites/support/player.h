@@ -17,6 +17,7 @@ typedef struct Player {
     Dice dice;
     ct_unit units[PLAYER_UNITS];
     ct_action action; /* the latest to start */
+    bool follows;     /* it also follows a server, so events may bear earlier times */
 } Player;
 
 /* Answers the pack's queries, and spawns units of its first kind on two teams. */
