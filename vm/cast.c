@@ -48,6 +48,17 @@ ct_cast_answer cti_check_cast(ct_world *world, Live *cast, Aim *aim) {
     return cti_charges_left(world, cast) ? check_means(world, cast, aim) : CT_CAST_ON_COOLDOWN;
 }
 
+/* Whether a follower could pay is for its server to say, so it pays what it has. */
+CT_RARE static void pay_regardless(ct_world *world, Live *cast) {
+    RowSpan costs = skill_of(world, cast)->costs;
+    cti_spend_charge(world, cast);
+    for (const CostRow *cost = world->pack->costs + costs.first; costs.count--; cost++) {
+        ct_value amount = {0};
+        if (cti_skill_property(world, cast, cost->amount, &amount))
+            cti_drain(world, cast->owner, cost->pool, amount.num);
+    }
+}
+
 bool cti_commit(ct_world *world, Live *cast) {
     if (cast->kind != LIVE_CAST || cast->flags & CAST_PAID_THIS_ROUND) return true;
     if (cast->flags & LIVE_ENDED) return false;
@@ -59,7 +70,8 @@ bool cti_commit(ct_world *world, Live *cast) {
     for (uint32_t i = 0; paid && i < costs.count; i++)
         cti_drain(world, cast->owner, world->pack->costs[costs.first + i].pool, amounts[i].num);
     world->scratch.top = amounts;
-    if (!paid && !(cast->flags & CAST_FOLLOWS)) return false; /* whether that could pay is for its server to say */
+    if (!paid && !(cast->flags & CAST_FOLLOWS)) return false;
+    if (!paid) pay_regardless(world, cast);
     cast->flags |= CAST_COMMITTED | CAST_PAID_THIS_ROUND;
     announce_cast(world, CT_ROLE_CAST_COMMITTED, cast, CT_REASON_FINISHED);
     return true;

@@ -136,8 +136,15 @@ static void begin_beat(ct_world *world, Task *pulse, ct_time first) {
     if (first <= 0) cti_wake(world, pulse);
 }
 
-bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time period, ct_time first) {
+/* A root that a reload restarts has had the pulses up to now. */
+CT_RARE static ct_time delay_on_old_beat(const ct_world *world, const Task *root, ct_time period, ct_time first) {
+    ct_time passed = cti_time_sum(world->state->now - root->started, first > 0 ? -cti_clamp_time(first) : 0);
+    return passed < 0 ? -passed : period >= CT_FOREVER ? CT_FOREVER : period - passed % period;
+}
 
+bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time period, ct_time first) {
+    ct_time delay = frame == world->scratch.restarting ? delay_on_old_beat(world, frame, period, first) : first;
+    if (delay >= CT_FOREVER && delay != first) return true;
     Task *pulse = cti_new_task(world, TASK_PULSE, routine, (Birth){frame, NULL, false}, 1);
     if (!pulse) return false;
     pulse->age = ++world->state->age;
@@ -145,8 +152,7 @@ bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time per
     pulse->outlook = WILL_PULSE;
     pulse->period = cti_clamp_time(period);
     cti_slots(world, pulse)->time = first; /* in case the beat restarts */
-    begin_beat(world, pulse, first);
-
+    begin_beat(world, pulse, delay);
     return true;
 }
 

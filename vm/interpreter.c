@@ -281,8 +281,12 @@ CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
     case OP_LEAD: return lead(run, in->k, r + in->b);
     case OP_INSTALL: {
         uint32_t unit = unit_in_register(world, r[in->b]);
-        r[in->a] = unit || !r[in->b].bits ? cti_live_value(world, cti_attach(world, unit, in->k, r + in->b + 1))
-                                          : (ct_value){0};
+        bool is_listed = !run->is_handler && frame == cti_root(world, run->context) && unit == frame->unit &&
+                         (run->context->kind == LIVE_UNIT || run->context->kind == LIVE_WORLD);
+        r[in->a] =
+            unit || !r[in->b].bits
+                ? cti_live_value(world, (is_listed ? cti_attach_listed : cti_attach)(world, unit, in->k, r + in->b + 1))
+                : (ct_value){0};
         return GO_ON;
     }
     case OP_WAIT_STEP:

@@ -40,6 +40,15 @@ NATIVE(was_carried) {
                       cti_slots(call->world, call->frame)[call->in->bits].bits != CT_UNSET;
 }
 
+/* Not 0 while a reload restarts the running thing. For a machine, it is the state that it was in. */
+NATIVE(resumed) {
+    const Live *live = call->context;
+    bool is_restarting = call->world->scratch.restarting == cti_root(call->world, live);
+    call->out->bits = !is_restarting                                  ? 0
+                      : live->kind == LIVE_PART && live->former_state ? live->former_state
+                                                                      : UINT32_MAX;
+}
+
 /* ---- Parts ---- */
 
 static Live *part_in(const NativeCall *call) {

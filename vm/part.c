@@ -63,6 +63,20 @@ Live *cti_attach(ct_world *world, uint32_t unit, uint32_t kind, const ct_value *
     return lasts ? part : cti_live(world, 0);
 }
 
+/* When a reload lists a part again with other arguments, the part restarts with those. */
+Live *cti_attach_listed(ct_world *world, uint32_t unit, uint32_t kind, const ct_value *arguments) {
+    Live *part = cti_attach(world, unit, kind, arguments);
+    if (!part->kind) return part;
+    ct_value *own = cti_slots(world, cti_root(world, part)) + world->pack->whole.tag_cells;
+    size_t size = cti_width(world->pack, world->pack->parts[kind].type) * sizeof *own;
+    if (part->flags & PART_UNCLAIMED && memcmp(own, arguments, size) != 0) {
+        memcpy(own, arguments, size);
+        part->flags |= LIVE_IS_STALE;
+    }
+    part->flags = (uint16_t)((part->flags | PART_IS_LISTED) & ~PART_UNCLAIMED);
+    return part;
+}
+
 void cti_part_closing(ct_world *world, Live *part) {
     part->flags &= (uint16_t)~PART_ENABLED;
     cti_unlink_live(world, parts_of(world, part->owner), part);

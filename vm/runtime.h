@@ -633,6 +633,7 @@ Live *cti_find_part(const ct_world *world, uint32_t unit, uint32_t kind); /* rec
 
 /* Gives one that is already there as it is. Record 0 for a removed unit, or after a fault. */
 Live *cti_attach(ct_world *world, uint32_t unit, uint32_t kind, const ct_value *arguments);
+Live *cti_attach_listed(ct_world *world, uint32_t unit, uint32_t kind, const ct_value *arguments);
 void cti_enable(ct_world *world, Live *part, bool enabled);
 void cti_part_closing(ct_world *world, Live *part);
 

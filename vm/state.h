@@ -138,12 +138,14 @@ enum LiveFlag {
     CAST_COMMITTED = 2,
     CAST_PAID_THIS_ROUND = 4,
     CAST_LET_GO = 8,
+    PART_IS_LISTED = 8,    /* by the declaration of its unit, or as the world's */
     CAST_SHIELD_FELL = 16, /* look again at what blocks it */
     BUFF_DORMANT = 32,     /* suppressed, or weaker than another instance */
     BUFF_NEVER_ACTED = 64,
     BUFF_ONLY_HELD = 128, /* it has no duration of its own left, and lasts while a scope holds it */
 
     BUFF_TURNED = 512,        /* its dormancy has just changed */
+    PART_UNCLAIMED = 512,     /* it was listed, and the code that a reload is restarting has not yet listed it */
     LIVE_HAS_MODIFIERS = 256, /* these two: it has had one, so a search of its tasks is worth while */
     LIVE_HEARS_REAPPLY = 2048,
     LIVE_HAS_EXTRAS = 4096,
@@ -167,8 +169,9 @@ typedef struct Live {
     uint32_t clips_begun, events_raised; /* counted apart, so that a hit more or less renames no clip */
     uint32_t skill;                      /* that it is, or that applied it */
     union {
-        uint32_t stacks;  /* buffs */
-        uint32_t shields; /* casts */
+        uint32_t stacks;       /* buffs */
+        uint32_t shields;      /* casts */
+        uint32_t former_state; /* machines, during a reload */
     };
     uint64_t key;
     union {

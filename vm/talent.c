@@ -203,7 +203,8 @@ ct_talent_answer cti_change_talent(ct_world *world, uint32_t unit, uint32_t tale
 void cti_give_talents(ct_world *world, uint32_t unit) {
     const ct_pack *pack = world->pack;
     EACH_LISTED (talent, kind_row(world, unit)->talents)
-        if (talent->item && cti_is_alive(world, unit)) set_rank(world, unit, talent->item, 1);
+        if (talent->item && cti_is_alive(world, unit) && !find_taken(world, unit, talent->item)->skill)
+            set_rank(world, unit, talent->item, 1);
 }
 
 /* The newest talent of the tree that has a rank to give back; or else one of another tree that depended on those. */

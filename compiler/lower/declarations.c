@@ -136,6 +136,7 @@ static uint32_t lower_root(Lowerer *root, Symbol *declaration) {
         leading &= !starts_acting(statement);
         bool lists_parts =
             statement->kind == NODE_WITH && same_text(statement->word, "parts") && declaration->kind == SYMBOL_UNIT;
+        if (is_hook(statement, HOOK_ENTER)) statement->is_once_only = true;
         Nodes *list = !leading || is_hook(statement, HOOK_ENTER) ? &script : lists_parts ? &parts : &setup;
         APPEND(root->arena, *list, statement);
     }

@@ -307,6 +307,31 @@ static uint32_t lower_state(const Lowerer *outer, const Symbol *state) {
     return finish_and_add(&inner);
 }
 
+static void aim_at_resumed(const Lowerer *lowerer, const Node *body, uint32_t resumed, const Symbol *goal) {
+    EACH_ITEM (item, body->items) {
+        if (!is_substate(item)) continue;
+        uint32_t mark = lowerer->function->next_register, state = reserve(lowerer, 1);
+        Target other = new_label(lowerer);
+        emit_id(lowerer, state, item->symbol);
+        emit_jump(lowerer, OP_JUMP_UNLESS, operate(lowerer, OP_SAME, resumed, state), other);
+        write_variable(lowerer, goal, number(lowerer, item->symbol->number));
+        put_label(lowerer, other);
+        lowerer->function->next_register = mark;
+        aim_at_resumed(lowerer, item->symbol->node->body, resumed, goal);
+    }
+}
+
+/* A machine that a reload restarts goes back to the state that it was in, if it still has that. */
+static const Symbol *goal_after_reload(const Lowerer *lowerer, const Node *body) {
+    const Symbol *goal = new_slot(lowerer, &lowerer->program->types.num);
+    uint32_t resumed = ask_native(lowerer, NATIVE_RESUMED);
+    Target done = new_label(lowerer);
+    emit_jump(lowerer, OP_JUMP_UNLESS, resumed, done);
+    aim_at_resumed(lowerer, body, resumed, goal);
+    put_label(lowerer, done);
+    return goal;
+}
+
 void lower_machine(const Lowerer *outer, const Symbol *symbol, Nodes items, bool is_attached) {
     Lowerer inner = *outer;
     Machine machine;
@@ -314,5 +339,5 @@ void lower_machine(const Lowerer *outer, const Symbol *symbol, Nodes items, bool
     for (size_t i = 0; i < sizeof slots / sizeof *slots; i++) *slots[i] = new_slot(outer, &outer->program->types.num);
     Level level = {
         .machine = &machine, .body = symbol->node->body, .frame = outer->function, .serve = new_label(outer)};
-    lower_level(&inner, &level, items, NULL, is_attached);
+    lower_level(&inner, &level, items, is_attached ? goal_after_reload(outer, level.body) : NULL, is_attached);
 }

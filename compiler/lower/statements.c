@@ -23,6 +23,13 @@ static bool outlasts_restart(const Lowerer *lowerer, const Node *let) {
     return is_of_root && variable->type->width && (let->op != BINDING_LET || let->value->effects & (WRITES | ROLLS));
 }
 
+static void lower_unless_resumed(const Lowerer *lowerer, const Node *handler) {
+    Target skipped = new_label(lowerer);
+    emit_jump(lowerer, OP_JUMP_IF, ask_native(lowerer, NATIVE_RESUMED), skipped);
+    lower_handler(lowerer, handler);
+    put_label(lowerer, skipped);
+}
+
 static void lower_let(const Lowerer *lowerer, const Node *let) {
     Symbol *variable = let->symbol;
     if (let->op == BINDING_CONST) variable->cells = require_constant(lowerer, let->value);
@@ -188,7 +195,7 @@ void lower_unguarded(const Lowerer *lowerer, const Node *statement) {
     case NODE_WAIT_EVENT: lower_wait_for(lowerer, statement); break;
     case NODE_EXPECT: lower_expect(lowerer, value); break;
     case NODE_CHECK: jump_when(lowerer, value, false, lowerer->on_fail); break;
-    case NODE_ON: lower_handler(lowerer, statement); break;
+    case NODE_ON: (statement->is_once_only ? lower_unless_resumed : lower_handler)(lowerer, statement); break;
     case NODE_EVERY:
     case NODE_PULSE: lower_every(lowerer, statement); break;
     case NODE_WHENEVER: lower_whenever(lowerer, statement); break;

@@ -203,7 +203,8 @@ static void add_entry(const Lowerer *timeline, const Entry *entry) {
     const EntryRow *row = &entry->row;
     add_row(timeline->builder, CT_TABLE_ENTRIES, row);
     fold_in(timeline, (uint64_t)row->kind << 32 | row->flags);
-    fold_in(timeline, fold_word((uint64_t)entry->start, (uint64_t)entry->end));
+    fold_in(timeline, (uint64_t)entry->start);
+    fold_in(timeline, (uint64_t)entry->end);
     if (row->cue) fold_in(timeline, fold_cue(timeline, 0, row->cue));
     if (row->routine) fold_in(timeline, timeline->builder->functions.items[row->routine - 1]->fingerprint);
 }

@@ -134,6 +134,7 @@ struct Node {
     struct Type *type;
     struct Symbol *symbol;
     unsigned effects;
+    bool is_once_only; /* an `on enter` of a root, which a reload does not run again */
 };
 
 #define EACH_ITEM(item, nodes)                    \

@@ -167,6 +167,18 @@ TEST(a_cast_whose_code_has_changed_is_cancelled_and_its_clips_exit) {
     assert_number_equal(stat(game.foe, "hp"), 930);
 }
 
+TEST(every_part_of_a_timeline_counts_as_its_code) {
+    const char *const edits[][2] = {{"1s damage", "900ms damage"}, {"0s..2s", "0s..3s"},
+                                    {"0s..3s", "1f..3s"},          {"track body", "track legs"},
+                                    {"(\"slash\")", "(\"cut\")"},  {"animation(", "effect("}};
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        press("slash");
+        edit(edits[i][0], edits[i][1]);
+        reload("cancelled slash;");
+        pass(10);
+    }
+}
+
 TEST(an_action_keeps_its_handle_or_else_is_cancelled) {
     press("errand");
     ct_action action = nth_event(&game.heard, CT_EVENT_ACTION_START, 0)->action;
@@ -330,6 +342,95 @@ TEST(a_new_relation_takes_hold) {
     assert_number_equal(stat(game.hero, "max_hp"), 100);
 }
 
+static void restate(const char *old, const char *new) {
+    edit(old, new);
+    Bytes save = keep_world(&game.arena, game.world, ct_save);
+    ct_world_destroy(game.world);
+    ct_pack_destroy(game.pack);
+    make_world();
+    assert_ok(ct_load(game.world, save.items, save.count, NULL));
+}
+
+TEST(a_unit_follows_the_parts_and_skills_of_its_kind) {
+    edit("action rest", "part plate(depth: num) { var dents = 0; modify attack += depth }\n part spike { modify attack "
+                        "+= 100 }\n action rest");
+    restate("var lives", "parts: plate(2), spike\n var lives");
+    assert_number_equal(stat(game.hero, "attack"), 117);
+    set_variable("plate.dents", (ct_value){.num = 6});
+    edit("plate(2), spike", "plate(7)");
+    edit("errand, fury,", "errand,");
+    reload("dropped fury;restarted hero;dropped spike;restarted plate;");
+    assert_number_equal(stat(game.hero, "attack"), 17);
+    assert_number_equal(variable(game.hero, "plate.dents").num, 6);
+}
+
+TEST(what_is_granted_again_keeps_its_state) {
+    restate("passive { modify attack += 5 }", "passive { modify attack += 5; with apply(owner, venom) }");
+    assert_ok(ct_apply(game.world, game.hero, ID(BUFF, "venom"),
+                       &(ct_apply_options){.size = sizeof(ct_apply_options), .stacks = 4}));
+    pass(2);
+    edit("attack += 5", "attack += 6");
+    reload("restarted fury;");
+    uint32_t stacks;
+    assert_ok(ct_get_stacks(game.world, game.hero, ID(BUFF, "venom"), &stacks));
+    assert_int_equal(stacks, 5);
+    assert_number_equal(variable(game.hero, "venom.bites").num, 5);
+    edit("; with apply(owner, venom)", "");
+    reload("restarted fury;");
+    assert_ok(ct_get_stacks(game.world, game.hero, ID(BUFF, "venom"), &stacks));
+    assert_int_equal(stacks, 4);
+}
+
+TEST(a_restart_repeats_nothing_that_happens_once_and_keeps_the_beat) {
+    restate("duration: 8s; every 1s { score += 1 }",
+            "on enter { score += 1000 }; pulse 0s { score += 1 }; pulse 2s { score += 10 }");
+    restate("var bites", "on apply { score += 100 }\n var bites");
+    press("volley");
+    assert_ok(ct_apply(game.world, game.hero, ID(BUFF, "venom"), NULL));
+    pass(1.5);
+    double before = variable((ct_unit){0}, "score").num;
+    edit("score += 10 }", "score += 20 }");
+    edit("bites -= 1", "bites -= 2");
+    reload("restarted venom;restarted mire;");
+    pass(0.5);
+    assert_number_equal(variable((ct_unit){0}, "score").num, before + 20);
+    assert_number_equal(variable(game.hero, "venom.bites").num, 4);
+}
+
+TEST(a_machine_goes_back_to_the_state_that_it_was_in) {
+    restate("action rest", "machine phases { state one { wait 1s; -> three }\n state two { state early { }\n state "
+                           "three { modify attack += 1 } } }\n action rest");
+    assert_ok(ct_attach(game.world, game.foe, ID(PART, "phases"), NULL, 0));
+    pass(2);
+    edit("attack += 1 }", "attack += 2 }");
+    edit("{ state one", "{ state zero { }\n state one");
+    reload("restarted phases;");
+    assert_true(ct_has_state(game.world, game.foe, ID(STATE, "phases.three")));
+    assert_number_equal(stat(game.foe, "attack"), 12);
+}
+
+TEST(a_released_timeline_that_has_changed_is_reported) {
+    restate("1s damage(target, 40)", "1f release\n 1s damage(target, 40)");
+    press("slash");
+    pass(0.5);
+    edit("target, 40", "target, 41");
+    reload("cancelled slash;");
+    assert_int_equal(count_events(&game.heard, CT_EVENT_CLIP_EXIT), 1);
+}
+
+TEST(talents_follow_their_ranks_and_a_new_field_its_default) {
+    edit("action rest", "talents lore { talent grit { ranks: 3; modify attack += level } }\n action rest");
+    restate("var lives", "talents: lore\n var lives");
+    for (int i = 0; i < 3; i++) assert_ok(ct_take_talent(game.world, game.hero, ID(TALENT, "grit"), NULL));
+    edit("ranks: 3", "ranks: 2");
+    edit("depth: num)", "depth: num, age: num = 9)");
+    reload("dropped grit;restarted hero;restarted grit;");
+    assert_number_equal(stat(game.hero, "attack"), 17);
+    ct_value held[3];
+    assert_ok(ct_get_variable(game.world, game.hero, ID(VARIABLE, "hero.held"), held, sizeof held));
+    assert_number_equal(held[2].num, 9);
+}
+
 TEST(neither_stripping_nor_a_comment_changes_any_code) {
     press("slash");
     assert_ok(ct_apply(game.world, game.hero, ID(BUFF, "venom"), NULL));
@@ -352,6 +453,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_GAME(a_cast_whose_code_is_unchanged_goes_on),
         IN_GAME(a_cast_whose_code_has_changed_is_cancelled_and_its_clips_exit),
+        IN_GAME(every_part_of_a_timeline_counts_as_its_code),
         IN_GAME(an_action_keeps_its_handle_or_else_is_cancelled),
         IN_GAME(a_buff_restarts_with_its_arguments_variables_stacks_and_time),
         IN_GAME(variables_carry_over_by_name),
@@ -364,6 +466,12 @@ int main(void) {
         IN_GAME(an_edit_to_a_kind_reaches_its_units_but_for_what_they_have_changed),
         IN_GAME(what_the_pack_no_longer_has_is_dropped),
         IN_GAME(a_new_relation_takes_hold),
+        IN_GAME(a_unit_follows_the_parts_and_skills_of_its_kind),
+        IN_GAME(what_is_granted_again_keeps_its_state),
+        IN_GAME(a_restart_repeats_nothing_that_happens_once_and_keeps_the_beat),
+        IN_GAME(a_machine_goes_back_to_the_state_that_it_was_in),
+        IN_GAME(a_released_timeline_that_has_changed_is_reported),
+        IN_GAME(talents_follow_their_ranks_and_a_new_field_its_default),
         IN_GAME(neither_stripping_nor_a_comment_changes_any_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

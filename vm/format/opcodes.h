@@ -328,7 +328,8 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(CAST_FOLLOWS, 160, cast_follows, 1, 1, READS) \
     X(DECIDE, 161, decide, 3, 1, WRITES) \
     X(PASS_DECISION, 162, pass_decision, 7, 1, WRITES) \
-    X(FOLLOW_SERVER, 163, follow_server, 10, 1, WRITES)
+    X(FOLLOW_SERVER, 163, follow_server, 10, 1, WRITES) \
+    X(RESUMED, 164, resumed, 0, 1, READS)
 /* clang-format on */
 
 #define CT_ARITHMETIC_NUMBER(NAME, number, name, inputs, text) OP_##NAME = (number),

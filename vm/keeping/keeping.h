@@ -127,6 +127,9 @@ void cti_exchange_fields(Stream *stream, void *record, const SavedField *fields)
 /* False if what was read is not wholly a value of this type in this pack. */
 bool cti_exchange_value(Stream *stream, uint32_t type, ct_value *cells);
 
+/* Fills in those of a record's fields that have a constant default. */
+void cti_put_defaults(const ct_pack *pack, ct_value *to, RowSpan fields);
+
 /* The slots of a frame. One that `is_new_code` takes what it can by name, and leaves the rest as it is. */
 void cti_exchange_variables(Stream *stream, const Task *frame, bool is_new_code);
 
@@ -165,6 +168,11 @@ void cti_relink(Stream *stream);
 static inline bool cti_is_frame(const Task *task) { return task->kind == TASK_CODE || task->kind == TASK_TIMED_ROOT; }
 static inline bool cti_is_unit_timer(const Task *task) { return task->kind >= TASK_COOLDOWN; }
 static inline bool cti_has_transport(const Task *task) { return cti_is_frame(task) && task->flags & TASK_STEERED; }
+
+/* One that lasts as long as a unit is there, or knows a skill or a talent. */
+static inline bool cti_is_keeper(const Live *live) {
+    return live->kind == LIVE_UNIT || live->kind == LIVE_SKILL || live->kind == LIVE_TALENT;
+}
 
 Table cti_table_of_live(LiveKind kind);
 

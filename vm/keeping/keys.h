@@ -25,7 +25,8 @@
     X(seeks) X(pierce) X(bounces) X(speed) X(turn_rate) X(seek_range) X(travelled) X(flown) X(swept) X(flown_since) \
     X(contact) X(end) X(leg_start) X(bend_out) X(bend_in) X(leg_end) X(mark) X(side) X(memory) X(group) X(socket) \
     X(field) X(item) X(lasts) X(rotation) X(fingerprint) X(pack) X(goal) X(least_goal) X(clock_shift) X(stall_end) \
-    X(stands) X(waited)
+    X(stands) X(waited) \
+    X(of_kind)
 /* clang-format on */
 
 #define CT_KEY_NUMBER(name) KEY_##name,

@@ -77,9 +77,9 @@ static void exchange_live(Stream *stream, Live *live) {
     live->owner = cti_exchange_record(stream, KEY_owner, POOL_UNITS, live->owner);
     Table table = cti_table_of_live((LiveKind)live->kind);
     live->definition = cti_exchange_row(stream, KEY_name, table, live->definition);
-    if (stream->name && !live->definition && live->kind != LIVE_UNIT && live->kind != LIVE_SKILL &&
-        live->kind != LIVE_TALENT)
-        cti_note_change(stream, CT_CHANGE_DROPPED, table, stream->name, live->owner, "");
+    if (stream->name && !live->definition && !cti_is_keeper(live))
+        cti_note_change(stream, live->kind == LIVE_CAST ? CT_CHANGE_CANCELLED : CT_CHANGE_DROPPED, table, stream->name,
+                        live->owner, "");
     live->caster = cti_exchange_record(stream, KEY_caster, POOL_UNITS, live->caster);
     live->root = cti_exchange_record(stream, KEY_root, POOL_TASKS, live->root);
     bool is_own_skill = table == CT_TABLE_SKILLS;
@@ -198,6 +198,31 @@ static void exchange_attributes(Stream *stream, uint32_t unit) {
         stream->is_other_pack |= !cti_is_finite(*cti_value(world, unit, id));
 }
 
+static bool is_in_span(const ct_pack *pack, RowSpan list, uint32_t id) {
+    while (list.count && pack->lists[list.first + list.count - 1].item != id) list.count--;
+    return list.count;
+}
+
+/* A unit forgets a skill that it had from its kind and that the kind has lost, and the ranks that a talent has lost. */
+static void follow_kind(Stream *stream, LiveKind kind, uint32_t unit, KnownSkill *known) {
+    const ct_pack *pack = stream->world->pack;
+    const UnitRow *row = &pack->units[cti_details(stream->world, unit)->kind];
+    bool is_of_kind = kind == LIVE_SKILL &&
+                      (is_in_span(pack, row->skills, known->skill) || is_in_span(pack, row->learns, known->skill));
+    bool is_lost =
+        cti_exchange_count(stream, KEY_of_kind, is_of_kind, 1) && !is_of_kind && row->name && known->own_level;
+    uint32_t ranks = kind == LIVE_TALENT ? pack->talents[known->skill].ranks : UINT32_MAX;
+    if (!cti_reads(stream) || !known->skill || (!is_lost && known->level <= ranks)) return;
+    const char *name = ct_name(pack, (ct_kind)cti_table_of_live(kind), known->skill);
+    cti_note_change(stream, CT_CHANGE_DROPPED, cti_table_of_live(kind), name, unit, "");
+    known->own_level = 0;
+    if (is_lost) return;
+    known->level = ranks;
+    if (known->live)
+        cti_live(stream->world, known->live)->level = ranks,
+                                cti_live(stream->world, known->live)->flags |= LIVE_IS_STALE;
+}
+
 static void exchange_known(Stream *stream, Key key, LiveKind kind, uint32_t unit, uint32_t *list) {
     const ct_world *world = stream->world;
     for (uint32_t *link = list; cti_begin_group(stream, key, *link); cti_end_group(stream)) {
@@ -207,6 +232,7 @@ static void exchange_known(Stream *stream, Key key, LiveKind kind, uint32_t unit
             cti_note_change(stream, CT_CHANGE_DROPPED, cti_table_of_live(kind), stream->name, unit, "");
         cti_exchange_fields(stream, &known, KNOWN_FIELDS);
         known.live = exchange_lasting(stream, known.live, kind, unit, known.skill);
+        follow_kind(stream, kind, unit, &known);
         if (cti_reads(stream) && known.skill &&
             cti_require(stream, known.level && !cti_find_known(world, *list, known.skill)->skill) &&
             (*link = cti_take_unnumbered(stream, POOL_SKILLS))) {
@@ -215,11 +241,6 @@ static void exchange_known(Stream *stream, Key key, LiveKind kind, uint32_t unit
         }
         if (*link) link = &cti_known(world, *link)->next;
     }
-}
-
-static bool is_in_span(const ct_pack *pack, RowSpan list, uint32_t id) {
-    while (list.count && pack->lists[list.first + list.count - 1].item != id) list.count--;
-    return list.count;
 }
 
 /* A unit learns the skills that an edit has given its kind, which are all that it neither knows nor has forgotten. They

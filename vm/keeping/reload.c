@@ -39,17 +39,10 @@ void cti_note_change(Stream *stream, ct_change_type type, Table table, const cha
 
 /* ---- Roots ---- */
 
+enum { ROOT_IS_NEW = BUFF_TURNED }; /* of a unit, skill, talent or world that has only now gained code */
+
 static void put_constants(const ct_pack *pack, ct_value *to, RowSpan constants) {
     cti_copy_cells(to, pack->constants + constants.first, constants.count);
-}
-
-/* A parameter that has no default, and is new, is zero. */
-static void put_defaults(const ct_pack *pack, ct_value *to, uint32_t type) {
-    RowSpan fields = pack->types[pack->types[type].kind == CT_TYPE_RECORD ? type : 0].fields;
-    for (const FieldRow *field = pack->fields + fields.first; fields.count--; field++) {
-        if (field->usual.count == cti_width(pack, field->type)) put_constants(pack, to, field->usual);
-        to += cti_width(pack, field->type);
-    }
 }
 
 typedef enum Sweep { MARK_UNSET, CLEAR_UNSET, CLEAR_OTHERS } Sweep;
@@ -78,7 +71,8 @@ void cti_prepare_root(ct_world *world, const Task *root) {
         row.type = pack->buffs[live->definition].type, row.tags = pack->buffs[live->definition].tags;
     if (live->kind == LIVE_PART) row.type = pack->parts[live->definition].type;
     put_constants(pack, cti_slots(world, root), row.tags);
-    if (row.type) put_defaults(pack, cti_slots(world, root) + pack->whole.tag_cells, row.type);
+    if (pack->types[row.type].kind == CT_TYPE_RECORD)
+        cti_put_defaults(pack, cti_slots(world, root) + pack->whole.tag_cells, pack->types[row.type].fields);
     if (root->state != TASK_CLOSED) sweep_variables(world, root, MARK_UNSET);
 }
 
@@ -87,7 +81,7 @@ static uint32_t add_root(Stream *stream, uint32_t keeper, LiveKind kind, uint32_
                          uint32_t level) {
     ct_world *world = stream->world;
     const Live model = {.kind = (uint8_t)kind,
-                        .flags = LIVE_IS_STALE,
+                        .flags = LIVE_IS_STALE | ROOT_IS_NEW,
                         .definition = definition,
                         .owner = unit,
                         .caster = unit,
@@ -117,19 +111,7 @@ static void add_known_roots(Stream *stream, LiveKind kind, uint32_t unit, uint32
 
 static void note_stale_lives(Stream *stream) {
     const ct_world *world = stream->world;
-    const ct_pack *pack = world->pack;
-    EACH_RECORD (index, POOL_LIVES) {
-        const Live *live = cti_live(world, index);
-        if (!(live->flags & LIVE_IS_STALE)) continue;
-        stream->is_other_pack = true;
-        if (live->flags & LIVE_ENDED || (!live->definition && live->kind != LIVE_WORLD)) continue;
-        Table table = cti_table_of_live((LiveKind)live->kind);
-        const char *name = live->definition
-                               ? pack->strings[pack->words[table][(size_t)live->definition * cti_tables[table].words]]
-                               : "world";
-        cti_note_change(stream, cti_restarts(pack, live) ? CT_CHANGE_RESTARTED : CT_CHANGE_CANCELLED, table, name,
-                        live->owner, "");
-    }
+    EACH_RECORD (index, POOL_LIVES) stream->is_other_pack |= (cti_live(world, index)->flags & LIVE_IS_STALE) != 0;
 }
 
 /* The clips that husks were showing become tasks, so that they exit as any others do. */
@@ -171,74 +153,168 @@ void cti_add_missing_roots(Stream *stream) {
 
 /* ---- Ending and restarting ---- */
 
-/* Undoes all that a root has opened, but for its own box and the timers of its stacks. */
-static void strip_root(ct_world *world, Task *root) {
-    uint64_t age = world->state->age;
+static bool is_a_gift(const Hold *hold) {
+    return hold->kind == HOLD_GRANT || hold->kind == HOLD_LOAN || hold->kind == HOLD_PART;
+}
+
+/* The buffs, skills and parts that old code gave go to the root, which keeps them until the new code has had the chance
+ * to give them too. So they keep their stacks and variables. */
+static void pass_gifts_to_root(ct_world *world, Task *root) {
+    for (Task *task = cti_next_below(world, root, root); task; task = cti_next_below(world, root, task))
+        for (uint32_t *link = &task->hold, index; (index = *link);) {
+            Hold *hold = cti_hold(world, index);
+            if (!is_a_gift(hold)) {
+                link = &hold->older;
+                continue;
+            }
+            *link = hold->older;
+            hold->task = cti_task_index(world, root);
+            hold->older = root->hold;
+            root->hold = index;
+        }
+}
+
+/* Where the new code has granted the same buff, its grant takes over the old one's share of the stacks. */
+static void hand_on_stacks(const ct_world *world, Task *root, Hold *old, uint64_t age) {
+    for (Task *task = root; task; task = cti_next_below(world, root, task))
+        for (Hold *hold = cti_hold(world, task->hold); hold->kind; hold = cti_hold(world, hold->older)) {
+            if (hold->kind != HOLD_GRANT || hold->age <= age || hold->buff != old->buff) continue;
+            uint32_t added = hold->what;
+            hold->what = old->what;
+            old->what = added;
+            return;
+        }
+}
+
+/* Undoes those of a root's holds, up to an age, that are `gifts` or that are not. Its own box stays. */
+static void undo_old_holds(ct_world *world, Task *root, uint64_t age, bool gifts) {
     const Box *own = cti_effect_box(world, cti_live(world, root->live));
+    for (uint32_t *link = &root->hold; *link;) {
+        Hold *hold = cti_hold(world, *link);
+        if (hold->age > age || is_a_gift(hold) != gifts ||
+            (hold->kind == HOLD_BOX && cti_box(world, hold->what) == own)) {
+            link = &hold->older;
+            continue;
+        }
+        *link = hold->older;
+        if (hold->kind == HOLD_GRANT) hand_on_stacks(world, root, hold, age);
+        cti_undo_hold(world, hold, CT_REASON_RELOADED);
+        link = &root->hold;
+    }
+}
+
+/* The innermost of a machine's own states that it holds, which are named `machine.state`; or 0. */
+static uint32_t state_of_machine(const ct_world *world, const Live *part) {
+    const char *machine = ct_name(world->pack, CT_KIND_PART, part->definition);
+    size_t length = strlen(machine);
+    for (const Hold *hold = cti_hold(world, cti_unit(world, part->owner)->states); hold->kind;
+         hold = cti_hold(world, hold->next)) {
+        const char *state = ct_name(world->pack, CT_KIND_STATE, hold->what);
+        if (cti_live(world, hold->live) == part && strncmp(state, machine, length) == 0 && state[length] == '.')
+            return hold->what;
+    }
+    return 0;
+}
+
+/* Undoes all that a root has opened, but for its gifts, its own box and the timers of its stacks. */
+static void strip_root(ct_world *world, Live *live) {
+    uint64_t age = world->state->age;
+    Task *root = cti_root(world, live);
+    Box *box = cti_effect_box(world, live);
+    if (live->kind == LIVE_PART) live->former_state = state_of_machine(world, live);
+    if (box->role) cti_see_visitors_off(world, box, true);
+    pass_gifts_to_root(world, root);
     for (Task *child = cti_task(world, root->child); child->kind;) {
         bool is_shown = child->kind == TASK_CLIP || child->kind == TASK_ACTION;
         bool closes = child->kind != TASK_STACK && child->state != TASK_CLOSED && (child->age <= age || is_shown);
         if (closes) cti_close(world, child, CT_REASON_RELOADED);
         child = cti_task(world, closes ? root->child : child->siblings.next);
     }
-    for (uint32_t *link = &root->hold; *link;) {
-        Hold *hold = cti_hold(world, *link);
-        if (hold->age > age || (hold->kind == HOLD_BOX && cti_box(world, hold->what) == own)) {
-            link = &hold->older;
-            continue;
-        }
-        *link = hold->older;
-        cti_undo_hold(world, hold, CT_REASON_RELOADED);
-        link = &root->hold;
-    }
-}
-
-static void end_stale_live(ct_world *world, Live *live) {
-    Task *root = cti_root(world, live);
-    Box *box = cti_effect_box(world, live);
-    bool is_kept = live->kind == LIVE_UNIT || live->kind == LIVE_SKILL || live->kind == LIVE_TALENT;
-    if (!cti_restarts(world->pack, live) || (is_kept && !cti_is_alive(world, live->owner))) {
-        sweep_variables(world, root, CLEAR_UNSET);
-        cti_close(world, root, CT_REASON_RELOADED);
-        return;
-    }
-    if (box->role) cti_see_visitors_off(world, box, true);
-    strip_root(world, root);
+    undo_old_holds(world, root, age, false);
     if (root->state == TASK_CLOSED || !(box->flags & BOX_BEGUN)) return;
     cti_announce_effect(world, CT_ROLE_FIELD_ENDED, box, (ct_value){.bits = CT_REASON_RELOADED});
     box->flags &= ~(uint32_t)BOX_BEGUN;
 }
 
-static void restart_live(ct_world *world, Live *live) {
+static void run_root_again(ct_world *world, Live *live) {
     const ct_pack *pack = world->pack;
     Task *root = cti_root(world, live);
     RowSpan states = pack->buffs[live->kind == LIVE_BUFF ? live->definition : 0].states;
     ct_time left = live->kind == LIVE_FIELD ? cti_remaining(world, live) : CT_FOREVER;
-    if (root->state != TASK_STAYING) return;
     for (uint32_t i = 0; i < states.count; i++)
         cti_link_state(world, root, live->owner, pack->lists[states.first + i].item);
     sweep_variables(world, root, CLEAR_OTHERS);
     root->pc = pack->functions[root->code].code.first;
     world->scratch.restarting = root;
     cti_start(world, root);
-    world->scratch.restarting = NULL;
-    if (root->state == TASK_CLOSED) return;
-    if (left < CT_FOREVER) cti_set_remaining(world, live, left);
+    if (root->state != TASK_CLOSED && left < CT_FOREVER) cti_set_remaining(world, live, left);
     bool is_usable = live->kind == LIVE_SKILL && cti_find_skill(world, live->owner, live->skill)->is_usable;
     if (is_usable || live->flags & PART_ENABLED) cti_run_hooks(world, root, CT_HOOK_SLOTTED, (ct_value){0});
+    world->scratch.restarting = NULL;
+    if (live->kind == LIVE_PART) live->former_state = 0;
 }
 
-/* The world comes first and then units, since the rest may read their variables. */
-static void visit_stale_lives(ct_world *world, void (*visit)(ct_world *, Live *)) {
-    for (int round = 0; round < 3; round++)
+static void note_renewal(Stream *stream, const Live *live, ct_change_type type) {
+    const ct_pack *pack = stream->world->pack;
+    Table table = cti_table_of_live((LiveKind)live->kind);
+    const char *name = pack->strings[pack->words[table][(size_t)live->definition * cti_tables[table].words]];
+    if (live->definition || live->kind == LIVE_WORLD)
+        cti_note_change(stream, type, table, live->definition ? name : "world", live->owner, "");
+}
+
+/* Marks the parts that a unit's code or the world's has listed, or ends those that are still marked. */
+static void review_listed_parts(Stream *stream, uint32_t unit, bool ends) {
+    ct_world *world = stream->world;
+    const uint32_t *list = unit ? &cti_details(world, unit)->parts : &world->state->parts;
+    for (Live *part = cti_live(world, *list); part->kind;) {
+        bool goes = ends && part->flags & PART_UNCLAIMED;
+        if (!ends && part->flags & PART_IS_LISTED) part->flags |= PART_UNCLAIMED;
+        if (goes) {
+            part->flags &= (uint16_t) ~(PART_UNCLAIMED | LIVE_IS_STALE);
+            note_renewal(stream, part, CT_CHANGE_DROPPED);
+            cti_close(world, cti_root(world, part), CT_REASON_RELOADED);
+        }
+        part = cti_live(world, goes ? *list : part->next);
+    }
+}
+
+static void renew(Stream *stream, Live *live) {
+    ct_world *world = stream->world;
+    Task *root = cti_root(world, live);
+    uint64_t age = world->state->age;
+    bool is_lasting = cti_is_keeper(live) || live->kind == LIVE_WORLD, is_new = live->flags & ROOT_IS_NEW && is_lasting;
+    bool is_of_dead = cti_is_keeper(live) && !cti_is_alive(world, live->owner), is_over = root->state == TASK_CLOSED;
+    bool restarts = cti_restarts(world->pack, live) && !is_of_dead && !is_over;
+    bool lists_parts = (live->kind == LIVE_WORLD || live->kind == LIVE_UNIT) && !is_of_dead && !is_over;
+    if (!is_new)
+        note_renewal(stream, live, restarts || (is_lasting && !is_over) ? CT_CHANGE_RESTARTED : CT_CHANGE_CANCELLED);
+    if (lists_parts) review_listed_parts(stream, live->owner, false);
+    if (restarts) strip_root(world, live);
+    if (restarts && root->state == TASK_STAYING) run_root_again(world, live);
+    sweep_variables(world, root, CLEAR_UNSET);
+    if (restarts)
+        undo_old_holds(world, root, age, true);
+    else
+        cti_close(world, root, CT_REASON_RELOADED);
+    if (lists_parts) review_listed_parts(stream, live->owner, true);
+    live->flags &= (uint16_t) ~(LIVE_IS_STALE | (is_new ? ROOT_IS_NEW : 0));
+}
+
+/* What only ends goes first. Then come the world and the units, since the rest may read their variables. */
+static void renew_stale_lives(Stream *stream) {
+    ct_world *world = stream->world;
+    for (int round = 0; round < 4; round++)
         EACH_RECORD (index, POOL_LIVES) {
             Live *live = cti_live(world, index);
             Task *root = cti_root(world, live);
-            int turn = live->kind == LIVE_WORLD ? 0 : live->kind == LIVE_UNIT ? 1 : 2;
-            if (turn != round || (live->flags & (LIVE_IS_STALE | LIVE_ENDED)) != LIVE_IS_STALE) continue;
+            int turn = !cti_restarts(world->pack, live) ? 0
+                       : live->kind == LIVE_WORLD       ? 1
+                       : live->kind == LIVE_UNIT        ? 2
+                                                        : 3;
+            if (turn != round || !(live->flags & LIVE_IS_STALE)) continue;
             cti_refuel(world);
             cti_pin(root);
-            visit(world, live);
+            renew(stream, live);
             cti_unpin(world, root);
         }
 }
@@ -267,11 +343,23 @@ static void teach_new_skills(ct_world *world, uint32_t unit) {
     }
 }
 
+/* One that has no level of its own, and is not lent, is one that the unit's kind has lost. */
+static void forget_lost_skills(ct_world *world, uint32_t unit) {
+    const uint32_t *list = &cti_details(world, unit)->skills;
+    for (const KnownSkill *known = cti_known(world, *list); known->skill;) {
+        bool is_lost = !known->own_level && !known->loans;
+        if (is_lost) cti_set_level(world, unit, known->skill, 0, false);
+        known = cti_known(world, is_lost ? *list : known->next);
+    }
+}
+
 static void review_unit(ct_world *world, uint32_t unit) {
     cti_refuel(world);
     cti_retain_unit(world, unit);
     if (!cti_details(world, unit)->kind) cti_despawn(world, unit);
     teach_new_skills(world, unit);
+    forget_lost_skills(world, unit);
+    cti_give_talents(world, unit);
     cti_review_buffs(world, unit);
     cti_enforce_blocks(world, unit);
     cti_add_chore(world, unit, CHORE_NEXT_CAST);
@@ -288,14 +376,8 @@ void cti_reload(Stream *stream) {
         cti_compute_attributes(world, unit);
         cti_add_chore(world, unit, CHORE_CLAMP);
     }
-    visit_stale_lives(world, end_stale_live);
+    renew_stale_lives(stream);
     close_husks(world);
-    visit_stale_lives(world, restart_live);
-    EACH_RECORD (index, POOL_LIVES) {
-        Live *live = cti_live(world, index);
-        if (live->flags & LIVE_IS_STALE) sweep_variables(world, cti_root(world, live), CLEAR_UNSET);
-        live->flags &= (uint16_t)~LIVE_IS_STALE;
-    }
     EACH_RECORD (unit, POOL_UNITS) review_unit(world, unit);
     world->scratch.handlers--;
 }

@@ -52,10 +52,19 @@ static uint32_t exchange_field_name(Stream *stream, Key key, RowSpan fields, uin
     return cti_reads(stream) ? find_field(stream, fields, place) : place;
 }
 
-/* A field that the record no longer has is passed over, and a new one is left at zero. */
+void cti_put_defaults(const ct_pack *pack, ct_value *to, RowSpan fields) {
+    for (const FieldRow *field = pack->fields + fields.first; fields.count--; field++) {
+        uint32_t width = cti_width(pack, field->type);
+        if (field->usual.count == width) cti_copy_cells(to, pack->constants + field->usual.first, width);
+        to += width;
+    }
+}
+
+/* A field that the record no longer has is passed over, and a new one takes its default. */
 static bool exchange_record_value(Stream *stream, RowSpan fields, ct_value *cells) {
     const ct_pack *pack = stream->world->pack;
     const FieldRow *rows = pack->fields + fields.first;
+    if (cti_reads(stream)) cti_put_defaults(pack, cells, fields);
     bool is_whole = true;
     for (uint32_t i = 0; cti_begin_group(stream, KEY_field, i < fields.count); i++) {
         uint32_t place = exchange_field_name(stream, KEY_name, fields, i), offset = 0;
@@ -161,7 +170,8 @@ static void read_variables(Stream *stream, const Task *frame, bool is_new_code) 
         is_whole &= end_value(stream);
         if (is_whole || (is_same_type && !is_new_code))
             memcpy(cti_slots(world, frame) + at.offset, value, cti_width(pack, type) * sizeof *value);
-        if (!is_whole && *name && frame->code && (lasts || !is_new_code))
+        bool is_games = frame->code && !(pack->functions[frame->code].flags & CT_FUNCTION_OF_LIBRARY);
+        if (!is_whole && *name && is_games && (lasts || !is_new_code))
             cti_note_change(stream, CT_CHANGE_DROPPED, CT_TABLE_VARIABLES, name, frame->unit,
                             pack->strings[pack->functions[frame->code].name]);
     }
