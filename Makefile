@@ -177,7 +177,7 @@ port = $(word $(1),$(subst -, ,$*))
 PORT_gcc = $(call port,1)-linux-gnu-gcc
 PORT_clang = clang --target=$(call port,1)-linux-gnu -fuse-ld=lld
 PORT_O0 = -O0
-PORT_O3 = -O3 -flto -ffp-contract=fast $(if $(filter x86_64,$(call port,1)),-mfma)
+PORT_O3 = -O3 -flto=auto -ffp-contract=fast $(if $(filter x86_64,$(call port,1)),-mfma)
 
 $(BUILD)/ports/%/fight: tests/portability/fight.c $(VM_SOURCES) $(wildcard vm/*.h vm/*/*.h)
 	@mkdir -p $(@D)
