@@ -26,13 +26,14 @@ TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell 
 COMPILE = $(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
-VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/keeping/*.c vm/replay/*.c))
+VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/keeping/*.c vm/replay/*.c vm/net/*.c))
 GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
 TOOL_OBJECTS := $(call objects,tools/*.c tools/import/*.c)
 CANTRIP := $(BUILD)/cantrip
 LIBRARY := $(BUILD)/libcantrip.a
 HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
+HAS_ENET := $(shell pkg-config --exists libenet 2>/dev/null && echo yes)
 AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all demo bake test test-programs benchmarks bench conformance portability lint format clean can-build
@@ -114,6 +115,13 @@ $(BUILD)/examples/%: vm/examples/%.c $(BUILD)/packs/roster.h $(LIBRARY)
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
 
+ENET_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libenet 2>/dev/null))
+ENET_EXAMPLES := $(if $(HAS_ENET),$(BUILD)/examples/enet_server $(BUILD)/examples/enet_client)
+
+$(BUILD)/examples/enet_%: vm/examples/enet_%.c $(BUILD)/packs/roster.h $(LIBRARY)
+	@mkdir -p $(@D)
+	$(COMPILE) $(HOST_FLAGS) $(ENET_FLAGS) $(LDFLAGS) $< $(LIBRARY) $(shell pkg-config --libs libenet) -lm -o $@
+
 # A workload is tests/bench/NAME.skill and its host, NAME.c. `idle` is `melee` with most units at rest.
 WORKLOADS := $(basename $(notdir $(wildcard tests/bench/*.skill)))
 BENCH_HEADERS := $(wildcard tests/bench/*.h)
@@ -137,13 +145,18 @@ $(BUILD)/measures/snapshot: tests/bench/snapshot.c $(BUILD)/packs/melee.bytes $(
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=1 $(LDFLAGS) $< $(LIBRARY) -lm -o $@
 
-benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle) $(BUILD)/measures/snapshot
+$(BUILD)/measures/network: tests/bench/network.c $(BUILD)/packs/roster.h $(LIBRARY)
+	@mkdir -p $(@D)
+	$(COMPILE) $(HOST_FLAGS) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
+
+benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle) $(BUILD)/measures/snapshot $(BUILD)/measures/network
 
 bench:
 	@scripts/dependencies.sh install build bench
 	@$(AGAIN) -s benchmarks
 	@BUILD=$(BUILD) tests/bench/run.sh $(SHARED)/bench
 	@$(BUILD)/measures/snapshot
+	@$(BUILD)/measures/network $(BUILD)/packs/roster.ctb
 
 # ---- Tests ----
 
@@ -156,7 +169,7 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/suites/%.o $(SUITE_SUPPORT) $(COMPILER_
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) $(shell pkg-config --libs cmocka) -pthread -o $@
 
-test-programs: all $(SUITES) benchmarks $(BUILD)/examples/game_loop $(BUILD)/examples/rollback
+test-programs: all $(SUITES) benchmarks $(BUILD)/examples/game_loop $(BUILD)/examples/rollback $(ENET_EXAMPLES)
 
 test:
 	@scripts/dependencies.sh install build test
@@ -191,7 +204,7 @@ portability:
 # ---- Upkeep ----
 
 C_FILES = $(shell find compiler tests tools vm -name '*.[ch]')
-TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%),$(filter %.c,$(C_FILES)))
+TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%) $(if $(HAS_ENET),,vm/examples/enet_%),$(filter %.c,$(C_FILES)))
 
 format:
 	@clang-format -i $(C_FILES)
@@ -199,7 +212,7 @@ format:
 lint: $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x .ci/run $(shell find scripts stdlib tests -name '*.sh')
-	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(ASSIMP_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
+	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(ASSIMP_FLAGS) $(ENET_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
 
 clean:
 	rm -rf $(BUILD)

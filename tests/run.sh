@@ -99,6 +99,11 @@ if pkg-config --exists assimp; then
 else
     echo "The tests of cantrip-bake were left out: they need Assimp, which \`make bake\` installs."
 fi
+if pkg-config --exists libenet; then
+    suite tests/enet.sh
+else
+    echo "The test over ENet was left out: it needs ENet, which \`scripts/dependencies.sh install net\` installs."
+fi
 verdict "the game loop plays a fight" game_loop_plays_to_the_end
 verdict "two peers agree after their rollbacks" peers_agree_after_rollbacks
 verdict "vm/cantrip.h compiles as C++" cxx -fsyntax-only vm/cantrip.h

@@ -189,7 +189,7 @@ bool cti_run_next_instant(ct_world *world, ct_time end) {
     return faulted;
 }
 
-ct_result cti_begin_input(ct_world *world) {
+ct_result cti_begin_local_input(ct_world *world) {
     if (!world) return CT_ERROR_ARGUMENT;
     if (world->outbox.in_query) return CT_ERROR_BUSY;
     if (world->tape && cti_keeps_inputs_out(world)) return CT_REFUSED;
@@ -197,6 +197,11 @@ ct_result cti_begin_input(ct_world *world) {
     world->scratch.faulted = world->scratch.ran_out = false;
     cti_refuel(world);
     return CT_OK;
+}
+
+ct_result cti_begin_input(ct_world *world) {
+    ct_result result = cti_begin_local_input(world);
+    return result == CT_OK && cti_is_client(world) ? CT_REFUSED : result;
 }
 
 /* What went wrong during a call that did its work. */

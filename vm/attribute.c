@@ -95,8 +95,10 @@ static void store(ct_world *world, uint32_t unit, uint32_t attribute) {
         cti_count_way(world, unit);
     cti_will_change(world, unit, ASPECT_ATTRIBUTES);
     double value = *cti_value(world, unit, attribute) = compute(world, unit, attribute);
-    if (attribute == world->pack->whole.clock && value != cti_details(world, unit)->clock_rate)
+    if (attribute == world->pack->whole.clock && value != cti_details(world, unit)->clock_rate) {
         cti_set_clock_rate(world, unit, value);
+        cti_tell_link(world, NEWS_CLOCK_CHANGED, unit, 0);
+    }
 }
 
 static void update_dependents(ct_world *world, uint32_t unit, uint32_t attribute) {

@@ -159,6 +159,7 @@ CT_INLINE void reapply(ct_world *world, Live *buff, const Application *applicati
         cti_release_unit(world, former);
     }
     absorb(world, buff, application, false);
+    cti_tell_link(world, NEWS_REAPPLIED, root->live, 0);
     if (row_of(world, buff)->flags & CT_BUFF_RESTART_BEAT) cti_restart_beat(world, buff);
     cti_stacks_changed(world, buff);
     if (needs_review(world, buff)) cti_review_buffs(world, buff->owner);
@@ -166,7 +167,7 @@ CT_INLINE void reapply(ct_world *world, Live *buff, const Application *applicati
         cti_run_hooks(world, root, CT_HOOK_REAPPLY, (ct_value){0});
 }
 
-static void add(ct_world *world, Live *buff, const Application *application, const Arrival *arrival) {
+CT_INLINE void put_on_unit(ct_world *world, Live *buff) {
     const BuffRow *row = row_of(world, buff);
     Task *root = cti_root(world, buff);
     for (uint32_t i = 0; i < row->tags.count; i++)
@@ -174,16 +175,58 @@ static void add(ct_world *world, Live *buff, const Application *application, con
     if (row->flags & CT_BUFF_UNIT_CLOCK) root->flags |= TASK_ON_UNIT_CLOCK;
     cti_link_live(world, &cti_unit(world, buff->owner)->buffs, buff);
     cti_tally_buff(world, buff, 1);
-    absorb(world, buff, application, true);
-    for (uint32_t i = 0; i < arrival->count; i++) cti_link_state(world, root, buff->owner, arrival->states[i].item);
+}
+
+CT_INLINE void begin_acting(ct_world *world, Live *buff) {
+    Task *root = cti_root(world, buff);
+    RowSpan states = row_of(world, buff)->states;
+    for (uint32_t i = 0; i < states.count; i++)
+        cti_link_state(world, root, buff->owner, world->pack->lists[states.first + i].item);
     announce(world, CT_ROLE_BUFF_ADDED, buff);
     buff->flags |= BUFF_NEVER_ACTED;
     if (needs_review(world, buff)) cti_review_buffs(world, buff->owner);
     if (!(buff->flags & BUFF_DORMANT)) buff->flags &= (uint16_t)~BUFF_NEVER_ACTED;
-    if (arrival->traits & STATE_BLOCKS) cti_enforce_blocks(world, buff->owner);
+    if (world->pack->buff_plans[buff->definition].traits & STATE_BLOCKS) cti_enforce_blocks(world, buff->owner);
     cti_start_quietly(world, root);
+}
+
+static void add(ct_world *world, Live *buff, const Application *application) {
+    Task *root = cti_root(world, buff);
+    put_on_unit(world, buff);
+    absorb(world, buff, application, true);
+    cti_tell_link(world, NEWS_BEGAN, root->live, 0);
+    begin_acting(world, buff);
     if (application->holder && !cti_extras(world, buff)->grants)
         cti_close(world, root, CT_REASON_REMOVED); /* its holder closed meanwhile */
+}
+
+Live *cti_copy_buff(ct_world *world, Live *buff, const Application *application, double strength) {
+    if (!buff->kind) {
+        buff = cti_begin_live(world, LIVE_BUFF, application->unit, 0, world->pack->buffs[application->buff].body);
+        if (!buff) return NULL;
+        buff->definition = application->buff;
+        put_on_unit(world, buff);
+    }
+    uint32_t former = buff->caster;
+    credit(world, buff, application);
+    cti_retain_unit(world, buff->caster);
+    cti_release_unit(world, former);
+    cti_copy_cells(arguments_of(world, buff), application->arguments, world->pack->buff_plans[buff->definition].cells);
+    buff->stacks = application->stacks;
+    if (row_of(world, buff)->strength) cti_edit_extras(world, buff)->strength = strength;
+    return buff;
+}
+
+void cti_start_copied_buff(ct_world *world, Live *buff, bool is_new, bool is_reapplied) {
+    if (is_new) {
+        begin_acting(world, buff);
+        return;
+    }
+    if (is_reapplied && row_of(world, buff)->flags & CT_BUFF_RESTART_BEAT) cti_restart_beat(world, buff);
+    cti_stacks_changed(world, buff);
+    if (needs_review(world, buff)) cti_review_buffs(world, buff->owner);
+    if (is_reapplied && !(buff->flags & LIVE_ENDED))
+        cti_run_hooks(world, cti_root(world, buff), CT_HOOK_REAPPLY, (ct_value){0});
 }
 
 /* Lets handlers change or refuse the application. */
@@ -241,7 +284,7 @@ CT_INLINE ct_result land(ct_world *world, const Application *application, const 
     }
     cti_will_change(world, buff->owner, ASPECT_BUFFS);
     if (buff == made)
-        add(world, buff, application, arrival);
+        add(world, buff, application);
     else
         reapply(world, buff, application);
     cti_unpin(world, root);
@@ -293,6 +336,7 @@ void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason) {
     cti_will_change(world, buff->owner, ASPECT_BUFFS);
     cti_unlink_live(world, &cti_unit(world, buff->owner)->buffs, buff);
     cti_tally_buff(world, buff, -1);
+    cti_tell_link(world, NEWS_ENDED, cti_live_index(world, buff), reason);
     if (!cti_is_wanted(world, world->pack->roles[CT_ROLE_BUFF_REMOVED], cti_unit(world, buff->owner), buff)) return;
     const ct_value fields[] = {cti_unit_value(world, buff->owner),
                                {.bits = buff->definition},

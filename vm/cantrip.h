@@ -624,6 +624,100 @@ const ct_playback *ct_get_playback(const ct_world *world);
 /* Drops the rest of the replay. The fight goes on from here with the game's own inputs. */
 ct_result ct_take_over(ct_world *world);
 
+/* ---- A server and its clients ----
+ *
+ * The server's world settles the fight. A client's world shows it, and starts its own player's casts at once. Both are
+ * given inputs, advanced and heard as any world is. The VM makes and takes messages as bytes, and the game carries
+ * them: each must arrive whole and at least once, in any order, on the connection for which it was made.
+ * examples/enet_server.c and examples/enet_client.c show both ends, and docs/network.md has the rules.
+ *
+ * A client's world takes only the inputs that press buttons, move units and finish actions. The rest are CT_REFUSED,
+ * and so are ct_record and ct_follow on either world. Neither can be restored or loaded.
+ *
+ * Destroy a server or a client before its world. Those of these calls that change anything give CT_ERROR_BUSY inside
+ * the world's callbacks and inside `send`, except that a callback may call ct_server_control. */
+
+/* Carries a message, whose bytes are valid until it returns. `peer` is 0 for a message to the server. */
+typedef void ct_send(uint32_t peer, const void *bytes, size_t size, void *user);
+
+typedef struct ct_server ct_server;
+
+/* By how much a server shortens the wind-up of a client's cast. */
+typedef enum ct_shortening {
+    CT_SHORTEN_ONE_WAY = 0,   /* the blow lands on the server when the player sees it swung */
+    CT_SHORTEN_BOTH_WAYS = 1, /* its result is back by then */
+    CT_SHORTEN_NEVER = 2
+} ct_shortening;
+
+typedef struct ct_server_options {
+    size_t size;
+    ct_send *send; /* required */
+    void *user;
+    uint32_t max_peers; /* the game numbers its peers from 1 to this. Default: 32 */
+    ct_shortening shortening;
+    ct_time max_shortening; /* Default: 150 ms */
+    ct_time patience;       /* how long beyond a round trip a cast waits for its client. Default: 250 ms */
+    bool omits_places;      /* the game sends positions and facings itself, once a unit has appeared */
+} ct_server_options;
+
+ct_result ct_server_create(ct_world *world, const ct_server_options *options, ct_server **server);
+void ct_server_destroy(ct_server *server);
+
+/* Begins a connection, in place of any that the peer had. Once its client has greeted, it is sent the present state. */
+ct_result ct_server_connect(ct_server *server, uint32_t peer);
+
+/* The peer's units become the server's again, and their casts are let go. */
+ct_result ct_server_disconnect(ct_server *server, uint32_t peer);
+
+/* Makes a connected peer the authority for a unit's casts. Peer 0 is the server. */
+ct_result ct_server_control(ct_server *server, ct_unit unit, uint32_t peer);
+
+/* How long a message takes one way: half of the round trip, as the game's transport measures it. */
+ct_result ct_server_set_latency(ct_server *server, uint32_t peer, ct_time one_way);
+
+/* Keeps a notice from the clients, or sends it again. Event 0 means all. At first all are sent. */
+ct_result ct_server_withhold(ct_server *server, ct_id event, bool withheld);
+
+/* CT_REFUSED means that the message asked for something that the peer may not do. These change nothing, and are reason
+ * to drop the peer: CT_ERROR_DATA for bad bytes, CT_ERROR_PACK and CT_ERROR_VERSION for a client that has another pack
+ * or protocol, and CT_ERROR_FULL for a message that is too far ahead of one that is missing. */
+ct_result ct_server_receive(ct_server *server, uint32_t peer, const void *bytes, size_t size);
+
+/* Sends each peer at most one message, with all that has happened since the last. Call it after each ct_advance.
+ * CT_ERROR_MEMORY means that some peer has missed something, and has been disconnected. */
+ct_result ct_server_flush(ct_server *server);
+
+typedef struct ct_client ct_client;
+
+typedef struct ct_client_options {
+    size_t size;
+    ct_send *send; /* required */
+    void *user;
+    bool moves_own_units; /* the game moves the player's units here, so take only the moves that the server forces */
+} ct_client_options;
+
+/* The world needs the server's pack, stripped or not, and capacities as large as the server's. It is emptied, and from
+ * now on holds only what the server tells of. Destroying the client empties it again. */
+ct_result ct_client_create(ct_world *world, const ct_client_options *options, ct_client **client);
+void ct_client_destroy(ct_client *client);
+
+/* Begins a connection, the first or another. When the server answers, every unit is despawned and spawned afresh. */
+ct_result ct_client_connect(ct_client *client);
+
+/* As the server's two. CT_ERROR_FULL can also mean that the world's capacities are below the server's. */
+ct_result ct_client_receive(ct_client *client, const void *bytes, size_t size);
+ct_result ct_client_flush(ct_client *client);
+
+/* A unit has the same key on every machine: see ct_spawn_options. Each gives zeros if there is none. */
+ct_unit ct_client_unit(const ct_client *client, uint64_t key);
+uint64_t ct_client_key(const ct_client *client, ct_unit unit);
+
+/* Whether ct_cast, ct_let_go, ct_stop and ct_steer on this unit reach the server. */
+bool ct_client_controls(const ct_client *client, ct_unit unit);
+
+/* The time on the server's world that this one now shows, or -1 until the server has answered. */
+ct_time ct_client_time(const ct_client *client);
+
 #ifdef __cplusplus
 }
 #endif

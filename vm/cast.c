@@ -15,7 +15,7 @@ static void announce_cast(ct_world *world, Role role, Live *cast, ct_reason reas
                                cti_live_value(world, cast),
                                {.bits = cast->target},
                                {.bits = reason}};
-    cti_emit_role(world, role, cast, fields);
+    if (role == CT_ROLE_CAST_LET_GO || !cti_stands_in(world, cast)) cti_emit_role(world, role, cast, fields);
 }
 
 /* ---- Checks ---- */
@@ -44,6 +44,7 @@ static ct_cast_answer check_means(ct_world *world, Live *cast, Aim *aim) {
 ct_cast_answer cti_check_cast(ct_world *world, Live *cast, Aim *aim) {
     if (!cast->level) return CT_CAST_UNKNOWN_SKILL;
     if (!cti_is_alive(world, cast->owner)) return CT_CAST_DEAD;
+    if (world->link && !cti_may_predict(world, cast->owner)) return CT_CAST_BLOCKED;
     if (cti_blocks(world, cast->owner, declared_tags(world, skill_of(world, cast)), true)) return CT_CAST_BLOCKED;
     return cti_charges_left(world, cast) ? check_means(world, cast, aim) : CT_CAST_ON_COOLDOWN;
 }
@@ -64,10 +65,12 @@ bool cti_commit(ct_world *world, Live *cast) {
     if (cast->flags & LIVE_ENDED) return false;
     ct_value *amounts = world->scratch.top;
     Aim aim = cti_aim_of(world, cast);
-    bool paid = cti_check_aim(world, cast, &aim) == CT_CAST_STARTED && check_costs(world, cast) == CT_CAST_STARTED &&
-                cti_spend_charge(world, cast);
+    bool paid = (world->link && cti_is_prepaid(world, cast)) ||
+                (cti_check_aim(world, cast, &aim) == CT_CAST_STARTED && check_costs(world, cast) == CT_CAST_STARTED &&
+                 cti_spend_charge(world, cast));
+    bool drains = paid && (!world->link || cti_link_sees_commit(world, cast, amounts));
     RowSpan costs = skill_of(world, cast)->costs;
-    for (uint32_t i = 0; paid && i < costs.count; i++)
+    for (uint32_t i = 0; drains && i < costs.count; i++)
         cti_drain(world, cast->owner, world->pack->costs[costs.first + i].pool, amounts[i].num);
     world->scratch.top = amounts;
     if (!paid && !(cast->flags & CAST_FOLLOWS)) return false;
@@ -116,6 +119,7 @@ Live *cti_new_cast(ct_world *world, const Live *model, Aim aim) {
     memcpy(cti_slots(world, root), declared_tags(world, skill), skill->tags.count * sizeof(ct_value));
     cti_link_live(world, &cti_unit(world, cast->owner)->casts, cast);
     cti_take_aim(world, cast, aim);
+    cti_tell_link(world, NEWS_BEGAN, root->live, 0);
     announce_cast(world, CT_ROLE_CAST_STARTED, cast, CT_REASON_FINISHED);
     return cast;
 }
@@ -222,6 +226,7 @@ void cti_cast_closed(ct_world *world, Live *cast, ct_reason reason) {
     Unit *unit = cti_unit(world, cast->owner);
     cti_unlink_live(world, &unit->casts, cast);
     announce_cast(world, CT_ROLE_CAST_ENDED, cast, reason);
+    cti_tell_link(world, NEWS_ENDED, cti_live_index(world, cast), reason);
     if (next_queued(world, unit->timers)) cti_add_chore(world, cast->owner, CHORE_NEXT_CAST);
 }
 
@@ -232,6 +237,7 @@ void cti_let_go(ct_world *world, uint32_t unit, uint32_t skill) {
     for (Live *cast = cti_live(world, cti_unit(world, unit)->casts); cast->kind; cast = cti_live(world, cast->next)) {
         if ((skill && cast->skill != skill) || cast->flags & (CAST_LET_GO | LIVE_ENDED)) continue;
         cast->flags |= CAST_LET_GO;
+        cti_tell_link(world, NEWS_LET_GO, cti_live_index(world, cast), 0);
         announce_cast(world, CT_ROLE_CAST_LET_GO, cast, CT_REASON_FINISHED);
     }
 }
@@ -248,7 +254,7 @@ void cti_stop(ct_world *world, uint32_t unit, uint32_t skill, ct_reason reason) 
 
 static bool is_blocked(const ct_world *world, const Live *cast, const void *unused) {
     (void)unused;
-    const Task *root = cti_root(world, cast); /* one whose code a reload has taken has no tags */
+    const Task *root = cti_root(world, cast); /* with no code, as after a reload, it has no tags */
     return root->code && cti_blocks(world, cast->owner, cti_slots(world, root), true);
 }
 

@@ -91,6 +91,7 @@ bool cti_open_clip(ct_world *world, Task *frame, uint32_t cue, const ct_value *a
                                               : cti_task_time(world, clip);
     clip->due = span.length;
     *handle = cti_handle(world, POOL_TASKS, cti_task_index(world, clip));
+    if (world->link) cti_link_sees_clip(world, frame, clip, cue, arguments, actor);
     cti_track_updates(world, clip, true);
     report_task(world, CT_EVENT_CLIP_ENTER, clip,
                 clip->flags & TASK_STEERED && clip->due ? cti_clip_progress(world, clip) : 0, CT_REASON_FINISHED);
@@ -123,7 +124,9 @@ bool cti_play_cue(ct_world *world, Task *frame, Live *context, uint32_t cue, con
                   uint32_t actor) {
     if (world->pack->cue_plans[cue].body) return play_scripted_cue(world, frame, cue, arguments, actor);
     actor = other_actor(world, frame, actor);
-    if (may_open(world, frame, cue, actor)) cti_show_cue(world, context, cue, arguments, actor);
+    if (!may_open(world, frame, cue, actor)) return true;
+    if (world->link) cti_link_sees_clip(world, frame, NULL, cue, arguments, actor);
+    cti_show_cue(world, context, cue, arguments, actor);
     return true;
 }
 
@@ -183,6 +186,7 @@ void cti_clip_reaches_end(ct_world *world, Task *clip) {
 }
 
 void cti_clip_closed(ct_world *world, Task *clip, ct_reason reason) {
+    cti_tell_link(world, NEWS_LEAF_ENDED, cti_task_index(world, clip), reason);
     cti_track_updates(world, clip, false);
     report_task(world, CT_EVENT_CLIP_EXIT, clip,
                 reason == CT_REASON_FINISHED ? cti_final_progress(world, clip) : cti_clip_progress(world, clip),

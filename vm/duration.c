@@ -112,6 +112,17 @@ void cti_set_remaining(ct_world *world, Live *buff, ct_time remaining) {
         if (task->kind == TASK_STACK) set_end(world, task, cti_time_sum(task->due, shift));
 }
 
+const Task *cti_final_timer(const ct_world *world, const Live *live) { return final_timer(world, live); }
+
+/* One timer stands for those of all the stacks. */
+void cti_copy_duration(ct_world *world, Live *live, ct_time left, ct_time length) {
+    Task *root = cti_root(world, live), *timer = has_stack_timers(world, live) ? final_timer(world, live) : root;
+    if (!timer && !(timer = cti_new_task(world, TASK_STACK, 0, (Birth){root, NULL, false}, 0))) return;
+    ct_time end = cti_time_sum(cti_task_time(world, root), left);
+    cti_schedule(world, timer, end);
+    timer->origin = cti_time_sum(left < CT_FOREVER ? end : 0, -length);
+}
+
 void cti_set_stacks(ct_world *world, Live *buff, uint32_t stacks) {
     if (!stacks) {
         cti_close(world, cti_root(world, buff), CT_REASON_REMOVED);
@@ -156,11 +167,18 @@ bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time per
     return true;
 }
 
+/* A client keeps what has run out until the server says that it is gone, since it may have been renewed. */
+CT_RARE static bool is_overstaying(const ct_world *world, const Task *pulse) {
+    const Live *live = cti_live(world, pulse->live);
+    const Task *end = cti_root(world, live)->kind == TASK_TIMED_ROOT ? final_timer(world, live) : NULL;
+    return end && cti_is_client(world) && pulse->due - pulse->period > end->due;
+}
+
 CT_WITHIN void cti_fire_pulse(ct_world *world, Task *pulse) {
     cti_schedule(world, pulse, cti_time_sum(pulse->due, pulse->period));
     if (cti_is_spinning(world, pulse))
         cti_close(world, pulse, CT_REASON_FAULTED);
-    else if (!cti_is_dormant(world, pulse))
+    else if (!cti_is_dormant(world, pulse) && !(world->link && is_overstaying(world, pulse)))
         cti_call_pulse(world, pulse);
 }
 
@@ -206,6 +224,7 @@ static void expire(ct_world *world, Live *buff, Task *timer) {
 void cti_buff_timer_fired(ct_world *world, Task *timer) {
     Live *buff = cti_live(world, timer->live);
     Task *root = cti_root(world, buff);
+    if (cti_is_client(world)) return;
     cti_pin(root);
     if (timer->phase == PHASE_LAST_PULSE) {
         /* It comes back for each pulse that is due, and expires only after every buff has had this turn. */

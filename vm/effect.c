@@ -69,6 +69,7 @@ void cti_announce_effect(ct_world *world, Role role, const Box *box, ct_value de
 void cti_begin_effect(ct_world *world, Box *box, Role role, ct_time duration) {
     box->flags |= BOX_BEGUN;
     if (duration < CT_FOREVER) cti_time_buff(world, cti_live_of_box(world, box), duration, 1, 1, true);
+    cti_tell_link(world, NEWS_BEGAN, cti_task(world, box->task)->live, 0);
     cti_announce_effect(world, role, box,
                         box->role == BOX_FIELD ? cti_unit_value(world, box->unit)
                                                : (ct_value){.bits = box->flight.target});
@@ -77,6 +78,7 @@ void cti_begin_effect(ct_world *world, Box *box, Role role, ct_time duration) {
 void cti_effect_closing(ct_world *world, Live *live, ct_reason reason) {
     Box *box = cti_effect_box(world, live);
     if (!box->role) return;
+    cti_tell_link(world, NEWS_ENDED, cti_live_index(world, live), reason);
     if (box->unit) cti_unlink_box(world, &cti_details(world, box->unit)->fields, box);
     if (box->role == BOX_FIELD) cti_see_visitors_off(world, box, true);
     if (box->flags & BOX_BEGUN)

@@ -151,7 +151,10 @@ CT_INLINE void dispatch(ct_world *world, uint32_t event, ct_value *fields, uint6
 }
 
 void cti_ask(ct_world *world, uint32_t event, ct_value *fields) {
-    if (anyone_hears(world, event, fields)) dispatch(world, event, fields, world->state->age);
+    if (!anyone_hears(world, event, fields)) return;
+    Veil veil = world->link ? cti_draw_veil(world) : (Veil){0, 0};
+    dispatch(world, event, fields, world->state->age);
+    if (world->link) cti_lift_veil(world, veil);
 }
 
 CT_APART static void report_notice(ct_world *world, uint32_t event, const Live *cause, const ct_value *fields,
@@ -175,6 +178,7 @@ void cti_emit(ct_world *world, uint32_t event, Live *cause, const ct_value *fiel
     Scratch *scratch = &world->scratch;
     uint32_t cells = world->pack->event_widths[event];
     uint64_t number = cause && cause->root ? cause->events_raised++ : count_for_unit(world, event, cause, fields);
+    if (world->link) cti_link_sees_notice(world, event, cause, fields);
     if (cti_listener(&world->outbox, CT_EVENT_NOTICE, event)) report_notice(world, event, cause, fields, number);
     if (!anyone_hears(world, event, fields)) return;
     if (scratch->chain >= MAX_CHAIN || NOTICE_HEAD + cells > scratch->notices_capacity - scratch->notices_written) {

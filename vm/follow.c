@@ -396,6 +396,7 @@ ct_result ct_follow(ct_world *world, ct_unit handle, ct_id skill, const ct_serve
     CT_RECORD(world, INPUT_FOLLOW, CT_BITS(handle.bits), CT_BITS(skill), CT_BITS(when.started), CT_BITS(when.now),
               CT_BITS(when.world_time), CT_BITS(when.manual), CT_BITS(chosen.target.bits), CT_BITS(chosen.aim),
               CT_VEC(chosen.at));
+    if (world->link) return CT_REFUSED; /* it is a server itself */
     if (!when.world_time) when.world_time = world->state->now;
     Aim aim = {chosen.target.bits, chosen.aim, chosen.aim ? chosen.at : (ct_vec){0, 0, 0}};
     return cti_end_input(world, cti_follow(world, unit, skill, &when, aim, true));

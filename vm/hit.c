@@ -79,6 +79,7 @@ static bool hears_box(const ct_world *world, const Hold *hook, const Box *box) {
 static void run_hooks_for(ct_world *world, const Live *live, Hook hook, const Box *box, ct_value argument,
                           uint64_t visit) {
     ct_value *first = world->scratch.top;
+    Veil veil = world->link ? cti_draw_veil(world) : (Veil){0, 0};
     for (const Hold *hold = cti_hold(world, cti_extras(world, live)->hooks); hold->kind;
          hold = cti_hold(world, hold->next))
         if (hold->variety == hook && (!box || hears_box(world, hold, box)))
@@ -87,6 +88,7 @@ static void run_hooks_for(ct_world *world, const Live *live, Hook hook, const Bo
         const Hold *hold = cti_hold(world, cti_resolve(world, POOL_HOLDS, handle->bits));
         if (hold->kind) cti_call_attaching(world, hold->what, cti_task(world, hold->task), argument, visit);
     }
+    if (world->link) cti_lift_veil(world, veil);
     world->scratch.top = first;
 }
 
@@ -167,6 +169,7 @@ static void test_box(ct_world *world, Box *box) {
         box->flags &= ~(uint32_t)BOX_PLACED;
         return;
     }
+    if (cti_is_client(world)) return;
     cti_show_marks(world, box, true);
     (box->role == BOX_HIT     ? find_box_hits
      : box->role == BOX_FIELD ? cti_find_visitors
@@ -264,7 +267,7 @@ bool cti_test_hits(ct_world *world) {
     for (uint32_t i = 0; i < count; i++) {
         Box *box = cti_box(world, round[i]);
         cti_refuel(world);
-        if (box->role == BOX_PROJECTILE) cti_projectile_tested(world, box);
+        if (box->role == BOX_PROJECTILE && !cti_is_client(world)) cti_projectile_tested(world, box);
         cti_settle(world, true);
         cti_release_box(world, box);
     }

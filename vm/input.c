@@ -8,6 +8,11 @@ static ct_result begin_on(ct_world *world, ct_unit handle, Table table, ct_id id
     return result == CT_OK ? cti_begin_input(world) : result;
 }
 
+static ct_result begin_local(ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit) {
+    ct_result result = cti_find_unit(world, handle, table, id, unit);
+    return result == CT_OK ? cti_begin_local_input(world) : result;
+}
+
 /* Copies a row of cells from the game, which may not have aligned it, to the scratch stack. NULL if it is not valid. */
 static ct_value *take_cells(ct_world *world, uint32_t type, const void *data, size_t size) {
     uint32_t cells = cti_width(world->pack, type);
@@ -73,7 +78,7 @@ ct_result ct_cast(ct_world *world, ct_unit handle, ct_id skill, const ct_cast_op
     uint32_t unit;
     if (!answer) answer = &unread;
     *answer = CT_CAST_FAULTED;
-    ct_result result = begin_on(world, handle, CT_TABLE_SKILLS, skill, &unit);
+    ct_result result = begin_local(world, handle, CT_TABLE_SKILLS, skill, &unit);
     if (result != CT_OK) return result;
     if (!cti_read_options(&chosen, sizeof chosen, options) || (unsigned)chosen.aim > CT_AIM_DIRECTION ||
         !cti_is_finite_vec(chosen.at))
@@ -90,7 +95,7 @@ ct_result ct_cast(ct_world *world, ct_unit handle, ct_id skill, const ct_cast_op
 
 ct_result ct_let_go(ct_world *world, ct_unit handle, ct_id skill) {
     uint32_t unit;
-    ct_result result = begin_on(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
+    ct_result result = begin_local(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
     if (result != CT_OK) return result;
     CT_RECORD(world, INPUT_LET_GO, CT_BITS(handle.bits), CT_BITS(skill));
     cti_let_go(world, unit, skill);
@@ -99,7 +104,7 @@ ct_result ct_let_go(ct_world *world, ct_unit handle, ct_id skill) {
 
 ct_result ct_stop(ct_world *world, ct_unit handle, ct_id skill) {
     uint32_t unit;
-    ct_result result = begin_on(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
+    ct_result result = begin_local(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
     if (result != CT_OK) return result;
     CT_RECORD(world, INPUT_STOP, CT_BITS(handle.bits), CT_BITS(skill));
     cti_stop(world, unit, skill, CT_REASON_STOPPED);
@@ -176,7 +181,7 @@ ct_result ct_set(ct_world *world, ct_unit handle, ct_id attribute, double value)
 
 /* None of these runs a script. Each leaves `unit` 0 unless all is well. */
 static ct_result begin_moving(ct_world *world, InputKind kind, ct_unit handle, ct_vec v, uint32_t *unit) {
-    ct_result result = cti_is_finite_vec(v) ? begin_on(world, handle, CT_TABLE_STRINGS, 0, unit) : CT_ERROR_ARGUMENT;
+    ct_result result = cti_is_finite_vec(v) ? begin_local(world, handle, CT_TABLE_STRINGS, 0, unit) : CT_ERROR_ARGUMENT;
     if (result != CT_OK) *unit = 0;
     if (*unit) CT_RECORD(world, kind, CT_BITS(handle.bits), CT_VEC(v));
     return result;
@@ -316,7 +321,7 @@ ct_result ct_set_parent(ct_world *world, ct_unit handle, ct_unit parent_handle) 
 }
 
 ct_result ct_finish_action(ct_world *world, ct_action handle, bool success) {
-    ct_result result = cti_begin_input(world);
+    ct_result result = cti_begin_local_input(world);
     if (result != CT_OK) return result;
     Task *action = cti_task(world, cti_resolve(world, POOL_TASKS, handle.bits));
     if (action->kind != TASK_ACTION || action->state == TASK_CLOSED) return CT_ERROR_STALE;

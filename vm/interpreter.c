@@ -28,6 +28,10 @@ static int refused(const Run *run) { return run->frame->state == TASK_CLOSED ? C
 
 static int proceed_if(const Run *run, bool done) { return done ? GO_ON : refused(run); }
 
+CT_INLINE bool is_allowed(const Run *run, Opcode op) {
+    return CT_LIKELY(!run->world->link) || cti_link_allows(run->world, run->context, op);
+}
+
 static Task *frame_at(const Run *run, uint32_t depth) {
     if (depth == CT_WORLD_DEPTH) return cti_task(run->world, run->world->state->start);
     Task *frame = run->frame;
@@ -186,7 +190,9 @@ CT_APART static int apply(const Run *run, const Step *in, ct_value *registers) {
     const ct_pack *pack = world->pack;
     const ct_value *cells = registers + in->b;
     ct_result result = CT_REFUSED;
-    if (cti_is_id(pack, CT_TABLE_BUFFS, cells[1].bits)) {
+    if (!is_allowed(run, in->k ? OP_MODIFY : OP_APPLY)) {
+        result = CT_OK; /* as it most likely is on the server */
+    } else if (cti_is_id(pack, CT_TABLE_BUFFS, cells[1].bits)) {
         const BuffRow *buff = &pack->buffs[cells[1].bits];
         bool given = (uint32_t)in->c - CT_APPLY_CELLS == pack->buff_plans[cells[1].bits].cells;
         if (!given && !buff->defaults.count) return fault(run, "this buff needs arguments");
@@ -263,6 +269,11 @@ static ct_value gathered_cell(const Scratch *scratch, ct_value list, ct_value in
 CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
     ct_world *world = run->world;
     Task *frame = run->frame;
+    if (!is_allowed(run, (Opcode)in->op)) {
+        if (cti_opcodes[in->op].operands[0] == OPERAND_OUT) r[in->a].bits = 0;
+        run->is_bound = false;
+        return in->op == OP_ACTION ? suspend(run, TASK_STAYING, 0) : GO_ON;
+    }
     switch (in->op) {
     case OP_QUERY: return ask_game(run, in, r);
 
@@ -399,7 +410,7 @@ static bool is_cancelled(const Task *frame, bool on_persist_track) {
 #define DO_JUMP_UNLESS if (!r[in->a].bits) GO(in->to)
 #define DO_GET_FIELD r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}
 #define DO_ATTRIBUTE r[in->a].num = cti_attribute(world, unit_in_register(world, r[in->b]), in->k)
-#define DO_DRAIN r[in->a].num = cti_drain(world, unit_in_register(world, r[in->b]), in->k, r[in->c].num)
+#define DO_DRAIN r[in->a].num = is_allowed(run, OP_DRAIN) ? cti_drain(world, unit_in_register(world, r[in->b]), in->k, r[in->c].num) : 0
 #define DO_OUTCOME r[in->a].integer = run->outcome
 #define DO_WANTED r[in->a].bits = cti_is_wanted(world, in->k, cti_unit_at(world, r[in->b].bits), run->context)
 #define DO_SETTLE cti_settle(world, false)
@@ -476,7 +487,7 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
     AT(OP_NATIVE): {
         NativeCall native = {world, run->frame, run->context, r + in->b, r + in->a, in->op == OP_GATHER, false};
         *site = in;
-        cti_native_functions[in->k](&native);
+        if (CT_LIKELY(!world->link) || cti_link_allows_native(&native, (Native)in->k)) cti_native_functions[in->k](&native);
         if (native.failed) return refused(run);
         NEXT;
     }
@@ -485,7 +496,10 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
         result = index_cells(run, in, r);
         if (result != GO_ON) return result;
         NEXT;
-    AT(OP_EMIT): *site = in, cti_emit(world, in->k, run->context, r + in->b); NEXT;
+    AT(OP_EMIT):
+        *site = in;
+        if (is_allowed(run, OP_EMIT)) cti_emit(world, in->k, run->context, r + in->b);
+        NEXT;
     AT(OP_APPLY):
         *site = in;
         if (apply(run, in, r) != GO_ON) return FAULTED;

@@ -231,6 +231,9 @@ bool cti_run_next_instant(ct_world *world, ct_time end);
 ct_result cti_begin_input(ct_world *world);
 ct_result cti_end_input(ct_world *world, ct_result result);
 
+/* In place of the first, for the inputs that a client's world takes too. */
+ct_result cti_begin_local_input(ct_world *world);
+
 /* For follow.c: makes the tests that are due now, fires the trails that are, and plays the instants of the past. */
 void cti_finish_hits(ct_world *world);
 void cti_fire_decisions(ct_world *world);
@@ -446,6 +449,7 @@ ClipSpan cti_steered_span(const ct_world *world, const Task *timeline);
 bool cti_may_release(const ct_world *world, const Task *timeline);
 bool cti_plays_backwards(const ct_world *world, const Task *timeline);
 ct_time cti_playhead(const ct_world *world, const Task *timeline);
+double cti_play_speed(const ct_world *world, const Task *timeline); /* 0 while it is held */
 
 /* These take record 0 too, and do nothing. Before a timeline plays, they say how it will start. */
 void cti_jump(ct_world *world, Task *timeline, ct_time to);
@@ -547,6 +551,11 @@ void cti_stacks_changed(ct_world *world, Live *buff);
 void cti_change_level(ct_world *world, Live *holder, uint32_t level);
 void cti_take_back_grant(ct_world *world, const Hold *grant);
 
+/* Makes a client's buff what the server says, with no rule asked. `buff` is record 0 for a new one, which is returned
+ * unstarted; or NULL is, after a fault. */
+Live *cti_copy_buff(ct_world *world, Live *buff, const Application *application, double strength);
+void cti_start_copied_buff(ct_world *world, Live *buff, bool is_new, bool is_reapplied);
+
 /* ---- duration.c ---- */
 
 /* Starts or renews a buff's timers for an application that added `added` of the `asked` stacks. */
@@ -557,6 +566,10 @@ ct_time cti_remaining(const ct_world *world, const Live *buff);
 void cti_set_remaining(ct_world *world, Live *buff, ct_time remaining);
 void cti_set_stacks(ct_world *world, Live *buff, uint32_t stacks);
 double cti_buff_progress(const ct_world *world, const Live *buff);
+
+/* The timer that ends a whole buff, projectile or field, or NULL; and the way that a client sets it. */
+const Task *cti_final_timer(const ct_world *world, const Live *live);
+void cti_copy_duration(ct_world *world, Live *live, ct_time left, ct_time length);
 bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time period, ct_time first);
 void cti_fire_pulse(ct_world *world, Task *pulse);
 void cti_restart_beat(ct_world *world, Live *buff);
@@ -591,6 +604,8 @@ ct_time cti_cooldown_left(const ct_world *world, uint32_t unit, uint32_t skill);
 uint32_t cti_charges_left(ct_world *world, Live *cast);
 bool cti_spend_charge(ct_world *world, Live *cast);
 void cti_reduce_cooldown(ct_world *world, uint32_t unit, uint32_t skill, ct_time by);
+const Task *cti_cooldown_of(const ct_world *world, uint32_t unit, uint32_t skill); /* or NULL */
+void cti_copy_cooldown(ct_world *world, uint32_t unit, uint32_t skill, uint32_t spent, ct_time left, ct_time period);
 void cti_cooldown_fired(ct_world *world, Task *cooldown);
 Task *cti_new_unit_timer(ct_world *world, uint32_t unit, TaskKind kind, uint32_t code);
 void cti_drop_unit_timer(ct_world *world, Task *timer);
@@ -615,6 +630,62 @@ void cti_let_go(ct_world *world, uint32_t unit, uint32_t skill);
 void cti_stop(ct_world *world, uint32_t unit, uint32_t skill, ct_reason reason);
 void cti_enforce_blocks(ct_world *world, uint32_t unit);
 void cti_start_queued(ct_world *world, uint32_t unit, bool drop);
+
+/* ---- net/link.c: where the rest of the VM meets a server or a client. Each needs a world that has a `link` ---- */
+
+typedef enum News {
+    NEWS_UNIT_CAME, /* these are about a unit */
+    NEWS_UNIT_WENT,
+    NEWS_CLOCK_CHANGED,
+    NEWS_BEGAN, /* these are about a Live */
+    NEWS_REAPPLIED,
+    NEWS_LET_GO,
+    NEWS_ENDED,
+    NEWS_LEAF_ENDED,       /* a timeline or a clip */
+    NEWS_COOLDOWN_CHANGED, /* a unit, and a skill */
+    NEWS_COOLDOWN_READY
+} News;
+
+CT_RARE void cti_link_hears(ct_world *world, News news, uint32_t index, uint32_t detail);
+static inline void cti_tell_link(ct_world *world, News news, uint32_t index, uint32_t detail) {
+    if (world->link) cti_link_hears(world, news, index, detail);
+}
+
+/* A client's world settles nothing, and runs only the scripts of casts, buffs, projectiles and fields. */
+CT_RARE bool cti_link_is_client(const ct_world *world);
+static inline bool cti_is_client(const ct_world *world) { return world->link && cti_link_is_client(world); }
+
+/* Whether an instruction or a native that changes the world is to run. If not, a native has been given its result. */
+CT_RARE bool cti_link_allows(ct_world *world, const Live *context, Opcode op);
+CT_RARE bool cti_link_allows_native(NativeCall *call, Native native);
+
+/* Asked before a task's code runs. Gives CT_OUTCOME_RUNNING to run it, or else what it is taken to have returned. */
+CT_RARE int cti_link_admits(ct_world *world, Task *task);
+
+/* A clip opens on a frame. `clip` is NULL for an instant with no script. */
+CT_RARE void cti_link_sees_clip(ct_world *world, Task *frame, Task *clip, uint32_t cue, const ct_value *arguments,
+                                uint32_t actor);
+CT_RARE void cti_link_sees_notice(ct_world *world, uint32_t event, const Live *cause, const ct_value *fields);
+
+/* Handlers of hits and of asked events run behind a veil, since no client runs them. This returns the one before. */
+typedef struct Veil {
+    uint32_t handlers, number;
+} Veil;
+CT_RARE Veil cti_draw_veil(ct_world *world);
+CT_RARE void cti_lift_veil(ct_world *world, Veil before);
+
+/* On a client: whether a unit may start a cast; and whether the server has already paid for a cast's next commit. */
+CT_RARE bool cti_may_predict(const ct_world *world, uint32_t unit);
+CT_RARE bool cti_is_prepaid(const ct_world *world, const Live *cast);
+
+/* Whether a Live is only there to play, on a client, a leaf of one on the server. */
+CT_RARE bool cti_link_stands_in(const ct_world *world, const Live *live);
+static inline bool cti_stands_in(const ct_world *world, const Live *live) {
+    return world->link && cti_link_stands_in(world, live);
+}
+
+/* Returns whether the caller is to take the costs from the pools. */
+CT_RARE bool cti_link_sees_commit(ct_world *world, Live *cast, const ct_value *amounts);
 
 /* ---- talent.c ---- */
 

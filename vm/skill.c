@@ -308,6 +308,7 @@ static void recharge(ct_world *world, Task *cooldown, ct_time due, ct_time now) 
     Live cause = {.owner = cooldown->unit, .skill = cooldown->pc, .key = cti_details(world, cooldown->unit)->key};
     cti_will_change(world, cooldown->unit, ASPECT_COOLDOWNS);
     if (due <= now) cti_add_chore(world, cooldown->unit, CHORE_NEXT_CAST);
+    if (due <= now) cti_tell_link(world, NEWS_COOLDOWN_READY, cooldown->unit, cooldown->pc);
     for (; cooldown->count && due <= now; due = cti_time_sum(due, cooldown->period)) {
         cooldown->count--;
         cti_emit_role(world, CT_ROLE_COOLDOWN_READY, &cause, fields);
@@ -330,4 +331,23 @@ void cti_reduce_cooldown(ct_world *world, uint32_t unit, uint32_t skill, ct_time
     } else if (by < 0 && !(cti_unit(world, unit)->flags & UNIT_REMOVED)) {
         start_cooldown(world, unit, skill, -by);
     }
+    cti_tell_link(world, NEWS_COOLDOWN_CHANGED, unit, skill);
+}
+
+const Task *cti_cooldown_of(const ct_world *world, uint32_t unit, uint32_t skill) {
+    return find_cooldown(world, unit, skill);
+}
+
+/* `left` may be below 0, if the news is old. */
+void cti_copy_cooldown(ct_world *world, uint32_t unit, uint32_t skill, uint32_t spent, ct_time left, ct_time period) {
+    enum { MOST_AT_ONCE = 64 };
+    Task *cooldown = find_cooldown(world, unit, skill);
+    if (!spent) cti_reduce_cooldown(world, unit, skill, CT_FOREVER);
+    if (!spent || (!cooldown && !(cooldown = start_cooldown(world, unit, skill, period)))) return;
+    ct_time now = cti_task_time(world, cooldown);
+    if (spent < cooldown->count) cti_add_chore(world, unit, CHORE_NEXT_CAST);
+    cooldown->pc = skill;
+    cooldown->count = spent;
+    cooldown->period = period;
+    recharge(world, cooldown, cti_time_sum(now, -left / MOST_AT_ONCE < period ? left : period), now);
 }

@@ -23,7 +23,10 @@ Task *cti_clip_of_entry(const ct_world *world, const Task *timeline, uint32_t en
 CT_INLINE int fire_edge(ct_world *world, Task *timeline, Live *live, const Edge *edge) {
     int result = CT_OUTCOME_SUCCESS;
     switch (edge->work) {
-    case DO_CUE: cti_show_cue(world, live, edge->cue, edge->arguments, 0); return result;
+    case DO_CUE:
+        if (!world->link || cti_link_allows(world, live, OP_CUE))
+            cti_show_cue(world, live, edge->cue, edge->arguments, 0);
+        return result;
     case DO_SHOW: cti_report_shown(world, CT_EVENT_CLIP_ENTER, timeline, edge, 0, CT_REASON_FINISHED); return result;
     case DO_HIDE:
         cti_report_shown(world, CT_EVENT_CLIP_UPDATE, timeline, edge, 1, CT_REASON_FINISHED);
@@ -99,6 +102,7 @@ CT_INLINE void hide_clips(ct_world *world, Task *timeline, uint16_t flag, ct_rea
 }
 
 CT_WITHIN void cti_timeline_closed(ct_world *world, Task *timeline, ct_reason reason) {
+    cti_tell_link(world, NEWS_LEAF_ENDED, cti_task_index(world, timeline), reason);
     hide_clips(world, timeline, 0, reason);
     cti_track_updates(world, timeline, false);
 }
@@ -132,6 +136,7 @@ bool cti_timeline_persists(ct_world *world, Task *timeline, ct_reason reason) {
     const Live *cast = cti_live(world, timeline->live);
     bool persists = world->pack->scores[timeline->code].persists && cast->flags & CAST_COMMITTED;
     if (!persists || !timeline->parent) return false;
+    cti_tell_link(world, NEWS_LEAF_ENDED, cti_task_index(world, timeline), reason);
     hide_clips(world, timeline, TASK_PERSISTING, reason);
     cti_detach_timeline(world, timeline);
     for (uint32_t index = timeline->child; index;) {

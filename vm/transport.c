@@ -65,6 +65,12 @@ bool cti_plays_backwards(const ct_world *world, const Task *timeline) {
     return timeline->flags & TASK_STEERED && transport_of(world, timeline)[TRAITS].bits & BACKWARDS;
 }
 
+double cti_play_speed(const ct_world *world, const Task *timeline) {
+    if (!(timeline->flags & TASK_STEERED)) return 1;
+    const ct_value *transport = transport_of(world, timeline);
+    return transport[PAUSES].bits ? 0 : transport[TRAITS].bits & BACKWARDS ? -transport[PACE].num : transport[PACE].num;
+}
+
 static void note_reached(ct_value *transport, const Edge *edge) {
     transport[REACHED].time = edge->time;
     transport[REACHED_RANK].bits = edge->rank;

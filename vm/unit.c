@@ -75,7 +75,8 @@ uint32_t cti_spawn(ct_world *world, uint32_t kind, const ct_spawn_options *optio
         .kind = LIVE_UNIT, .definition = kind, .owner = index, .caster = index, .level = 1, .key = details->key};
     const Live *self = row->body ? cti_new_live(world, &model, row->body, NULL) : NULL;
     if (self) details->self = cti_live_index(world, self);
-    teach(world, index, row);
+    cti_tell_link(world, NEWS_UNIT_CAME, index, 0);
+    if (!cti_is_client(world)) teach(world, index, row);
     if (self) cti_start_lasting(world, self);
     if (unit->flags & UNIT_ALIVE) cti_fill_pools(world, index);
     const ct_value fields[] = {cti_unit_value(world, index)};
@@ -144,6 +145,7 @@ void cti_despawn(ct_world *world, uint32_t index) {
     if (!index || unit->flags & UNIT_REMOVED) return;
     cti_set_parent(world, index, 0);
     if (world->tape) cti_witness_removal(world, index);
+    cti_tell_link(world, NEWS_UNIT_WENT, index, 0);
     unit->flags |= UNIT_REMOVED;
     Live cause = {.owner = index, .key = cti_details(world, index)->key};
     const ct_value fields[] = {cti_unit_value(world, index)};

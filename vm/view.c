@@ -80,7 +80,8 @@ ct_result ct_list_open(ct_world *world, ct_callback *each, void *user) {
             show_notice(&viewer, CT_ROLE_SPAWNED, &cause, cti_details(world, unit)->born, &handle);
     }
     EACH_RECORD (live, POOL_LIVES)
-        if (!(cti_live(world, live)->flags & LIVE_ENDED)) show_live(&viewer, cti_live(world, live));
+        if (!(cti_live(world, live)->flags & LIVE_ENDED) && !cti_stands_in(world, cti_live(world, live)))
+            show_live(&viewer, cti_live(world, live));
     for (uint32_t i = 0, count = cti_list_open_clips(world); i < count; i++) {
         const Task *task = cti_task(world, world->scratch.merging[i].task);
         if (task->kind == TASK_CLIP) show_open_clip(&viewer, task, NULL);

@@ -140,6 +140,8 @@ struct ct_world {
 
     uint64_t widely_heard; /* as a unit's `heard`: the events that those or the game may listen to */
 
+    struct Link *link; /* the server or client that it belongs to, if any */
+
     ct_time step;
     uint32_t fuel;
     bool has_begun;    /* it may no longer be as it was made, so a recording must start with a save */

@@ -69,8 +69,8 @@ static void note_position(Builder *builder, Span place) {
         return;
     Position position = position_near(builder, place);
     builder->last_place = place;
-    builder->last_position = (PositionRow){next_row(builder, CT_TABLE_CODE), add_string(builder, place.source->name),
-                                           position.line, position.column};
+    builder->last_position = (PositionRow){next_row(builder, CT_TABLE_CODE), 0, position.line, position.column};
+    APPEND(builder->arena, builder->files, place.source->name);
     add_row(builder, CT_TABLE_POSITIONS, &builder->last_position);
 }
 
@@ -126,7 +126,15 @@ static void append_words(Arena *arena, Bytes *bytes, const uint32_t *words, size
     }
 }
 
-Bytes write_pack(const Builder *builder) {
+/* Files are the last strings, so that stripping a pack changes no id. */
+static void name_files(Builder *builder) {
+    for (uint32_t i = 0; i < builder->files.count; i++)
+        ((PositionRow *)row_at(builder, CT_TABLE_POSITIONS, i + 1))->file =
+            add_string(builder, builder->files.items[i]);
+}
+
+Bytes write_pack(Builder *builder) {
+    name_files(builder);
     Arena *arena = builder->arena;
     Bytes bytes = {0};
     uint32_t sections = 1;

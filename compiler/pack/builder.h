@@ -12,6 +12,7 @@ typedef struct Builder {
     ARRAY(const Function *) functions;
     Map strings, constants, cues, tracks;
     bool strips;
+    ARRAY(const char *) files; /* of each position */
     PositionRow last_position;
     Span last_place;
 } Builder;
@@ -34,6 +35,6 @@ RowSpan add_constants(Builder *builder, const ct_value *values, uint32_t count);
 /* Adds a function, after any that it calls, and returns its id. */
 uint32_t add_function(Builder *builder, Function *function);
 
-Bytes write_pack(const Builder *builder);
+Bytes write_pack(Builder *builder);
 
 #endif

@@ -102,6 +102,8 @@ ct_result ct_load(ct_world *world, const void *save, size_t size, const ct_load_
         cti_refuse(&stream, CT_ERROR_ARGUMENT, "an argument is not valid");
     else if (world->outbox.in_query || world->outbox.calling_back)
         cti_refuse(&stream, CT_ERROR_BUSY, "it is not allowed from inside a callback");
+    else if (world->link)
+        cti_refuse(&stream, CT_ERROR_BUSY, "the world has a server or a client: destroy that first");
     else if (cti_keeps_inputs_out(world))
         cti_refuse(&stream, CT_REFUSED, "the world is playing a replay");
     Tape *tape = stream.result == CT_OK ? cti_lift_tape(world) : NULL;

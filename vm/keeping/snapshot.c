@@ -134,7 +134,7 @@ void cti_put_back(ct_world *world, const void *snapshot) {
 ct_result ct_restore(ct_world *world, const void *snapshot, size_t size) {
     SnapshotHead head;
     if (!world || !snapshot) return CT_ERROR_ARGUMENT;
-    if (world->outbox.in_query || world->outbox.calling_back) return CT_ERROR_BUSY;
+    if (world->outbox.in_query || world->outbox.calling_back || world->link) return CT_ERROR_BUSY;
     if (size < sizeof head) return CT_ERROR_DATA;
     memcpy(&head, snapshot, sizeof head);
     if (head.build != build_of(world) || head.size != size) return CT_ERROR_DATA;

@@ -85,7 +85,7 @@ void cti_record_load(ct_world *world) {
 ct_result ct_record(ct_world *world, bool records) {
     if (!world) return CT_ERROR_ARGUMENT;
     if (world->outbox.in_query) return CT_ERROR_BUSY;
-    if (cti_is_playing(world)) return CT_REFUSED;
+    if (cti_is_playing(world) || (records && world->link)) return CT_REFUSED;
     if (!records) {
         cti_drop_tape(world);
         return CT_OK;
