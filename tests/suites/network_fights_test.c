@@ -2,13 +2,13 @@
 #include "support/party.h"
 #include "support/player.h"
 
-#include "vm/space.h"
+#include "vm/net/link.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* FIGHTS in the environment makes the search longer, and FIRST_FIGHT moves it. */
+/* FIGHTS in the environment makes the search longer, FIRST_FIGHT moves it, and ONLY names the tests. */
 #define EACH_SEED(seed, usual) \
     for (uint64_t seed = count_asked("FIRST_FIGHT", 1), end = seed + count_asked("FIGHTS", usual); seed < end; seed++)
 
@@ -294,11 +294,65 @@ static void any_content_ends_as_the_server_has_it(void **state) {
     }
 }
 
+/* ---- Bad bytes ---- */
+
+/* A real message with a few bytes changed, and renumbered so that it is acted on if it still parses. */
+static bool takes_mutation(Battle *battle, uint32_t real) {
+    Party *party = &battle->party;
+    Parcel parcel = party->log.items[roll(&battle->dice, real)];
+    if (!roll(&battle->dice, 40)) parcel.size = 1 + roll(&battle->dice, parcel.size);
+    uint8_t *bytes = memcpy(malloc(parcel.size), parcel.bytes, parcel.size); /* of just that size, for the sanitizers */
+    for (uint64_t left = roll(&battle->dice, 3); left; left--)
+        bytes[roll(&battle->dice, parcel.size)] = (uint8_t)roll(&battle->dice, roll(&battle->dice, 2) ? 256 : 12);
+    const Seat *seat = &party->seats[parcel.is_for_server ? SERVER : parcel.peer];
+    const Channel *channel = seat->client ? &seat->client->channel : &party->server->peers[parcel.peer].channel;
+    for (size_t i = 0; i < SEQUENCE_SIZE && i < parcel.size; i++) bytes[i] = (uint8_t)(channel->received >> 8 * i);
+    uint64_t before = ct_checksum(seat->world);
+    ct_result result = seat->client ? ct_client_receive(seat->client, bytes, parcel.size)
+                                    : ct_server_receive(party->server, parcel.peer, bytes, parcel.size);
+    free(bytes);
+    if (result < CT_OK && result != CT_ERROR_SCRIPT) assert_same(ct_checksum(seat->world), before);
+    ct_advance(seat->world, TICK);
+    if (!roll(&battle->dice, 8)) press_something(battle, parcel.peer);
+    return result >= CT_OK;
+}
+
+static void mutated_messages_are_safe_and_those_refused_change_nothing(void **state) {
+    enum { MUTATIONS = 600 };
+    static const char *const CONTENT[] = {BRAWL, SKIRMISH, "tests/suites/content/network.skill"};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(CONTENT); i++) {
+        ct_pack *pack = load_file(CONTENT[i], (CompileOptions){0});
+        EACH_SEED(seed, 1) {
+            Battle battle = {bad_network(pack, seed), {~seed}, .stir = stir_anything};
+            Party *party = &battle.party;
+            party->allows_faults = true;
+            start_party(party);
+            for (uint32_t peer = 1; peer <= SEATS; peer++)
+                battle.heroes[peer] = ct_name(pack, CT_KIND_UNIT, 1), connect_seat(party, peer);
+            revive_heroes(&battle);
+            fight_for(&battle, 4 * CT_SECOND);
+            uint32_t real = party->log.count, taken = 0;
+            for (int round = 0; round < MUTATIONS; round++) taken += takes_mutation(&battle, real);
+            assert_in_range(taken, MUTATIONS / 3, MUTATIONS - MUTATIONS / 10);
+            /* Whatever it has been told, a client recovers by connecting again. */
+            for (uint32_t peer = 1; peer <= SEATS; peer++) connect_seat(party, peer);
+            run_party(party, CT_SECOND);
+            drain_party(party);
+            assert_mirrored(party);
+            end_party(party);
+        }
+        ct_pack_destroy(pack);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(three_heroes_and_the_warden_end_as_the_server_has_them),
         cmocka_unit_test(every_skill_of_the_roster_looks_the_same_on_every_machine),
         cmocka_unit_test(any_content_ends_as_the_server_has_it),
+        cmocka_unit_test(mutated_messages_are_safe_and_those_refused_change_nothing),
     };
+    if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY"));
     return cmocka_run_group_tests_name("network fights", tests, load_rosters, destroy_rosters);
 }

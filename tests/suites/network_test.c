@@ -3,7 +3,6 @@
 
 #include "vm/net/link.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { ME = 1, OTHER = 2, LATE = 3, FOE = 9 }; /* peers, and the keys of their heroes */
@@ -736,43 +735,6 @@ TEST(the_greeting_checks_the_pack_the_protocol_and_the_capacities) {
     cut_off_seat(&party, LATE);
 }
 
-/* Real messages with a few bytes changed, and renumbered so that those that still parse are acted on. */
-TEST(mutated_messages_are_safe_and_those_refused_change_nothing) {
-    Dice dice = {count_asked("MUTATION_SEED", 1)};
-    party.allows_faults = true;
-    spawn_for(&party, SERVER, "totem", 20, 2, (ct_vec){1, 0, 1});
-    ct_apply(world_on(SERVER), unit_on(&party, SERVER, ME), ID(BUFF, cheap), NULL);
-    for (ct_id skill = 1; skill <= ct_count(pack, CT_KIND_SKILL); skill++) {
-        press(skill);
-        run_party(&party, MS(450));
-        ct_stop(world_on(ME), unit_on(&party, ME, ME), 0);
-    }
-    uint32_t real = party.log.count, taken = 0, rounds = (uint32_t)count_asked("MUTATIONS", 3000);
-    for (uint32_t round = 0; round < rounds; round++) {
-        Parcel parcel = party.log.items[roll(&dice, real)];
-        uint8_t bytes[1024];
-        memcpy(bytes, parcel.bytes, parcel.size);
-        for (uint64_t left = roll(&dice, 3); left; left--)
-            bytes[roll(&dice, parcel.size)] = (uint8_t)roll(&dice, roll(&dice, 2) ? 256 : 12);
-        uint32_t seat = parcel.is_for_server ? SERVER : parcel.peer;
-        const Channel *channel = seat ? &party.seats[seat].client->channel : &party.server->peers[parcel.peer].channel;
-        bytes[0] = (uint8_t)channel->received, bytes[1] = (uint8_t)(channel->received >> 8);
-        uint64_t before = ct_checksum(world_on(seat));
-        ct_result result = seat ? ct_client_receive(party.seats[seat].client, bytes, parcel.size)
-                                : ct_server_receive(party.server, parcel.peer, bytes, parcel.size);
-        if (result < CT_OK && result != CT_ERROR_SCRIPT) assert_same(ct_checksum(world_on(seat)), before);
-        taken += result >= CT_OK;
-        ct_advance(world_on(seat), 3 * TICK);
-        if (!roll(&dice, 8)) press(1 + (ct_id)roll(&dice, ct_count(pack, CT_KIND_SKILL)));
-        if (round % 500 == 499) forget_events(&party.seats[seat].heard);
-    }
-    assert_in_range(taken, rounds / 3, rounds - rounds / 10);
-    for (uint32_t peer = ME; peer <= OTHER; peer++) connect_seat(&party, peer);
-    run_party(&party, CT_SECOND);
-    drain_party(&party);
-    assert_mirrored(&party);
-}
-
 /* ---- Wrong calls ---- */
 
 static void call_from_inside(ct_world *world, const ct_event *event, void *calls) {
@@ -896,7 +858,6 @@ int main(void) {
         IN_PARTY(a_client_cannot_play_faster_than_the_tree),
         IN_PARTY(bad_bytes_are_refused_and_the_connection_goes_on),
         IN_PARTY(the_greeting_checks_the_pack_the_protocol_and_the_capacities),
-        IN_PARTY(mutated_messages_are_safe_and_those_refused_change_nothing),
         IN_PARTY(wrong_calls_are_errors),
         IN_PARTY(a_clients_world_refuses_the_inputs_that_would_settle_something),
         IN_PARTY(steering_reaches_the_server),
