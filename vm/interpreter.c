@@ -190,9 +190,7 @@ CT_APART static int apply(const Run *run, const Step *in, ct_value *registers) {
     const ct_pack *pack = world->pack;
     const ct_value *cells = registers + in->b;
     ct_result result = CT_REFUSED;
-    if (!is_allowed(run, in->k ? OP_MODIFY : OP_APPLY)) {
-        result = CT_OK; /* as it most likely is on the server */
-    } else if (cti_is_id(pack, CT_TABLE_BUFFS, cells[1].bits)) {
+    if (cti_is_id(pack, CT_TABLE_BUFFS, cells[1].bits)) {
         const BuffRow *buff = &pack->buffs[cells[1].bits];
         bool given = (uint32_t)in->c - CT_APPLY_CELLS == pack->buff_plans[cells[1].bits].cells;
         if (!given && !buff->defaults.count) return fault(run, "this buff needs arguments");
@@ -502,7 +500,8 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
         NEXT;
     AT(OP_APPLY):
         *site = in;
-        if (apply(run, in, r) != GO_ON) return FAULTED;
+        if (!is_allowed(run, in->k ? OP_MODIFY : OP_APPLY)) r[in->a].integer = true; /* as is likely on the server */
+        else if (apply(run, in, r) != GO_ON) return FAULTED;
         NEXT;
     AT(OP_STAY): return suspend(run, TASK_STAYING, 0);
     AT(OP_WATCH):

@@ -655,9 +655,10 @@ static inline void cti_tell_link(ct_world *world, News news, uint32_t index, uin
 CT_RARE bool cti_link_is_client(const ct_world *world);
 static inline bool cti_is_client(const ct_world *world) { return world->link && cti_link_is_client(world); }
 
-/* Whether an instruction or a native that changes the world is to run. If not, a native has been given its result. */
-CT_RARE bool cti_link_allows(ct_world *world, const Live *context, Opcode op);
-CT_RARE bool cti_link_allows_native(NativeCall *call, Native native);
+/* Whether an instruction or a native that changes the world is to run. If not, a native has been given its result.
+ * These are not CT_RARE, which would have gcc take the work that they allow for rare too. */
+CT_APART bool cti_link_allows(ct_world *world, const Live *context, Opcode op);
+CT_APART bool cti_link_allows_native(NativeCall *call, Native native);
 
 /* Asked before a task's code runs. Gives CT_OUTCOME_RUNNING to run it, or else what it is taken to have returned. */
 CT_RARE int cti_link_admits(ct_world *world, Task *task);

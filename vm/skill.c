@@ -340,14 +340,14 @@ const Task *cti_cooldown_of(const ct_world *world, uint32_t unit, uint32_t skill
 
 /* `left` may be below 0, if the news is old. */
 void cti_copy_cooldown(ct_world *world, uint32_t unit, uint32_t skill, uint32_t spent, ct_time left, ct_time period) {
-    enum { MOST_AT_ONCE = 64 };
+    enum { MOST_SPENT = 4096 }; /* each comes back with a notice, so a server could otherwise hang its client */
     Task *cooldown = find_cooldown(world, unit, skill);
     if (!spent) cti_reduce_cooldown(world, unit, skill, CT_FOREVER);
     if (!spent || (!cooldown && !(cooldown = start_cooldown(world, unit, skill, period)))) return;
     ct_time now = cti_task_time(world, cooldown);
     if (spent < cooldown->count) cti_add_chore(world, unit, CHORE_NEXT_CAST);
     cooldown->pc = skill;
-    cooldown->count = spent;
+    cooldown->count = spent < MOST_SPENT ? spent : MOST_SPENT;
     cooldown->period = period;
-    recharge(world, cooldown, cti_time_sum(now, -left / MOST_AT_ONCE < period ? left : period), now);
+    recharge(world, cooldown, cti_time_sum(now, left), now);
 }

@@ -24,7 +24,7 @@ CT_INLINE int fire_edge(ct_world *world, Task *timeline, Live *live, const Edge 
     int result = CT_OUTCOME_SUCCESS;
     switch (edge->work) {
     case DO_CUE:
-        if (!world->link || cti_link_allows(world, live, OP_CUE))
+        if (CT_LIKELY(!world->link) || cti_link_allows(world, live, OP_CUE))
             cti_show_cue(world, live, edge->cue, edge->arguments, 0);
         return result;
     case DO_SHOW: cti_report_shown(world, CT_EVENT_CLIP_ENTER, timeline, edge, 0, CT_REASON_FINISHED); return result;

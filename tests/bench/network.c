@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { CASTER = 1, ONLOOKER, DUMMY };
 #define FRAME (CT_SECOND / 60)
@@ -84,6 +85,23 @@ static void measure(const ct_pack *pack, ct_id kind, ct_id skill, int frames_hel
     for (int i = 0; i <= ONLOOKER; i++) ct_client_destroy(clients[i]), ct_world_destroy(worlds[i]);
 }
 
+static void drop(uint32_t peer, const void *bytes, size_t size, void *user) {
+    (void)peer, (void)bytes, (void)size, (void)user;
+}
+
+static void time_flushes(const ct_pack *pack) {
+    enum { UNITS = 250, FLUSHES = 2000 };
+    must(ct_world_create(pack, NULL, &worlds[0]));
+    must(ct_server_create(worlds[0], &(ct_server_options){.size = sizeof(ct_server_options), .send = drop}, &server));
+    for (int i = 0; i < UNITS; i++) must(ct_spawn(worlds[0], ROSTER_UNIT_KNIGHT, NULL, NULL));
+    clock_t start = clock();
+    for (int i = 0; i < FLUSHES; i++) must(ct_server_flush(server));
+    printf("A flush takes %.0f ns to look at each idle knight\n",
+           1e9 * (double)(clock() - start) / CLOCKS_PER_SEC / FLUSHES / UNITS);
+    ct_server_destroy(server);
+    ct_world_destroy(worlds[0]);
+}
+
 int main(int count, char **arguments) {
     static char bytes[1 << 20];
     FILE *file = count == 2 ? fopen(arguments[1], "rb") : NULL;
@@ -100,6 +118,7 @@ int main(int count, char **arguments) {
     measure(pack, ROSTER_UNIT_PYROMANCER, ROSTER_SKILL_FIREBOLT, 0,
             "one leaf, a blow and a burn that hurts three times");
     measure(pack, ROSTER_UNIT_KNIGHT, ROSTER_SKILL_SWORD_COMBO, 90, "three leaves, three blows and a buff that stacks");
+    time_flushes(pack);
     ct_pack_destroy(pack);
     return EXIT_SUCCESS;
 }

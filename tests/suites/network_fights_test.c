@@ -50,7 +50,8 @@ typedef struct Battle {
     Dice dice;
     const char *heroes[1 + SEATS]; /* the hero of a peer has its number for a key */
     void (*stir)(struct Battle *battle);
-    uint32_t compared, accepted;
+    uint32_t compared;
+    uint32_t sent[RECORD_NOTICE + 1]; /* by type */
 } Battle;
 
 static ct_vec somewhere(Battle *battle) {
@@ -140,7 +141,10 @@ static void play_battle(Battle *battle, uint64_t seed) {
         compare_machines(battle);
     }
 
-    battle->accepted = count_notices(&party->seats[SERVER].heard, party->pack, CT_ROLE_CAST_COMMITTED);
+    for (uint32_t i = 0; i < party->log.count; i++) {
+        Bytes types = record_types(party, &party->log.items[i]);
+        for (uint32_t j = 0; j < types.count; j++) battle->sent[(uint8_t)types.items[j]]++;
+    }
     for (Seat *seat = party->seats + 1; seat <= party->seats + SEATS; seat++) {
         ct_client_destroy(seat->client);
         seat->client = NULL;
@@ -194,7 +198,8 @@ static void three_heroes_and_the_warden_end_as_the_server_has_them(void **state)
         battle.party.allows_faults = true; /* it teaches skills that need a rig to heroes who have none */
         start_party(&battle.party);
         play_battle(&battle, seed);
-        assert_true(battle.compared >= 4 && battle.accepted >= 10);
+        assert_true(battle.compared >= 4 && battle.sent[RECORD_PAID] >= 10);
+        assert_true(battle.sent[RECORD_REFUSED] + battle.sent[RECORD_TAKEN_OVER] < battle.sent[RECORD_ROOT_ENTER] / 3);
     }
 }
 
@@ -288,7 +293,7 @@ static void any_content_ends_as_the_server_has_it(void **state) {
             battle.party.allows_faults = true;
             start_party(&battle.party);
             play_battle(&battle, seed);
-            assert_true(battle.accepted >= 5);
+            assert_true(battle.sent[RECORD_PAID] >= 5);
         }
         ct_pack_destroy(pack);
     }

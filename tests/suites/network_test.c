@@ -122,22 +122,14 @@ static const char *sent(uint32_t peer, bool is_for_server, const char *letters) 
         [RECORD_ATTRIBUTE] = 'A',  [RECORD_NOTICE] = 'N',     [RECORD_FIELD] = 'F',       [RECORD_PROJECTILE] = 'P',
         [RECORD_BUFF] = 'B',       [RECORD_GONE] = 'D',       [RECORD_PLACE] = 'm'};
     static char text[1024];
-    const ct_client *client = party.seats[peer].client;
     size_t size = 0;
     for (const Parcel *parcel = party.log.items; parcel < party.log.items + party.log.count; parcel++) {
         if (parcel->peer != peer || parcel->is_for_server != is_for_server) continue;
-        NetWire wire = {.world = world_on(peer),
-                        .at = parcel->bytes + SEQUENCE_SIZE,
-                        .end = parcel->bytes + parcel->size,
-                        .units = client->units,
-                        .lives = client->lives};
-        while (wire.at < wire.end) {
-            Record record = {.cells = client->link.cells, .items = client->link.items};
-            cti_wire_record(&wire, &record);
-            char letter = LETTERS[record.type] ? LETTERS[record.type] : '?';
-            if (!letters || strchr(letters, letter)) text[size++] = letter;
+        Bytes types = record_types(&party, parcel);
+        for (uint32_t i = 0; i < types.count; i++) {
+            char letter = LETTERS[(uint8_t)types.items[i]];
+            if (!letters || (letter && strchr(letters, letter))) text[size++] = (char)(letter ? letter : '?');
         }
-        assert_false(wire.is_bad);
         if (!letters) text[size++] = ' ';
     }
     text[size] = 0;
@@ -512,6 +504,15 @@ TEST(only_what_changes_is_sent) {
     assert_string_equal(sent(ME, false, NULL), "tA ");
 }
 
+TEST(message_numbers_wrap_round) {
+    gather_again((Party){.jitter = MS(90), .percent_repeated = 30});
+    Channel *ends[] = {&party.server->peers[ME].channel, &party.seats[ME].client->channel};
+    for (int i = 0; i < 2; i++) ends[i]->sent = ends[i]->received = 0x10000 - 5;
+    for (int i = 0; i < 10; i++) press(ID(SKILL, cleave)), run_party(&party, MS(300));
+    run_party(&party, CT_SECOND);
+    assert_number_equal(harm_on(ME), 30);
+}
+
 TEST(a_notice_can_be_withheld) {
     assert_ok(ct_server_withhold(party.server, ID(EVENT, secret), true));
     press(ID(SKILL, bolt));
@@ -845,6 +846,7 @@ int main(void) {
         IN_PARTY(a_projectile_flies_locally_and_ends_where_the_server_says),
         IN_PARTY(clips_of_hits_and_of_asked_events_play_once_everywhere),
         IN_PARTY(only_what_changes_is_sent),
+        IN_PARTY(message_numbers_wrap_round),
         IN_PARTY(a_notice_can_be_withheld),
         IN_PARTY(a_late_joiner_gets_the_present_and_none_of_the_past),
         IN_PARTY(places_follow_the_server_unless_the_game_moves_the_unit),

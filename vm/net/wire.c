@@ -58,6 +58,7 @@ static uint64_t wire_fixed(NetWire *wire, uint64_t value, size_t size) {
 
 /* Seven bits a byte, lowest first. One that is too large is written as 0. */
 static uint64_t wire_whole(NetWire *wire, uint64_t value, uint64_t most) {
+    if (!wire->at && !wire->out) return wire_fixed(wire, value <= most ? value : 0, 0);
     if (!wire->at) {
         uint64_t rest = value = value <= most ? value : 0;
         for (; rest >= 0x80; rest >>= 7) wire_fixed(wire, (rest & 0x7f) | 0x80, 1);
@@ -120,6 +121,10 @@ static double as_single(double value) { return fabs(value) < 0x1p127 ? (double)(
 static void wire_number(NetWire *wire, double *number) {
     enum { SINGLE = 1, DOUBLE = 3, MOST_WHOLE = 1 << 24 };
     ct_value value = {.num = cti_is_finite(*number) ? *number : 0};
+    if (!wire->at && !wire->out) {
+        wire_fixed(wire, value.bits, 0);
+        return;
+    }
     bool is_whole = fabs(value.num) < MOST_WHOLE && value.num == cti_floor(value.num),
          is_single = fabs(value.num) < 0x1p127 && as_single(value.num) == value.num;
     uint64_t code = is_whole ? zigzag_of((int64_t)value.num) << 1 : is_single ? SINGLE : DOUBLE;

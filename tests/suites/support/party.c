@@ -1,6 +1,6 @@
 #include "party.h"
 
-#include "vm/space.h"
+#include "vm/net/link.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -137,6 +137,23 @@ void drain_party(Party *party) {
         if (seat->is_connected)
             expect_success(party,
                            ct_advance(seat->world, ct_now(party->seats[SERVER].world) - ct_client_time(seat->client)));
+}
+
+Bytes record_types(Party *party, const Parcel *parcel) {
+    const ct_client *client = party->seats[parcel->peer].client;
+    NetWire wire = {.world = client->link.world,
+                    .at = parcel->bytes + SEQUENCE_SIZE,
+                    .end = parcel->bytes + parcel->size,
+                    .units = client->units,
+                    .lives = client->lives};
+    Bytes types = {0};
+    while (wire.at < wire.end) {
+        Record record = {.cells = client->link.cells, .items = client->link.items};
+        cti_wire_record(&wire, &record);
+        APPEND(&party->arena, types, (char)record.type);
+    }
+    assert_false(wire.is_bad);
+    return types;
 }
 
 ct_unit spawn_for(Party *party, uint32_t peer, const char *kind, uint64_t key, int32_t team, ct_vec position) {

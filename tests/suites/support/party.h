@@ -56,6 +56,9 @@ void run_party(Party *party, ct_time span);
 /* Delivers everything with time standing still, and then brings each client up to the server's time. */
 void drain_party(Party *party);
 
+/* The RecordType of each record in a message. */
+Bytes record_types(Party *party, const Parcel *parcel);
+
 /* Spawns a unit on the server, for a peer or for the server itself. */
 ct_unit spawn_for(Party *party, uint32_t peer, const char *kind, uint64_t key, int32_t team, ct_vec position);
 
