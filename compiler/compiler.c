@@ -48,6 +48,7 @@ Compilation compile(Arena *arena, const SourceFile *files, size_t count, Compile
     if (!result.diagnostics.errors) tables = expand_tables(&result.diagnostics, trees, files, count, options.loader);
     if (!result.diagnostics.errors) check_program(&program, trees);
     if (!result.diagnostics.errors) lower_program(&program, &builder, !options.skips_optimiser);
+    if (!result.diagnostics.errors) name_files(&builder);
     if (!result.diagnostics.errors) move_positions_out_of_tables(&builder, tables);
     if (!result.diagnostics.errors) result.pack = write_pack(&builder);
     sort_diagnostics(&result.diagnostics);

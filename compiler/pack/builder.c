@@ -126,15 +126,13 @@ static void append_words(Arena *arena, Bytes *bytes, const uint32_t *words, size
     }
 }
 
-/* Files are the last strings, so that stripping a pack changes no id. */
-static void name_files(Builder *builder) {
+void name_files(Builder *builder) {
     for (uint32_t i = 0; i < builder->files.count; i++)
         ((PositionRow *)row_at(builder, CT_TABLE_POSITIONS, i + 1))->file =
             add_string(builder, builder->files.items[i]);
 }
 
-Bytes write_pack(Builder *builder) {
-    name_files(builder);
+Bytes write_pack(const Builder *builder) {
     Arena *arena = builder->arena;
     Bytes bytes = {0};
     uint32_t sections = 1;

@@ -35,6 +35,9 @@ RowSpan add_constants(Builder *builder, const ct_value *values, uint32_t count);
 /* Adds a function, after any that it calls, and returns its id. */
 uint32_t add_function(Builder *builder, Function *function);
 
-Bytes write_pack(Builder *builder);
+/* Gives the positions their files, once all else has its strings, so that stripping a pack changes no id. */
+void name_files(Builder *builder);
+
+Bytes write_pack(const Builder *builder);
 
 #endif

@@ -562,7 +562,8 @@ TEST(places_follow_the_server_unless_the_game_moves_the_unit) {
 
 TEST(a_predicted_dash_is_never_pulled_back) {
     press(ID(SKILL, lunge));
-    for (double reached = 0; party.now < 2 * CT_SECOND; reached = place_on(ME).z) {
+    while (party.now < 2 * CT_SECOND) {
+        double reached = place_on(ME).z;
         run_party(&party, TICK);
         assert_true(place_on(ME).z >= reached);
     }

@@ -49,13 +49,13 @@ static WireCause wire_cause_of(const ct_world *world, const Live *live) {
 
 static void tell_of_unit(ct_server *server, Record *record) {
     uint64_t *told = &server->units[record->unit].hashes[record->type - RECORD_STANDING];
-    bool is_empty = record->items && !record->count; /* as a client's lists start */
+    bool is_empty = record->type != RECORD_STANDING && !record->count; /* as a client's lists start */
     if (is_news(server, told, is_empty ? 0 : hash_of_record(server, 0, record)) && !(is_empty && server->joining))
         tell_all_but(server, 0, record);
 }
 
-static void add_wire_item(Record *record, WireItem item) {
-    if (record->count < MAX_ITEMS) record->items[record->count++] = item;
+static void add_wire_item(ct_server *server, Record *record, WireItem item) {
+    if (record->count < MAX_ITEMS) server->link.items[record->count++] = item;
 }
 
 static void publish_known(ct_server *server, uint32_t unit, RecordType type, uint32_t first) {
@@ -63,7 +63,8 @@ static void publish_known(ct_server *server, uint32_t unit, RecordType type, uin
     Record record = {.type = type, .unit = unit, .items = server->link.items};
     for (const KnownSkill *known = cti_known(world, first); known->skill; known = cti_known(world, known->next))
         if (known->level)
-            add_wire_item(&record, (WireItem){known->skill, known->level, known->slot, {.bits = known->is_usable}});
+            add_wire_item(server, &record,
+                          (WireItem){known->skill, known->level, known->slot, {.bits = known->is_usable}});
     tell_of_unit(server, &record);
 }
 
@@ -83,11 +84,11 @@ static void publish_holds(ct_server *server, uint32_t unit, RecordType type, uin
         const Live *live = cti_live(world, hold->live);
         if (live->flags & BUFF_DORMANT || cti_task(world, hold->task)->state == TASK_CLOSED) continue;
         if (type == RECORD_TUNINGS && !hold->key)
-            add_wire_item(&record, (WireItem){.id = hold->what, .value.num = hold->amount});
+            add_wire_item(server, &record, (WireItem){.id = hold->what, .value.num = hold->amount});
         if (type != RECORD_STATES || is_state_of_buff(world, hold)) continue;
         bool is_predicted = live->owner == unit && cti_errand_of(&server->link, live) &&
                             cti_task_note(&server->link, cti_task(world, hold->task))->sight != SIGHT_NOBODY;
-        add_wire_item(&record, (WireItem){.id = hold->what, .value.bits = is_predicted});
+        add_wire_item(server, &record, (WireItem){.id = hold->what, .value.bits = is_predicted});
     }
     tell_of_unit(server, &record);
 }
