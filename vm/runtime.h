@@ -747,11 +747,10 @@ static inline const Extras *cti_extras(const ct_world *world, const Live *live) 
     return world->extras + (live->flags & LIVE_HAS_EXTRAS ? cti_live_index(world, live) : 0);
 }
 
+void cti_add_extras(const ct_world *world, Live *live);
 static inline Extras *cti_edit_extras(const ct_world *world, Live *live) {
-    Extras *extras = &world->extras[cti_live_index(world, live)];
-    if (!(live->flags & LIVE_HAS_EXTRAS)) memset(extras, 0, sizeof *extras);
-    live->flags |= LIVE_HAS_EXTRAS;
-    return extras;
+    if (!(live->flags & LIVE_HAS_EXTRAS)) cti_add_extras(world, live);
+    return &world->extras[cti_live_index(world, live)];
 }
 
 /* The cast that a Live is, or comes from. */

@@ -472,8 +472,9 @@ typedef struct WorldState {
     uint64_t first_unstarted; /* the age of a unit, or 0 for the world */
     uint32_t has_late_work;   /* timers wait in PHASE_START or after */
     uint32_t openings;
-    uint32_t parts;         /* the world's own Lives */
-    uint32_t has_followers; /* some cast may follow a server: if not, there is less to check */
+    uint32_t last_with_extras; /* no Live after this one has ever had any */
+    uint32_t parts;            /* the world's own Lives */
+    uint32_t has_followers;    /* some cast may follow a server: if not, there is less to check */
     Pool pools[POOL_COUNT];
     uint32_t cells_used, cells_high, free_cells[SIZE_CLASSES];
     uint32_t start;         /* the Task that holds the world's variables */

@@ -136,6 +136,13 @@ Live *cti_new_live(ct_world *world, const Live *model, uint32_t function, Task *
     return live;
 }
 
+void cti_add_extras(const ct_world *world, Live *live) {
+    uint32_t index = cti_live_index(world, live), *last = (uint32_t *)&world->state->last_with_extras;
+    memset(&world->extras[index], 0, sizeof(Extras));
+    live->flags |= LIVE_HAS_EXTRAS;
+    if (index > *last) *last = index;
+}
+
 void cti_discard_live(ct_world *world, Live *live) { cti_unpin(world, cti_root(world, live)); }
 
 void cti_free_task(ct_world *world, Task *task) {

@@ -51,8 +51,9 @@ static void copy_pool(Copier *copier, PoolId pool) {
 
 static void copy_extras(Copier *copier) {
     const ct_world *world = copier->world;
-    EACH_RECORD (index, POOL_LIVES)
-        if (cti_live(world, index)->flags & LIVE_HAS_EXTRAS) copy_part(copier, &world->extras[index], sizeof(Extras));
+    for (uint32_t index = 1; index <= world->state->last_with_extras; index++)
+        if (cti_live(world, index)->generation & 1 && cti_live(world, index)->flags & LIVE_HAS_EXTRAS)
+            copy_part(copier, &world->extras[index], sizeof(Extras));
 }
 
 static void copy_frames(Copier *copier) {

@@ -96,30 +96,34 @@ void cti_skip_field(Stream *stream) {
     } while (depth);
 }
 
-static Token exchange_token(Stream *stream, Token token, bool is_present) {
-    if (!cti_reads(stream)) {
-        if (is_present) put_token(stream, (Key)token.key, token.wire, token.bits, token.text);
-        return is_present ? token : (Token){0};
-    }
-    if (stream->next.key != token.key || stream->next.wire != token.wire) return (Token){0};
-    token = stream->next;
-    cti_next_token(stream);
-    return token;
+static bool is_next(const Stream *stream, Key key, Wire wire) {
+    return stream->next.key == key && stream->next.wire == wire;
 }
 
 bool cti_begin_group(Stream *stream, Key key, bool is_present) {
-    return exchange_token(stream, (Token){key, WIRE_GROUP, 0, NULL}, is_present).key;
+    if (cti_reads(stream) && (is_present = is_next(stream, key, WIRE_GROUP))) cti_next_token(stream);
+    if (!cti_reads(stream) && is_present) put_token(stream, key, WIRE_GROUP, 0, NULL);
+    return is_present;
 }
 
 void cti_end_group(Stream *stream) {
-    cti_require(stream, stream->next.wire == WIRE_END);
-    exchange_token(stream, (Token){0}, true);
+    if (!cti_reads(stream))
+        put_token(stream, KEY_NONE, WIRE_END, 0, NULL);
+    else if (cti_require(stream, stream->next.wire == WIRE_END))
+        cti_next_token(stream);
 }
 
 /* ---- Fields ---- */
 
 uint64_t cti_exchange(Stream *stream, Key key, Wire wire, uint64_t bits) {
-    return exchange_token(stream, (Token){key, wire, bits, NULL}, bits).bits;
+    if (!cti_reads(stream)) {
+        if (bits) put_token(stream, key, wire, bits, NULL);
+        return bits;
+    }
+    if (!is_next(stream, key, wire)) return 0;
+    bits = stream->next.bits;
+    cti_next_token(stream);
+    return bits;
 }
 
 int64_t cti_exchange_integer(Stream *stream, Key key, int64_t value, int64_t least, int64_t most) {
@@ -195,9 +199,10 @@ void cti_exchange_fields(Stream *stream, void *record, const SavedField *fields)
 /* ---- Names ---- */
 
 uint32_t cti_exchange_text(Stream *stream, Key key, const char *text, uint32_t hint) {
-    Token token = exchange_token(stream, (Token){key, WIRE_NAME, hint, text}, text);
-    stream->name = token.text;
-    return (uint32_t)token.bits;
+    stream->name = !cti_reads(stream) ? text : is_next(stream, key, WIRE_NAME) ? stream->next.text : NULL;
+    if (cti_reads(stream)) return (uint32_t)cti_exchange(stream, key, WIRE_NAME, 0);
+    if (text) put_token(stream, key, WIRE_NAME, hint, text);
+    return text ? hint : 0;
 }
 
 static uint32_t function_in_row(const ct_pack *pack, Table table, uint32_t id) {
