@@ -86,7 +86,7 @@ $(CANTRIP): $(TOOL_OBJECTS) $(COMPILER_OBJECTS) $(LIBRARY)
 
 demo:
 	@scripts/dependencies.sh install build
-	@$(AGAIN) -s all
+	+@$(AGAIN) -s all
 	$(CANTRIP) run graphs --only duel
 
 # ---- `cantrip bake` is a program of its own, so that nothing else needs Assimp ----
@@ -101,7 +101,7 @@ $(BUILD)/cantrip-bake: $(BAKE_OBJECTS) $(COMPILER_OBJECTS) $(LIBRARY)
 
 bake:
 	@scripts/dependencies.sh install build bake
-	@$(AGAIN) -s all
+	+@$(AGAIN) -s all
 
 # ---- Programs that embed the VM as a game would: through cantrip.h and a generated header ----
 
@@ -153,7 +153,7 @@ benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle) $(BUILD)/measures/sna
 
 bench:
 	@scripts/dependencies.sh install build bench
-	@$(AGAIN) -s benchmarks
+	+@$(AGAIN) -s benchmarks
 	@BUILD=$(BUILD) tests/bench/run.sh $(SHARED)/bench
 	@$(BUILD)/measures/snapshot
 	@$(BUILD)/measures/network $(BUILD)/packs/roster.ctb
@@ -173,7 +173,7 @@ test-programs: all $(SUITES) benchmarks $(BUILD)/examples/game_loop $(BUILD)/exa
 
 test:
 	@scripts/dependencies.sh install build test
-	@$(AGAIN) -s test-programs
+	+@$(AGAIN) -s test-programs
 	@BUILD=$(BUILD) CFLAGS='$(CFLAGS)' tests/run.sh
 
 $(BUILD)/conformance/talents: $(wildcard tests/conformance/*.[ch]) $(LIBRARY)
@@ -198,7 +198,7 @@ $(BUILD)/ports/%/fight: tests/portability/fight.c $(VM_SOURCES) $(wildcard vm/*.
 
 portability:
 	@scripts/dependencies.sh install build ports
-	@$(AGAIN) -s $(CANTRIP) $(PORTS:%=$(BUILD)/ports/%/fight)
+	+@$(AGAIN) -s $(CANTRIP) $(PORTS:%=$(BUILD)/ports/%/fight)
 	@BUILD=$(BUILD) tests/portability.sh $(PORTS)
 
 # ---- Upkeep ----

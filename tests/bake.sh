@@ -398,18 +398,4 @@ test_cantrip_finds_cantrip_bake_beside_itself_or_on_the_path() {
     cmp a.skill b.skill
 }
 
-replay() { cat "$work/output" && return "$1"; }
-
-# A test cannot run as a condition, as in `verdict`, because the shell would then pass over lines that fail.
-names=${*:-$(compgen -A function test_)}
-for name in $names; do
-    (
-        set -eE -o pipefail
-        trap 'echo "at line $LINENO: $BASH_COMMAND"' ERR
-        mkdir "$work/$name"
-        cd "$work/$name"
-        "$name"
-    ) >"$work/output" 2>&1
-    verdict "$name" replay $?
-done
-total
+run_test_functions true "$@"

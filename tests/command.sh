@@ -621,19 +621,4 @@ test_what_is_no_sound_replay_is_refused() {
     exits 2 replay missing.ctr src
 }
 
-replay() { cat "$work/output" && return "$1"; }
-
-# A test cannot run as a condition, as in `verdict`, because the shell would then pass over lines that fail.
-names=${*:-$(compgen -A function test_)}
-for name in $names; do
-    (
-        set -eE -o pipefail
-        trap 'echo "at line $LINENO: $BASH_COMMAND"' ERR
-        mkdir "$work/$name"
-        cd "$work/$name"
-        make_project
-        "$name"
-    ) >"$work/output" 2>&1
-    verdict "$name" replay $?
-done
-total
+run_test_functions make_project "$@"

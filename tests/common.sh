@@ -54,3 +54,25 @@ gives_checksum() {
     printf 'expected %s, and got:\n%s\n' "$checksum" "$line"
     [[ $line == "workload=$2 units=$units frames=$frames checksum=$checksum ms="* ]]
 }
+
+show_output() { cat "$work/output" && return "$1"; }
+
+# run_test_functions SET_UP [NAME...]: runs each test_ function, or those named, after SET_UP and in a folder of its own.
+# A test cannot run as a condition, as in `verdict`, because the shell would then pass over lines that fail.
+run_test_functions() {
+    local set_up=$1 names name
+    shift
+    names=${*:-$(compgen -A function test_)}
+    for name in $names; do
+        (
+            set -eE -o pipefail
+            trap 'echo "at line $LINENO: $BASH_COMMAND"' ERR
+            mkdir "$work/$name"
+            cd "$work/$name"
+            "$set_up"
+            "$name"
+        ) >"$work/output" 2>&1
+        verdict "$name" show_output $?
+    done
+    total
+}

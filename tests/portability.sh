@@ -49,9 +49,10 @@ check() {
 
 # TO_TIME is only ever folded by the compiler.
 uses_everything() {
-    local name status=0
+    local names name status=0
     cantrip dump "$work/everything.ctb" >"$work/listing"
-    for name in $(sed -nE 's/^ +X\(([A-Z_0-9]+), [0-9]+, .*"\).*/\1/p; s/^ +X\([A-Z_]+, [0-9]+, ([a-z_]+), .*[A-Z]\).*/\1/p' vm/format/opcodes.h); do
+    names=$(sed -nE 's/^ +X\(([A-Z_0-9]+), [0-9]+, .*"\).*/\1/p; s/^ +X\([A-Z_]+, [0-9]+, ([a-z_]+), .*[A-Z]\).*/\1/p' vm/format/opcodes.h)
+    for name in $names; do
         [ "$name" = TO_TIME ] || grep -qE "^ +($name( |\$)|(NATIVE|GATHER) .* $name\$)" "$work/listing" || { echo "$name" && status=1; }
     done
     return $status

@@ -118,7 +118,7 @@ const Task *cti_final_timer(const ct_world *world, const Live *live) { return fi
 void cti_copy_duration(ct_world *world, Live *live, ct_time left, ct_time length) {
     Task *root = cti_root(world, live), *timer = has_stack_timers(world, live) ? final_timer(world, live) : root;
     if (!timer && !(timer = cti_new_task(world, TASK_STACK, 0, (Birth){root, NULL, false}, 0))) return;
-    ct_time end = cti_time_sum(cti_task_time(world, root), left);
+    ct_time end = cti_time_sum(cti_task_time(world, timer), left);
     cti_schedule(world, timer, end);
     timer->origin = cti_time_sum(left < CT_FOREVER ? end : 0, -length);
 }

@@ -160,7 +160,7 @@ static void every_input_and_type_goes_by_name(void **state) {
 /* If this fails, replays that users have stored would too. STORE_REPLAY=FILE writes one like it, for a new version. */
 static void a_stored_replay_still_matches(void **state) {
     Arena arena = {0};
-    expect_film_matches(*state, read_bytes(&arena, STORED));
+    expect_film_matches(*state, file_bytes(&arena, STORED));
     arena_free(&arena);
 }
 

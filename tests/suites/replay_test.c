@@ -27,10 +27,7 @@ typedef struct Game {
 } Game;
 
 /* FIGHTS in the environment makes the search longer. */
-static uint64_t fight_count(void) {
-    const char *count = getenv("FIGHTS");
-    return count ? strtoull(count, NULL, 10) : 6;
-}
+static uint64_t fight_count(void) { return count_asked("FIGHTS", 6); }
 
 static void answer_at_random(const ct_world *world, const void *arguments, void *result, void *user) {
     (void)world, (void)arguments;

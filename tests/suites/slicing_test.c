@@ -25,10 +25,7 @@ typedef struct Fight {
 } Fight;
 
 /* FIGHTS in the environment makes the search longer. */
-static uint64_t fight_count(void) {
-    const char *count = getenv("FIGHTS");
-    return count ? strtoull(count, NULL, 10) : 16;
-}
+static uint64_t fight_count(void) { return count_asked("FIGHTS", 16); }
 
 static ct_time random_slice(Dice *dice) {
     static const ct_time SLICES[] = {0, 1, CT_MILLISECOND, CT_SECOND / 144, CT_SECOND / 60, CT_SECOND / 30};

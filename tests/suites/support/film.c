@@ -24,22 +24,9 @@ const char UNRELATED[] = "use std\n"
                          "  apply(caster, aa_daze, pierce: aa_dazed); emit aa_cheered(caster); aa_swim()\n"
                          "}\n";
 
-Bytes read_bytes(Arena *arena, const char *path) {
-    Bytes bytes = {0};
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        fail_msg("cannot read %s: run the suite from the project's root", path);
-        return bytes;
-    }
-    char chunk[4096];
-    for (size_t size; (size = fread(chunk, 1, sizeof chunk, file));) append_bytes(arena, &bytes, chunk, size);
-    fclose(file);
-    return bytes;
-}
-
 ct_pack *load_edited(const char *path, const char *before, const char *after, CompileOptions options) {
     Arena arena = {0};
-    Bytes bytes = read_bytes(&arena, path);
+    Bytes bytes = file_bytes(&arena, path);
     const char *text = copy_text(&arena, bytes.items, bytes.count);
     assert_contains(text, before);
     const char *at = strstr(text, before);

@@ -10,7 +10,6 @@ extern const char UNRELATED[];
 /* The pack of a file in which the first `before` has become `after`. */
 ct_pack *load_edited(const char *path, const char *before, const char *after, CompileOptions options);
 
-Bytes read_bytes(Arena *arena, const char *path);
 Bytes film_of(Arena *arena, const ct_world *world);
 ct_world *open_film(const ct_pack *pack, Bytes film);
 
