@@ -708,11 +708,12 @@ ct_result ct_client_connect(ct_client *client);
 ct_result ct_client_receive(ct_client *client, const void *bytes, size_t size);
 ct_result ct_client_flush(ct_client *client);
 
-/* A unit has the same key on every machine: see ct_spawn_options. Each gives zeros if there is none. */
+/* A unit has the same key on every machine: see ct_spawn_options. Each gives zeros if there is none. A unit that
+ * has just gone still has its key, for the events that name it. */
 ct_unit ct_client_unit(const ct_client *client, uint64_t key);
 uint64_t ct_client_key(const ct_client *client, ct_unit unit);
 
-/* Whether ct_cast, ct_let_go, ct_stop and ct_steer on this unit reach the server. */
+/* Whether ct_cast, ct_let_go, ct_stop and ct_steer on this unit reach the server, and the game may move it. */
 bool ct_client_controls(const ct_client *client, ct_unit unit);
 
 /* The time on the server's world that this one now shows, or -1 until the server has answered. */

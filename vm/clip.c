@@ -21,6 +21,10 @@ static void record_clip(ct_world *world, int type, const ClipReport *clip, doubl
     event->reason = reason;
     event->progress = progress;
     event->length = clip->length;
+    if (world->link && type == CT_EVENT_CLIP_ENTER) {
+        progress += cti_link_head_start(world, clip->cause, clip->length);
+        event->progress = progress < 1 ? progress : 1;
+    }
     cti_post(world, listener, event);
 }
 

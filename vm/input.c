@@ -97,6 +97,7 @@ ct_result ct_let_go(ct_world *world, ct_unit handle, ct_id skill) {
     uint32_t unit;
     ct_result result = begin_local(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
     if (result != CT_OK) return result;
+    if (world->link && !cti_link_takes_order(world, unit, skill, false)) return CT_REFUSED;
     CT_RECORD(world, INPUT_LET_GO, CT_BITS(handle.bits), CT_BITS(skill));
     cti_let_go(world, unit, skill);
     return cti_end_input(world, CT_OK);
@@ -106,6 +107,7 @@ ct_result ct_stop(ct_world *world, ct_unit handle, ct_id skill) {
     uint32_t unit;
     ct_result result = begin_local(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
     if (result != CT_OK) return result;
+    if (world->link && !cti_link_takes_order(world, unit, skill, true)) return CT_REFUSED;
     CT_RECORD(world, INPUT_STOP, CT_BITS(handle.bits), CT_BITS(skill));
     cti_stop(world, unit, skill, CT_REASON_STOPPED);
     return cti_end_input(world, CT_OK);
@@ -182,6 +184,7 @@ ct_result ct_set(ct_world *world, ct_unit handle, ct_id attribute, double value)
 /* None of these runs a script. Each leaves `unit` 0 unless all is well. */
 static ct_result begin_moving(ct_world *world, InputKind kind, ct_unit handle, ct_vec v, uint32_t *unit) {
     ct_result result = cti_is_finite_vec(v) ? begin_local(world, handle, CT_TABLE_STRINGS, 0, unit) : CT_ERROR_ARGUMENT;
+    if (result == CT_OK && world->link && !cti_link_may_move(world, *unit)) result = CT_REFUSED;
     if (result != CT_OK) *unit = 0;
     if (*unit) CT_RECORD(world, kind, CT_BITS(handle.bits), CT_VEC(v));
     return result;

@@ -241,7 +241,7 @@ CT_APART static int launch(const Run *run, const Step *in, ct_value *registers) 
 CT_APART static int play_clip(Run *run, const Step *in, const ct_value *arguments) {
     ct_world *world = run->world;
     uint32_t actor = run->is_bound ? cti_resolve(world, POOL_UNITS, run->actor) : 0;
-    bool plays = actor || !run->is_bound;
+    bool plays = (actor || !run->is_bound) && (!world->link || cti_link_shows(world, run->frame));
     run->is_bound = false;
     if (in->op == OP_CUE)
         return !plays || cti_play_cue(world, run->frame, run->context, in->k, arguments, actor) ? GO_ON : FAULTED;
@@ -408,7 +408,7 @@ static bool is_cancelled(const Task *frame, bool on_persist_track) {
 #define DO_JUMP_UNLESS if (!r[in->a].bits) GO(in->to)
 #define DO_GET_FIELD r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}
 #define DO_ATTRIBUTE r[in->a].num = cti_attribute(world, unit_in_register(world, r[in->b]), in->k)
-#define DO_DRAIN r[in->a].num = is_allowed(run, OP_DRAIN) ? cti_drain(world, unit_in_register(world, r[in->b]), in->k, r[in->c].num) : 0
+#define DO_DRAIN r[in->a].num = CT_LIKELY(!world->link) || (*site = in, is_allowed(run, OP_DRAIN)) ? cti_drain(world, unit_in_register(world, r[in->b]), in->k, r[in->c].num) : 0
 #define DO_OUTCOME r[in->a].integer = run->outcome
 #define DO_WANTED r[in->a].bits = cti_is_wanted(world, in->k, cti_unit_at(world, r[in->b].bits), run->context)
 #define DO_SETTLE cti_settle(world, false)
@@ -544,13 +544,24 @@ CT_INLINE int execute(Run *run, const FunctionRow *function, uint32_t pc, const 
     return result;
 }
 
+CT_APART static int execute_linked(Run *run, uint32_t function, uint32_t pc, const ct_value *arguments,
+                                   ct_value *results) {
+    const FunctionRow *row = &run->world->pack->functions[function];
+    Stint before = cti_begin_stint(run->world, run->frame, row->flags & CT_FUNCTION_FRAME);
+    int result = execute(run, row, pc, arguments, results);
+    cti_end_stint(run->world, before);
+    return result;
+}
+
 CT_INLINE int begin(Run run, uint32_t function, uint32_t pc, const ct_value *arguments, ct_value *results) {
     Scratch *scratch = &run.world->scratch;
     const Live *context = scratch->context;
     const Step *site = scratch->site;
     scratch->context = run.context;
     run.fuel = run.world->fuel;
-    int result = execute(&run, &run.world->pack->functions[function], pc, arguments, results);
+    int result = CT_LIKELY(!run.world->link)
+                     ? execute(&run, &run.world->pack->functions[function], pc, arguments, results)
+                     : execute_linked(&run, function, pc, arguments, results);
     scratch->context = context;
     scratch->site = site;
     return result;

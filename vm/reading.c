@@ -13,7 +13,7 @@ ct_result cti_find_holder(const ct_world *world, ct_unit handle, Table table, ct
     return result == CT_ERROR_STALE && !handle.bits ? CT_OK : result;
 }
 
-static const Task *root_holding(const ct_world *world, uint32_t unit, const VariableRow *row) {
+const Task *cti_root_holding(const ct_world *world, uint32_t unit, const VariableRow *row) {
     switch (row->holder) {
     case CT_TABLE_UNITS: return cti_root(world, cti_live(world, cti_details(world, unit)->self));
     case CT_TABLE_SKILLS: return cti_root(world, cti_live(world, cti_find_skill(world, unit, row->id)->live));
@@ -29,7 +29,7 @@ ct_result cti_find_variable(const ct_world *world, ct_unit handle, ct_id variabl
     if (result != CT_OK) return result;
     const VariableRow *row = &world->pack->variables[variable];
     if (size != cti_width(world->pack, row->type) * sizeof(ct_value)) return CT_ERROR_ARGUMENT;
-    const Task *root = root_holding(world, unit, row);
+    const Task *root = cti_root_holding(world, unit, row);
     if (!root->kind || root->code != row->function) return CT_REFUSED;
     *cells = cti_slots(world, root) + row->slot;
     return CT_OK;

@@ -270,6 +270,7 @@ ct_result cti_find_unit(const ct_world *world, ct_unit handle, Table table, ct_i
 ct_result cti_find_holder(const ct_world *world, ct_unit handle, Table table, ct_id id, uint32_t *unit);
 
 /* Where a variable's cells are, if `size` is theirs. */
+const Task *cti_root_holding(const ct_world *world, uint32_t unit, const VariableRow *row);
 ct_result cti_find_variable(const ct_world *world, ct_unit handle, ct_id variable, size_t size, ct_value **cells);
 
 /* ---- hold.c ---- */
@@ -659,6 +660,25 @@ static inline bool cti_is_client(const ct_world *world) { return world->link && 
  * These are not CT_RARE, which would have gcc take the work that they allow for rare too. */
 CT_APART bool cti_link_allows(ct_world *world, const Live *context, Opcode op);
 CT_APART bool cti_link_allows_native(NativeCall *call, Native native);
+
+/* One run of a script's code, up to its next wait. It is in doubt once it has used what only the server knows. */
+typedef struct Stint {
+    Task *frame;
+    const Step *site; /* of the run around it */
+    bool is_own_code, is_in_doubt;
+} Stint;
+CT_APART Stint cti_begin_stint(ct_world *world, Task *frame, bool is_own_code); /* returns the one before */
+CT_APART void cti_end_stint(ct_world *world, Stint before);
+
+/* Whether a frame's clips play here, or are to come from the server. */
+CT_APART bool cti_link_shows(ct_world *world, const Task *frame);
+
+/* A client's game has stopped or let go of a unit's casts. Returns whether it may. */
+CT_RARE bool cti_link_takes_order(ct_world *world, uint32_t unit, uint32_t skill, bool stops);
+CT_RARE bool cti_link_may_move(const ct_world *world, uint32_t unit);
+
+/* How far a clip that enters now has already come, on a client that is catching up. */
+CT_RARE double cti_link_head_start(const ct_world *world, const Live *cause, ct_time length);
 
 /* Asked before a task's code runs. Gives CT_OUTCOME_RUNNING to run it, or else what it is taken to have returned. */
 CT_RARE int cti_link_admits(ct_world *world, Task *task);

@@ -51,7 +51,7 @@ typedef struct Battle {
     const char *heroes[1 + SEATS]; /* the hero of a peer has its number for a key */
     void (*stir)(struct Battle *battle);
     uint32_t compared;
-    uint32_t sent[RECORD_NOTICE + 1]; /* by type */
+    uint32_t sent[RECORD_HASTENED + 1]; /* by type */
 } Battle;
 
 static ct_vec somewhere(Battle *battle) {

@@ -120,7 +120,7 @@ static const char *sent(uint32_t peer, bool is_for_server, const char *letters) 
         [RECORD_TIME] = 't',       [RECORD_ACCEPTED] = 'a',   [RECORD_PAID] = 'p',        [RECORD_ENDED] = 'e',
         [RECORD_REFUSED] = 'r',    [RECORD_TAKEN_OVER] = 'o', [RECORD_TIMELINE] = 'L',    [RECORD_CLIP] = 'c',
         [RECORD_ATTRIBUTE] = 'A',  [RECORD_NOTICE] = 'N',     [RECORD_FIELD] = 'F',       [RECORD_PROJECTILE] = 'P',
-        [RECORD_BUFF] = 'B',       [RECORD_GONE] = 'D',       [RECORD_PLACE] = 'm'};
+        [RECORD_BUFF] = 'B',       [RECORD_GONE] = 'D',       [RECORD_PLACE] = 'm',       [RECORD_HASTENED] = 'h'};
     static char text[1024];
     size_t size = 0;
     for (const Parcel *parcel = party.log.items; parcel < party.log.items + party.log.count; parcel++) {
@@ -322,7 +322,7 @@ TEST(a_held_charge_is_as_long_as_the_player_held_it) {
     let_go();
     run_party(&party, MS(500));
     for (uint32_t seat = SERVER; seat <= OTHER; seat++) assert_closed(seat, "twang draw");
-    assert_number_equal(harm_on(ME), 55); /* and the wind-up before it was 50 ms shorter */
+    assert_number_equal(harm_on(ME), 50);
 }
 
 TEST(the_server_takes_over_a_tree_that_the_client_cannot_foresee) {
@@ -611,6 +611,197 @@ TEST(control_can_change_hands_in_the_middle_of_a_cast) {
     assert_number_equal(harm_on(ME), 80);
 }
 
+/* ---- What latency must not change ---- */
+
+static double variable_on(uint32_t seat, uint64_t key, ct_id variable) {
+    double value;
+    assert_ok(ct_get_variable(world_on(seat), unit_on(&party, seat, key), variable, &value, sizeof value));
+    return value;
+}
+
+TEST(variables_end_as_the_server_has_them) {
+    for (int way = CT_SHORTEN_ONE_WAY; way <= CT_SHORTEN_NEVER; way++) {
+        gather_again((Party){.server_options.shortening = (ct_shortening)way});
+        press(ID(SKILL, tally));
+        run_party(&party, MS(120));
+        assert_number_equal(variable_on(ME, ME, ID(VARIABLE, hero.kills)), 1);
+        run_party(&party, CT_SECOND);
+        for (uint32_t seat = SERVER; seat <= OTHER; seat++) {
+            assert_number_equal(variable_on(seat, ME, ID(VARIABLE, hero.kills)), 1);
+            assert_number_equal(variable_on(seat, 0, ID(VARIABLE, wave)), 1);
+        }
+    }
+    assert_ok(ct_apply(world_on(SERVER), unit_on(&party, SERVER, FOE), ID(BUFF, counting), NULL));
+    run_party(&party, MS(920));
+    connect_seat(&party, LATE);
+    run_party(&party, MS(200));
+    for (uint32_t seat = SERVER; seat <= LATE; seat++) assert_number_equal(variable_on(seat, 0, ID(VARIABLE, wave)), 4);
+}
+
+TEST(a_cooldown_is_as_long_at_any_latency) {
+    const ct_time delays[] = {MS(10), MS(100), MS(300)};
+    for (size_t i = 0; i < 2 * COUNT_OF(delays); i++) {
+        gather_again((Party){.delay = delays[i / 2]});
+        for (int tick = 0; tick < 400; tick++)
+            press(i % 2 ? ID(SKILL, brief) : ID(SKILL, jab)), run_party(&party, TICK);
+        for (uint32_t blow = 1; blow < 5; blow++)
+            assert_same(time_of_harm(blow) - time_of_harm(blow - 1), i % 2 ? MS(710) : MS(500));
+        assert_int_equal(party.refusals, 0);
+        assert_int_equal(notices_on(ME, ID(EVENT, cooldown_ready)), i % 2 ? 5 : 8);
+    }
+}
+
+TEST(waiting_for_the_servers_frame_does_not_add_up) {
+    press(ID(SKILL, jab));
+    run_party(&party, MS(100));
+    ct_time first = time_of_harm(0);
+    for (uint32_t blow = 1; blow < 6; blow++) {
+        while (notices_on(SERVER, ID(EVENT, took_damage)) == blow) {
+            assert_ok(ct_advance(world_on(SERVER), MS(70)));
+            FORGE(ME, root_enter(0, ME, ID(SKILL, jab), FOE));
+        }
+        assert_in_range(time_of_harm(blow) - first - blow * MS(500), 0, MS(69));
+    }
+}
+
+TEST(what_only_the_server_knows_is_shown_as_it_was_there) {
+    const struct {
+        ct_id skill;
+        const char *clips;
+    } cases[] = {{ID(SKILL, leech), "bite drank"}, {ID(SKILL, siphon), "drank"}, {ID(SKILL, follow_up), "hit"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        forget_all();
+        press(cases[i].skill);
+        run_party(&party, MS(100));
+        if (cases[i].skill == ID(SKILL, leech)) assert_played(ME, "bite"); /* it asked nothing of that blow */
+        run_party(&party, CT_SECOND);
+        for (uint32_t seat = SERVER; seat <= OTHER; seat++) {
+            assert_played(seat, cases[i].clips);
+            assert_false(is_busy_on(seat));
+        }
+    }
+}
+
+TEST(rolls_in_timelines_and_buffs_are_shown_as_they_fell) {
+    char played[1024];
+    gather_again((Party){.moves_own_units = true});
+    for (int i = 0; i < 12; i++) press(ID(SKILL, crit)), run_party(&party, MS(400));
+    assert_ok(ct_apply(world_on(SERVER), unit_on(&party, SERVER, FOE), ID(BUFF, sputter), NULL));
+    press(ID(SKILL, blink));
+    run_party(&party, 3 * CT_SECOND);
+    snprintf(played, sizeof played, "%s", clips_on(SERVER, CT_EVENT_CLIP_ENTER));
+    assert_true(strstr(played, "crit") && strstr(played, "plain") && strstr(played, "fizz") && strstr(played, "pop"));
+    for (uint32_t seat = ME; seat <= OTHER; seat++) {
+        assert_played(seat, played);
+        assert_number_near(place_on(seat).x, place_on(SERVER).x, 1e-6);
+    }
+    assert_string_equal(sent(ME, false, "o"), "");
+}
+
+TEST(a_player_can_stop_and_let_go_of_a_cast_that_the_server_leads) {
+    for (int how = 0; how < 3; how++) {
+        uint32_t player = how == 1 ? OTHER : ME;
+        gather_again((Party){0});
+        ct_unit hero = unit_on(&party, SERVER, ME);
+        if (how < 2) press(ID(SKILL, turn_to));
+        if (how == 2) assert_ok(ct_cast(world_on(SERVER), hero, ID(SKILL, beam), NULL, NULL));
+        run_party(&party, MS(200));
+        if (how == 0) connect_seat(&party, ME);
+        assert_ok(ct_server_control(party.server, hero, player));
+        run_party(&party, MS(200));
+        assert_true(is_busy_on(SERVER));
+        assert_same(ct_stop(world_on(3 - player), unit_on(&party, 3 - player, ME), 0), CT_REFUSED);
+        assert_ok((how == 2 ? ct_let_go : ct_stop)(world_on(player), unit_on(&party, player, ME), 0));
+        run_party(&party, MS(120));
+        for (uint32_t seat = SERVER; seat <= OTHER; seat++) assert_false(is_busy_on(seat));
+        if (how == 1) assert_int_equal(notices_on(ME, ID(EVENT, cast_let_go)), 1);
+    }
+}
+
+TEST(a_dash_that_is_cut_ends_where_it_did_on_the_server) {
+    for (int trial = 0; trial < 8; trial++) {
+        gather_again((Party){.moves_own_units = true, .server_options.omits_places = trial & 4});
+        ct_unit hero = unit_on(&party, ME, ME);
+        press(ID(SKILL, lunge));
+        run_party(&party, trial & 2 ? MS(170) : MS(80));
+        assert_ok(trial & 1 ? ct_stop(world_on(ME), hero, 0)
+                            : ct_apply(world_on(SERVER), unit_on(&party, SERVER, ME), ID(BUFF, stun), NULL));
+        if (trial & 1) assert_ok(ct_set_position(world_on(ME), hero, (ct_vec){1, 0, place_on(ME).z}));
+        run_party(&party, CT_SECOND);
+        assert_number_near(place_on(ME).z, place_on(SERVER).z, 1e-6);
+        assert_number_equal(place_on(ME).x, trial & 1); /* the walk since then is kept */
+    }
+}
+
+TEST(clips_that_are_heard_of_late_enter_at_their_progress) {
+    assert_ok(ct_apply(world_on(SERVER), unit_on(&party, SERVER, FOE), ID(BUFF, grow), NULL));
+    assert_ok(ct_cast(world_on(SERVER), unit_on(&party, SERVER, ME), ID(SKILL, bloom), NULL, NULL));
+    run_party(&party, MS(950));
+    connect_seat(&party, LATE);
+    run_party(&party, MS(200));
+    assert_played(LATE, "grow ripen spread");
+    for (uint32_t i = 0; i < 3; i++)
+        assert_number_near(nth_event(&party.seats[LATE].heard, CT_EVENT_CLIP_ENTER, i)->progress, i == 1 ? 0.25 : 0.5,
+                           1e-9);
+    party.delay += MS(500);
+    assert_ok(ct_cast(world_on(SERVER), unit_on(&party, SERVER, ME), ID(SKILL, turn_to), NULL, NULL));
+    forget_all();
+    run_party(&party, MS(600));
+    assert_number_near(nth_event(&party.seats[OTHER].heard, CT_EVENT_CLIP_ENTER, 0)->progress, 0.25, 1e-9);
+}
+
+TEST(those_who_look_on_see_the_blow_as_it_lands) {
+    for (int way = CT_SHORTEN_ONE_WAY; way <= CT_SHORTEN_NEVER; way++) {
+        gather_again((Party){.server_options.shortening = (ct_shortening)way});
+        press(ID(SKILL, leech));
+        run_party(&party, CT_SECOND);
+        assert_same(nth_event(&party.seats[OTHER].heard, CT_EVENT_CLIP_ENTER, 0)->time,
+                    notice_on(OTHER, ID(EVENT, took_damage), 0)->time);
+    }
+}
+
+TEST(a_refused_cast_turns_back_even_if_it_was_interrupted_first) {
+    ct_vec facing;
+    assert_ok(ct_apply(world_on(SERVER), unit_on(&party, SERVER, ME), ID(BUFF, stun), NULL));
+    assert_ok(ct_cast(world_on(ME), unit_on(&party, ME, ME), ID(SKILL, turn_to),
+                      &(ct_cast_options){sizeof(ct_cast_options), .aim = CT_AIM_POINT, .at = {4, 0, 0}}, NULL));
+    run_party(&party, MS(200));
+    assert_ok(ct_get_facing(world_on(ME), unit_on(&party, ME, ME), &facing));
+    assert_number_equal(facing.z, 1);
+}
+
+static void add_key(ct_world *world, const ct_event *event, void *sum) {
+    (void)world;
+    *(uint64_t *)sum += ct_client_key(party.seats[ME].client, event->unit);
+}
+
+TEST(a_unit_still_has_its_key_as_it_goes) {
+    static uint64_t sum;
+    assert_ok(ct_on_event(world_on(ME), CT_EVENT_NOTICE, ID(EVENT, despawned), add_key, &sum));
+    assert_ok(ct_despawn(world_on(SERVER), unit_on(&party, SERVER, FOE)));
+    run_party(&party, MS(100));
+    assert_same(sum, FOE);
+    connect_seat(&party, ME);
+    run_party(&party, MS(200));
+    assert_same(sum, FOE + ME + OTHER);
+}
+
+TEST(a_client_moves_only_the_units_that_are_its_to_move) {
+    ct_result (*const moves[])(ct_world *, ct_unit, ct_vec) = {ct_set_position, ct_teleport, ct_set_facing,
+                                                               ct_set_velocity, ct_steer};
+    for (int omits = 0; omits < 2; omits++) {
+        gather_again((Party){.server_options.omits_places = omits});
+        for (size_t i = 0; i < COUNT_OF(moves); i++) {
+            assert_ok(moves[i](world_on(ME), unit_on(&party, ME, ME), (ct_vec){0, 0, 0}));
+            assert_same(moves[i](world_on(OTHER), unit_on(&party, OTHER, ME), (ct_vec){7, 0, 0}),
+                        omits ? CT_OK : CT_REFUSED);
+        }
+        assert_number_equal(place_on(OTHER).x, 7 * omits);
+        ct_set_velocity(world_on(OTHER), unit_on(&party, OTHER, ME), (ct_vec){0, 0, 0});
+        run_party(&party, MS(100));
+    }
+}
+
 /* ---- Clients that lie, and bytes that are wrong ---- */
 
 TEST(a_forged_cast_is_refused_and_changes_nothing) {
@@ -795,7 +986,7 @@ TEST(steering_reaches_the_server) {
 TEST(a_peer_is_dropped_if_there_is_no_memory_for_its_messages) {
     gather_again((Party){.counts_memory = true});
     party.ledger.fails_from = party.ledger.allocations + 1;
-    for (int i = 0; i < 30; i++) ct_spawn(world_on(SERVER), ID(UNIT, hero), NULL, NULL);
+    for (int i = 0; i < 44; i++) ct_spawn(world_on(SERVER), i < 24 ? ID(UNIT, hero) : ID(UNIT, dummy), NULL, NULL);
     party.ledger.fails_from = 0;
     assert_same(ct_server_flush(party.server), CT_ERROR_MEMORY);
     assert_same(ct_server_set_latency(party.server, ME, 0), CT_ERROR_ARGUMENT);
@@ -856,6 +1047,18 @@ int main(void) {
         IN_PARTY(a_client_that_stood_still_catches_up),
         IN_PARTY(a_unit_that_loses_its_client_lets_go),
         IN_PARTY(control_can_change_hands_in_the_middle_of_a_cast),
+        IN_PARTY(variables_end_as_the_server_has_them),
+        IN_PARTY(a_cooldown_is_as_long_at_any_latency),
+        IN_PARTY(waiting_for_the_servers_frame_does_not_add_up),
+        IN_PARTY(what_only_the_server_knows_is_shown_as_it_was_there),
+        IN_PARTY(rolls_in_timelines_and_buffs_are_shown_as_they_fell),
+        IN_PARTY(a_player_can_stop_and_let_go_of_a_cast_that_the_server_leads),
+        IN_PARTY(a_dash_that_is_cut_ends_where_it_did_on_the_server),
+        IN_PARTY(clips_that_are_heard_of_late_enter_at_their_progress),
+        IN_PARTY(those_who_look_on_see_the_blow_as_it_lands),
+        IN_PARTY(a_refused_cast_turns_back_even_if_it_was_interrupted_first),
+        IN_PARTY(a_unit_still_has_its_key_as_it_goes),
+        IN_PARTY(a_client_moves_only_the_units_that_are_its_to_move),
         IN_PARTY(a_forged_cast_is_refused_and_changes_nothing),
         IN_PARTY(a_client_can_neither_invent_a_leaf_nor_skip_one),
         IN_PARTY(a_client_cannot_play_faster_than_the_tree),

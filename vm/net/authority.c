@@ -13,6 +13,8 @@ static ct_time lesser_time(ct_time a, ct_time b) { return a < b ? a : b; }
 
 static ct_time shortening_for(const ct_server *server, const Errand *errand) {
     ct_shortening how = server->options.shortening;
+    /* A script that reads its unit's clock, as a held charge does, would count the time that was made up. */
+    if (server->reads_clock[server->link.world->pack->skills[errand->skill].body]) return 0;
     ct_time wanted = how == CT_SHORTEN_NEVER ? 0 : errand->peer->latency * (how == CT_SHORTEN_BOTH_WAYS ? 2 : 1);
     return lesser_time(wanted, server->options.max_shortening);
 }
@@ -28,17 +30,15 @@ static Task *root_of_errand(const ct_world *world, const Errand *errand) {
 
 /* ---- Ending ---- */
 
-/* The client may have predicted what never happened, so it is told again of all that it could have changed. */
+/* The client may have predicted what never happened, so it is told again of the place and the cooldown. */
 static void end_errand(ct_server *server, Errand *errand, RecordType type, uint32_t choice) {
     ct_world *world = server->link.world;
     uint32_t unit = cti_resolve(world, POOL_UNITS, errand->unit);
+    bool is_in_question = errand->has_moved || type != RECORD_ENDED || choice != CT_REASON_FINISHED;
+    if (unit) cti_publish_place(server, unit, is_in_question ? errand->peer : NULL);
     tell_of_errand(server, errand, type, choice);
     errand->unit = 0;
-    if (!unit) return;
-    cti_publish_cooldown(server, errand->peer, unit, errand->skill);
-    if (type == RECORD_ENDED && choice == CT_REASON_FINISHED && !errand->is_taken_over) return;
-    cti_live_note(&server->link, cti_live(world, cti_find_skill(world, unit, errand->skill)->live))->variables = 0;
-    cti_live_note(&server->link, cti_live(world, cti_details(world, unit)->self))->variables = 0;
+    if (unit) cti_publish_cooldown(server, errand->peer, unit, errand->skill);
 }
 
 void cti_errand_ended(ct_server *server, Live *cast, ct_reason reason) {
@@ -86,9 +86,9 @@ void cti_drop_errands(ct_server *server, Peer *peer, uint64_t unit) {
             continue;
         }
         cti_take_errand_over(server, errand);
-        cti_let_go(world, cast->owner, cast->skill);
         cti_live_note(&server->link, cast)->errand = NULL;
         end_errand(server, errand, RECORD_ENDED, CT_REASON_ABANDONED);
+        cti_let_go(world, cast->owner, cast->skill);
     }
 }
 
@@ -237,18 +237,26 @@ static ct_cast_answer start_errand(ct_server *server, Errand *errand) {
     Aim aim = errand->aim;
     cti_refuel(world);
     ct_cast_answer answer = cti_check_cast(world, &model, &aim);
-    if (answer == CT_CAST_ON_COOLDOWN && cti_cooldown_left(world, unit, errand->skill) < left) return CT_CAST_QUEUED;
+    if (answer == CT_CAST_ON_COOLDOWN && cti_cooldown_left(world, unit, errand->skill) < left) {
+        errand->has_awaited_cooldown = true;
+        return CT_CAST_QUEUED;
+    }
     if (answer != CT_CAST_STARTED) return answer;
     if (is_lane_taken(world, unit, skill->lane)) return left > 0 ? CT_CAST_QUEUED : CT_CAST_BLOCKED;
 
     const UnitNote *note = &server->units[unit];
     errand->slack = lesser_time(now - note->idle_since[skill->lane % LANE_NOTES], server->options.max_shortening);
     if (note->ready_group == skill->group) errand->slack = lesser_time(errand->slack, now - note->ready_since);
+    bool is_overdue = errand->has_awaited_cooldown && note->ready_group == skill->group &&
+                      !cti_cooldown_of(world, unit, errand->skill);
     server->starting = errand;
     answer = cti_cast(world, unit, errand->skill, aim);
     server->starting = NULL;
     cti_settle(world, true);
     if (!errand->cast) return answer > CT_CAST_QUEUED ? answer : CT_CAST_BLOCKED;
+    /* It was due as the cooldown ended. Waiting for the server's next frame must not add up from cast to cast. */
+    if (is_overdue && errand->slack && cti_cooldown_of(world, unit, errand->skill))
+        cti_reduce_cooldown(world, unit, errand->skill, errand->slack);
     const Task *root = root_of_errand(world, errand);
     errand->fresh[0] = root ? cti_task_handle(world, root) : 0;
     errand->fresh_count = 1;
@@ -318,10 +326,31 @@ static void hear_root_exit(ct_server *server, Errand *errand, ct_reason reason) 
     cti_settle(world, true);
 }
 
+/* For the casts that the unit had when the client got it, and those that the server began or took over. */
+static bool hear_order(ct_server *server, Peer *peer, const Record *record) {
+    ct_world *world = server->link.world;
+    uint32_t unit = unit_of_peer(server, peer, record);
+    uint16_t done = record->flags ? LIVE_ENDED : LIVE_ENDED | CAST_LET_GO;
+    if (!unit) return false;
+    cti_retain_unit(world, unit);
+    uint64_t age = world->state->age; /* not those that stopping one begins */
+    for (const Live *cast = cti_live(world, cti_unit(world, unit)->casts); cast->kind;) {
+        bool is_meant = (!record->id || cast->skill == record->id) && !(cast->flags & done) &&
+                        !cti_errand_of(&server->link, cast) && cti_root(world, cast)->age <= age;
+        if (is_meant && record->flags) cti_close(world, cti_root(world, cast), CT_REASON_STOPPED);
+        if (is_meant && !record->flags) cti_let_go(world, unit, cast->skill);
+        cast = cti_live(world, is_meant ? cti_unit(world, unit)->casts : cast->next);
+    }
+    cti_release_unit(world, unit);
+    cti_settle(world, true);
+    return true;
+}
+
 bool cti_hear_client(ct_server *server, Peer *peer, const Record *record) {
     ct_world *world = server->link.world;
     Errand *errand = &peer->errands[record->index];
     if (record->type == RECORD_ROOT_ENTER) return hear_root_enter(server, peer, errand, record);
+    if (record->type == RECORD_ORDER) return hear_order(server, peer, record);
     if (record->type == RECORD_STEERING) {
         uint32_t unit = unit_of_peer(server, peer, record);
         if (unit) cti_details(world, unit)->steering = cti_direction(record->direction, (ct_vec){0, 0, 0});

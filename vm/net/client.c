@@ -11,6 +11,9 @@ static void lay_out_client(Link *link, Carver *carver) {
     client->lives = cti_carve(carver, (uint64_t)capacities[POOL_LIVES] + 1, sizeof *client->lives);
     client->leaves = cti_carve(carver, (uint64_t)capacities[POOL_TASKS] + 1, sizeof *client->leaves);
     client->mirrored = cti_carve(carver, (uint64_t)capacities[POOL_UNITS] + 1, sizeof *client->mirrored);
+    client->departed = cti_carve(carver, cti_most_departed(link->world), sizeof *client->departed);
+    client->variables = cti_carve(
+        carver, link->world->cell_capacity + OWN_SLOTS * ((uint64_t)capacities[POOL_TASKS] + 1), sizeof(ct_value));
 }
 
 ct_result ct_client_create(ct_world *world, const ct_client_options *options, ct_client **made) {
@@ -86,6 +89,7 @@ ct_time ct_client_time(const ct_client *client) {
 static void take_welcome(ct_client *client, const Record *record) {
     cti_empty_mirror(client);
     client->is_welcomed = true;
+    client->places_are_omitted = record->flags;
     client->seed = record->seed;
     client->errands_begun = 0;
     client->stamp = record->time;
@@ -143,6 +147,7 @@ static ct_result read_from_server(void *self, const uint8_t *bytes, size_t size,
             cti_mirror(client, &record);
         cti_fire_what_is_due(world);
     }
+    cti_show_variables(client);
     return CT_OK;
 }
 
@@ -173,12 +178,39 @@ ct_result ct_client_flush(ct_client *client) {
     if (result != CT_OK) return result;
     Link *link = &client->link;
     cti_review_predictions(client);
+    cti_show_variables(client);
     result = cti_end_input(link->world, CT_OK);
     send_steering(client);
     link->is_busy = true;
     bool is_sent = cti_channel_send(&client->channel, 0, link->send, link->user);
     link->is_busy = false;
     return is_sent ? result : CT_ERROR_MEMORY;
+}
+
+/* ---- The game's inputs ---- */
+
+bool cti_link_may_move(const ct_world *world, uint32_t unit) {
+    const ct_client *client = (const ct_client *)world->link;
+    return !world->link->is_client || client->places_are_omitted || client->mirrored[unit].is_controlled;
+}
+
+/* The casts that it leads speak for themselves. Of any other it may have a leaf, or between leaves nothing. */
+bool cti_link_takes_order(ct_world *world, uint32_t unit, uint32_t skill, bool stops) {
+    if (!world->link->is_client) return true;
+    ct_client *client = (ct_client *)world->link;
+    const MirroredUnit *mirrored = &client->mirrored[unit];
+    bool leads = false, follows = false;
+    for (const Live *cast = cti_live(world, cti_unit(world, unit)->casts); cast->kind;
+         cast = cti_live(world, cast->next))
+        if (!skill || cast->skill == skill) *(cti_stands_in(world, cast) ? &follows : &leads) = true;
+    if (mirrored->is_controlled && (follows || !leads))
+        cti_channel_write(world, &client->channel,
+                          &(Record){.type = RECORD_ORDER,
+                                    .unit = mirrored->index,
+                                    .generation = mirrored->generation,
+                                    .id = skill,
+                                    .flags = stops});
+    return mirrored->is_controlled;
 }
 
 /* ---- Reading ---- */
@@ -192,7 +224,12 @@ ct_unit ct_client_unit(const ct_client *client, uint64_t key) {
 }
 
 uint64_t ct_client_key(const ct_client *client, ct_unit unit) {
-    return client ? cti_details(client->link.world, cti_resolve(client->link.world, POOL_UNITS, unit.bits))->key : 0;
+    if (!client || !unit.bits) return 0;
+    const ct_world *world = client->link.world;
+    uint32_t index = cti_resolve(world, POOL_UNITS, unit.bits);
+    for (uint32_t i = 0; !index && i < cti_most_departed(world); i++)
+        if (client->departed[i].unit == unit.bits) return client->departed[i].key;
+    return cti_details(world, index)->key;
 }
 
 bool ct_client_controls(const ct_client *client, ct_unit unit) {

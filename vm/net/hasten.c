@@ -3,13 +3,13 @@
 
 enum { MOST_LEAPS = 256 };
 
-static ct_time on_clock_of(const ct_world *world, const Task *task, ct_time span) {
+ct_time cti_on_clock_of(const ct_world *world, const Task *task, ct_time span) {
     double rate = task->flags & TASK_ON_UNIT_CLOCK && task->unit ? cti_details(world, task->unit)->clock_rate : 1;
     return rate == 1 ? span : cti_nearest_flick(cti_product((double)span, rate));
 }
 
 static void backdate_task(ct_world *world, Task *task, ct_time span) {
-    ct_time shift = on_clock_of(world, task, span), now = cti_task_time(world, task);
+    ct_time shift = cti_on_clock_of(world, task, span), now = cti_task_time(world, task);
     bool has_period = task->kind == TASK_PULSE || task->kind == TASK_COOLDOWN;
     if (!has_period && task->kind != TASK_ACTION && !(task->kind == TASK_CLIP && task->flags & TASK_STEERED))
         task->origin = cti_time_sum(task->origin, -shift);
@@ -50,16 +50,26 @@ static ct_time next_due_below(const ct_world *world, Task *top) {
 }
 
 ct_time cti_hasten(ct_world *world, Task *top, ct_time span, const bool *enough) {
+    Link *link = world->link;
     ct_time gone = 0;
     cti_pin(top);
     for (int leaps = 1; gone < span && top->state != TASK_CLOSED && !(enough && *enough); leaps++) {
         ct_time due = next_due_below(world, top), leap = due - world->state->now;
         if (enough && (due == CT_FOREVER || leaps == MOST_LEAPS || top->flags & TASK_TAIL)) break;
         if (leap > span - gone || leaps >= MOST_LEAPS) leap = span - gone;
+        if (!link->is_client) cti_publish_leap((ct_server *)link, top, leap);
         cti_shift_tasks(world, top, leap);
         gone += leap;
+        if (link->is_client && !enough) link->behind = span - gone;
         cti_fire_what_is_due(world);
     }
+    link->behind = 0;
     cti_unpin(world, top);
     return gone;
+}
+
+double cti_link_head_start(const ct_world *world, const Live *cause, ct_time length) {
+    if (world->link->behind <= 0 || length <= 0 || length >= CT_FOREVER || cti_live_note(world->link, cause)->errand)
+        return 0;
+    return (double)cti_on_clock_of(world, cti_root(world, cause), world->link->behind) / (double)length;
 }

@@ -19,7 +19,22 @@ static void lay_out_link(Link *link, size_t size, LinkLayout *layout, Carver *ca
                              world->pack->counts[CT_TABLE_ATTRIBUTES] * sizeof *link->values);
     link->items = cti_carve(carver, MAX_ITEMS, sizeof *link->items);
     link->cells = cti_carve(carver, CT_MAX_CELLS, sizeof *link->cells);
+    link->first_variable = cti_carve(carver, world->pack->counts[CT_TABLE_FUNCTIONS], sizeof *link->first_variable);
+    link->next_variable = cti_carve(carver, world->pack->counts[CT_TABLE_VARIABLES], sizeof *link->next_variable);
     layout(link, carver);
+}
+
+/* No client has parts, and a buff's parameters go with the buff. */
+static void list_variables(Link *link) {
+    const ct_pack *pack = link->world->pack;
+    for (uint32_t id = pack->counts[CT_TABLE_VARIABLES] - 1; id; id--) {
+        const VariableRow *row = &pack->variables[id];
+        bool is_argument = row->holder == CT_TABLE_BUFFS && row->is_fixed &&
+                           row->slot < pack->whole.tag_cells + pack->buff_plans[row->id].cells;
+        if (row->holder == CT_TABLE_PARTS || is_argument) continue;
+        link->next_variable[id] = link->first_variable[row->function];
+        link->first_variable[row->function] = id;
+    }
 }
 
 static bool is_in_callback(const ct_world *world) { return world->outbox.calling_back || world->outbox.in_query; }
@@ -35,6 +50,7 @@ ct_result cti_make_link(Link *plan, size_t size, LinkLayout *layout) {
     carver = (Carver){cti_allocate_zeros(&world->allocator, carver.used), 0};
     if (!carver.base) return CT_ERROR_MEMORY;
     lay_out_link(plan, size, layout, &carver);
+    list_variables(plan);
     plan->fingerprint = cti_pack_fingerprint(world->pack);
     world->link = memcpy(carver.base, plan, size);
     return CT_OK;
@@ -78,6 +94,7 @@ static uint32_t veil_in_force(const Link *link) {
 
 Sight cti_sight(Link *link, const Task *frame) {
     const TaskNote *note = cti_task_note(link, frame);
+    if (link->stint.is_in_doubt && link->stint.frame == frame) return SIGHT_NOBODY;
     return veil_in_force(link) && note->veil != veil_in_force(link) ? SIGHT_NOBODY : (Sight)note->sight;
 }
 
@@ -92,7 +109,8 @@ static Sight sight_at_birth(Link *link, const Task *task) {
     /* A clip brings its own script with it, but not a block that was written beside it. */
     if (above->kind == TASK_CLIP && task->code != world->pack->cue_plans[above->code].body)
         above = cti_task(world, above->outer);
-    return task->kind == TASK_VISIT ? SIGHT_NOBODY : cti_sight(link, above);
+    bool is_from_doubt = link->stint.is_in_doubt && link->stint.frame == cti_task(world, task->outer);
+    return task->kind == TASK_VISIT || is_from_doubt ? SIGHT_NOBODY : cti_sight(link, above);
 }
 
 static bool is_timeline_code(const ct_world *world, const Task *task) {
@@ -108,7 +126,8 @@ TaskNote *cti_task_note(Link *link, const Task *task) {
     *note = (TaskNote){.generation = task->generation,
                        .veil = veil_in_force(link),
                        .sight = (uint8_t)(is_leaf ? SIGHT_EVERYONE : sight),
-                       .is_leaf = is_leaf};
+                       .is_leaf = is_leaf,
+                       .is_servers = sight == SIGHT_NOBODY};
     if (errand) note->authority = link->is_client ? 1 : cti_peer_number((ct_server *)link, errand->peer);
     return note;
 }
@@ -137,6 +156,11 @@ int cti_link_admits(ct_world *world, Task *task) {
         task->state = TASK_STAYING; /* it is here only to hold variables */
         return SUSPENDED;
     }
+    if (link->is_client && enters_leaf && note->is_servers) return CT_OUTCOME_SUCCESS; /* it is sent, if it plays */
+    if (link->is_client && errand && enters_leaf && errand->is_in_doubt) {
+        task->state = TASK_STAYING; /* until word comes that the server has taken the cast over */
+        return SUSPENDED;
+    }
     if (link->is_client && errand && enters_leaf) cti_predict_leaf(client_of(world), errand, task);
     if (!link->is_client && errand && (enters_leaf || (note->has_run && !note->is_leaf)) &&
         !cti_passes_gate(server_of(world), errand, task, enters_leaf))
@@ -144,6 +168,52 @@ int cti_link_admits(ct_world *world, Task *task) {
     note->has_run = true;
     if (!link->is_client && enters_leaf) cti_publish_timeline(server_of(world), task);
     return CT_OUTCOME_RUNNING;
+}
+
+/* ---- What only the server knows ---- */
+
+Stint cti_begin_stint(ct_world *world, Task *frame, bool is_own_code) {
+    Link *link = world->link;
+    Stint before = link->stint;
+    bool is_in_doubt = is_own_code && cti_task_note(link, frame)->is_in_doubt;
+    link->stint = (Stint){frame, world->scratch.site, is_own_code, is_in_doubt};
+    return before;
+}
+
+void cti_end_stint(ct_world *world, Stint before) { world->link->stint = before; }
+
+/* Both ends come to this at the same place in the code. From there on, its clips and timelines are leaves. A tree
+ * cannot be led by a client that does not know the way, so the server takes that over. */
+static void fall_into_doubt(Link *link) {
+    Stint *stint = &link->stint;
+    Sight sight = stint->frame && stint->frame->live ? cti_sight(link, stint->frame) : SIGHT_NOBODY;
+    if (sight == SIGHT_NOBODY) return;
+    Errand *errand = cti_errand_of(link, cti_live(link->world, stint->frame->live));
+    if (errand && sight == SIGHT_AUTHORITY && stint->is_own_code) {
+        errand->is_in_doubt = true;
+        if (!link->is_client) cti_take_errand_over((ct_server *)link, errand);
+        return;
+    }
+    stint->is_in_doubt = true;
+    if (stint->is_own_code) cti_task_note(link, stint->frame)->is_in_doubt = true;
+}
+
+/* What counts is whether the game's script uses the result. The library always looks at its own. */
+static void doubt_result(Link *link) {
+    const Step *site = link->world->scratch.site;
+    if (site && site != link->stint.site && link->stint.frame && link->stint.frame->live &&
+        cti_sight(link, link->stint.frame) != SIGHT_NOBODY && cti_is_result_used(link->world->pack, site))
+        fall_into_doubt(link);
+}
+
+static bool is_foreseen(Link *link, const Task *frame) {
+    Sight sight = cti_sight(link, frame);
+    const Errand *errand = sight == SIGHT_AUTHORITY ? cti_errand_of(link, cti_live(link->world, frame->live)) : NULL;
+    return sight != SIGHT_NOBODY && !(errand && errand->is_in_doubt);
+}
+
+bool cti_link_shows(ct_world *world, const Task *frame) {
+    return !world->link->is_client || is_foreseen(world->link, frame);
 }
 
 /* ---- What settles ---- */
@@ -155,18 +225,22 @@ static void note_act(const Link *link, const Live *context) {
 }
 
 bool cti_link_allows(ct_world *world, const Live *context, Opcode op) {
-    const Link *link = world->link;
+    Link *link = world->link;
     switch (op) {
+    case OP_PLAY: link->stint.is_in_doubt = false; return true; /* each entry is a run of its own */
     case OP_ACTION: return !link->is_client || cti_errand_of(link, context);
     case OP_CUE: return !link->is_catching_up;
     case OP_MODIFY: return !link->is_client;
-    case OP_EMIT:
+    case OP_EMIT: note_act(link, context); return !link->is_client;
     case OP_ASK:
     case OP_APPLY:
     case OP_DRAIN:
     case OP_LAUNCH:
     case OP_PLACE:
-    case OP_INSTALL: note_act(link, context); return !link->is_client;
+    case OP_INSTALL:
+        note_act(link, context);
+        doubt_result(link);
+        return !link->is_client;
     default: return true;
     }
 }
@@ -225,10 +299,8 @@ static void watch_steering(ct_server *server, const NativeCall *call, Native nat
 
 static void watch_native(ct_server *server, const NativeCall *call, Native native, bool is_on_own_unit) {
     Reach reach = reach_of_native(native);
-    /* A script that reads its unit's clock, as a held charge does, would see time that was made up as missing. */
     if ((reach == REACH_WORLD && cti_natives[native].effect == EFFECT_WRITES && native != NATIVE_RESHAPE) ||
-        native == NATIVE_OPEN_HITBOX || native == NATIVE_TELEPORT || native == NATIVE_HOLD_TIMELINE ||
-        native == NATIVE_UNIT_TIME)
+        native == NATIVE_OPEN_HITBOX || native == NATIVE_TELEPORT || native == NATIVE_HOLD_TIMELINE)
         note_act(&server->link, call->context);
     if (native == NATIVE_JUMP || native == NATIVE_SET_PLAY_SPEED || native == NATIVE_SET_ROUNDS)
         watch_steering(server, call, native);
@@ -239,15 +311,15 @@ static void watch_native(ct_server *server, const NativeCall *call, Native nativ
 }
 
 static bool lets_client_run(const NativeCall *call, Native native, Errand *errand, bool is_on_own_unit) {
-    const Link *link = call->world->link;
+    Link *link = call->world->link;
     switch (reach_of_native(native)) {
     case REACH_ITSELF: return native != NATIVE_ANNOUNCE_PULSE || !link->is_catching_up;
-    case REACH_OWN_LIVE: return !call->in->bits || live_in(call, LIVE_NONE) == call->context;
-    case REACH_OWN_BODY:
-        if (is_on_own_unit) errand->has_moved = true;
-        return is_on_own_unit;
-    case REACH_OWN_UNIT: return is_on_own_unit;
-    case REACH_OWN_CAST: return errand && cti_errand_of(link, live_in(call, LIVE_CAST));
+    case REACH_OWN_LIVE:
+        return (!call->in->bits || live_in(call, LIVE_NONE) == call->context) && is_foreseen(link, call->frame);
+    case REACH_OWN_BODY: return is_on_own_unit;
+    case REACH_OWN_UNIT: return is_on_own_unit && (native == NATIVE_HOLD_STATE || is_foreseen(link, call->frame));
+    case REACH_OWN_CAST:
+        return errand && is_foreseen(link, call->frame) && cti_errand_of(link, live_in(call, LIVE_CAST));
     default: return false;
     }
 }
@@ -261,6 +333,13 @@ bool cti_link_allows_native(NativeCall *call, Native native) {
         cti_sight(world->link, call->frame) == SIGHT_AUTHORITY) {
         call->out->num = (double)(cti_mix(++errand->dice, 0) >> 11) / 0x1p53;
         return false;
+    }
+    Reach reach = reach_of_native(native);
+    if (native == NATIVE_RANDOM) fall_into_doubt(world->link);
+    if (reach == REACH_WORLD && cti_natives[native].out && native != NATIVE_REACH_POINT) doubt_result(world->link);
+    if (reach == REACH_OWN_BODY && is_on_own_unit) {
+        is_on_own_unit = is_foreseen(world->link, call->frame);
+        errand->has_moved |= is_on_own_unit;
     }
     if (!world->link->is_client) {
         watch_native(server_of(world), call, native, is_on_own_unit);
@@ -284,9 +363,19 @@ bool cti_link_allows_native(NativeCall *call, Native native) {
 
 /* ---- News ---- */
 
+/* Its handle may be stale by the time that the game hears of it. */
+static void note_departure(ct_client *client, uint32_t unit) {
+    const ct_world *world = client->link.world;
+    client->departed[client->next_departed] =
+        (DepartedUnit){cti_unit_value(world, unit).bits, cti_details(world, unit)->key};
+    client->next_departed = (client->next_departed + 1) % cti_most_departed(world);
+}
+
 void cti_link_hears(ct_world *world, News news, uint32_t index, uint32_t detail) {
     if (!world->link->is_client)
         cti_publish_news(server_of(world), news, index, detail);
+    else if (news == NEWS_UNIT_WENT)
+        note_departure(client_of(world), index);
     else if (news >= NEWS_BEGAN && news <= NEWS_ENDED && cti_live(world, index)->kind == LIVE_CAST)
         cti_predict_news(client_of(world), news, cti_live(world, index), (ct_reason)detail);
 }

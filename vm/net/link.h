@@ -22,7 +22,8 @@ typedef struct TaskNote {
     uint32_t veil;       /* that it began behind */
     uint32_t authority;  /* the peer that plays this leaf by itself */
     uint8_t sight, gate; /* a Sight and a Gate */
-    bool has_run, is_leaf;
+    bool has_run, is_leaf, is_in_doubt;
+    bool is_servers;   /* it began in code that no client can follow */
     uint64_t steering; /* a hash, as last sent */
     ct_time since;     /* at its gate */
 } TaskNote;
@@ -34,7 +35,7 @@ typedef struct Errand {
     uint64_t unit, cast; /* handles. `unit` is 0 if it is not in use, and `cast` until it starts */
     uint64_t dice;       /* its tree's random stream */
     uint32_t skill, index;
-    bool is_taken_over;
+    bool is_taken_over, has_moved;
     ct_time since; /* the server: when it was asked for, and then when `said` last moved. A client: when it ended */
 
     /* The server's. */
@@ -46,19 +47,23 @@ typedef struct Errand {
     uint32_t fresh_count;
     ct_time slack; /* time that it has lost, and may make up */
     ct_time ahead; /* of the client's messages */
-    bool has_exited, has_acted, is_hastened;
+    bool has_exited, has_acted, is_hastened, has_awaited_cooldown;
 
     /* A client's. */
     uint32_t paid, confirmed;
     double costs[MOST_COSTS];
-    bool is_over, has_moved; /* over on the server */
+    ct_time paid_at;
+    ct_vec left_at;   /* where its unit was as it ended here */
+    bool is_over;     /* on the server */
+    bool is_in_doubt; /* its tree has used what only the server knows */
+    bool has_turned, was_cut;
 } Errand;
 
 typedef struct LiveNote {
     uint32_t generation;
     bool is_sent, stands_in;
     bool has_jumped; /* one of its timelines has, in a way that no client foresaw */
-    bool has_reached_point;
+    bool has_reached_point, has_told_variables;
     uint32_t points; /* that a cast has reached, on a client */
     Errand *errand;
     uint64_t hash, variables; /* as last sent */
@@ -75,6 +80,9 @@ typedef struct Link {
     double *values;  /* by unit and attribute, as the server last told them */
     WireItem *items; /* these two are for the record in hand */
     ct_value *cells;
+    uint32_t *first_variable, *next_variable; /* those that are sent: by function, and by variable */
+    Stint stint;
+    ct_time behind; /* how long ago what a client is now starting began on the server */
     Veil veil;
     uint32_t veils;
     bool is_client, is_busy;
@@ -122,7 +130,16 @@ static inline bool cti_is_running(const Live *live) { return live->kind && !(liv
 /* What both ends check of a greeting, and that a message has one only at the start of a connection. */
 ct_result cti_check_record(const Link *link, const NetWire *wire, const Record *record, bool must_greet);
 
+/* ---- foresight.c ---- */
+
+bool cti_is_result_used(const ct_pack *pack, const Step *step);
+
+/* Marks each function that reads a unit's clock, or runs one that does. */
+void cti_find_clock_readers(const ct_pack *pack, bool *reads);
+
 /* ---- hasten.c ---- */
+
+ct_time cti_on_clock_of(const ct_world *world, const Task *task, ct_time span);
 
 /* Has a task and all below it be as if they had begun `span` earlier. What that makes due has yet to fire. */
 void cti_shift_tasks(ct_world *world, Task *top, ct_time span);
@@ -157,10 +174,10 @@ struct ct_server {
     ct_server_options options;
     Peer *peers; /* from 1 */
     UnitNote *units;
-    bool *withheld;                           /* by event */
-    uint32_t *first_variable, *next_variable; /* by function, and by variable */
-    Peer *reading;                            /* whose message is in hand */
-    Peer *joining;                            /* who alone is being told, and of everything */
+    bool *withheld;    /* by event */
+    bool *reads_clock; /* by function */
+    Peer *reading;     /* whose message is in hand */
+    Peer *joining;     /* who alone is being told, and of everything */
     Errand *starting;
     uint64_t connections;
 };
@@ -174,6 +191,8 @@ void cti_tell_peer(ct_server *server, Peer *peer, Record *record);
 void cti_publish_news(ct_server *server, News news, uint32_t index, uint32_t detail);
 void cti_publish_unit(ct_server *server, uint32_t unit);
 void cti_publish_cooldown(ct_server *server, Peer *only, uint32_t unit, uint32_t skill);
+void cti_publish_place(ct_server *server, uint32_t unit, Peer *even_if_omitted);
+void cti_publish_leap(ct_server *server, Task *top, ct_time span);
 void cti_publish_timeline(ct_server *server, Task *timeline);
 void cti_publish_clip(ct_server *server, Task *frame, Task *clip, uint32_t cue, const ct_value *arguments,
                       uint32_t actor);
@@ -200,18 +219,43 @@ typedef struct MirroredUnit {
     bool is_controlled;
 } MirroredUnit;
 
+typedef struct DepartedUnit {
+    uint64_t unit, key;
+} DepartedUnit;
+
+/* How much sooner a player's commit was here than it is in the server's time as shown. So is the cooldown's end. */
+typedef struct CooldownLead {
+    uint64_t unit;
+    uint32_t group;
+    ct_time time;
+} CooldownLead;
+
+enum { MOST_LEADS = 128 };
+
 struct ct_client {
     Link link;
     Channel channel;
-    bool moves_own_units, is_welcomed;
+    bool moves_own_units, is_welcomed, places_are_omitted;
     uint64_t *units, *lives, *leaves; /* handles, by the server's indices */
     MirroredUnit *mirrored;           /* by this world's */
+    ct_value *variables;              /* as the server last told them: see cti_told_slots */
+    DepartedUnit *departed;           /* these two are rings */
+    CooldownLead leads[MOST_LEADS];
+    uint32_t next_departed, next_lead;
     Errand errands[MAX_ERRANDS];
     uint64_t seed, errands_begun;
     ct_time stamp;                     /* the server's time for the record in hand */
     ct_time lag;                       /* this world's time, less the server's time that it shows */
     ct_time least_lag, measured_since; /* of the messages lately */
 };
+
+static inline uint32_t cti_most_departed(const ct_world *world) { return 2 * world->capacities[POOL_UNITS] + 1; }
+
+static inline ct_value *cti_told_slots(const ct_client *client, const Task *root) {
+    const ct_world *world = client->link.world;
+    return client->variables +
+           (root->slots ? root->slots : world->cell_capacity + (size_t)OWN_SLOTS * cti_task_index(world, root));
+}
 
 /* How long ago the record in hand happened, in the time that is shown. */
 static inline ct_time cti_lateness(const ct_client *client) {
@@ -223,6 +267,8 @@ void cti_mirror(ct_client *client, const Record *record);
 void cti_empty_mirror(ct_client *client);
 void cti_show_attribute(ct_client *client, uint32_t unit, uint32_t attribute);
 void cti_show_place(ct_client *client, uint32_t unit);
+void cti_show_variables(ct_client *client);
+void cti_hasten_proxy(ct_client *client, const Record *record);
 void cti_play_proxy(ct_client *client, const Record *record);
 void cti_steer_proxy(ct_client *client, const Record *record);
 void cti_bring_to_point(ct_client *client, uint64_t cast, double serial);
@@ -242,6 +288,8 @@ void cti_drop_predictions(ct_client *client);
 
 /* What the unit's casts have paid and the server has not: from a pool, or with none, charges of a skill's group. */
 double cti_owed(const ct_client *client, uint32_t unit, uint32_t pool, uint32_t skill);
+bool cti_is_predicting(const ct_client *client, uint32_t unit); /* unit 0: any */
+ct_time cti_cooldown_lead(const ct_client *client, uint32_t unit, uint32_t skill);
 bool cti_is_moved_by_prediction(const ct_client *client, uint32_t unit);
 
 #endif

@@ -88,6 +88,9 @@ static void mirror_clock(ct_client *client, uint32_t unit, double rate) {
 void cti_show_place(ct_client *client, uint32_t unit) {
     cti_put(client->link.world, unit, client->mirrored[unit].position, false);
     cti_face(client->link.world, unit, client->mirrored[unit].facing);
+    for (uint32_t i = 0; client->mirrored[unit].is_controlled && i < MAX_ERRANDS; i++)
+        if (client->errands[i].unit == cti_unit_value(client->link.world, unit).bits)
+            client->errands[i].left_at = client->mirrored[unit].position;
 }
 
 static void mirror_place(ct_client *client, uint32_t unit, const Record *record) {
@@ -205,8 +208,10 @@ static void mirror_cooldown(ct_client *client, uint32_t unit, const Record *reco
     ct_world *world = client->link.world;
     bool is_on_unit_clock = world->pack->skills[record->id].flags & CT_SKILL_UNIT_CLOCK;
     if (cti_owed(client, unit, 0, record->id) > 0) return; /* it is told again with the verdict */
-    cti_copy_cooldown(world, unit, record->id, record->count, left_by_now(client, unit, is_on_unit_clock, record->left),
-                      record->length);
+    ct_time left = left_by_now(client, unit, is_on_unit_clock, record->left);
+    if (left < CT_FOREVER) left = cti_time_sum(left, -cti_cooldown_lead(client, unit, record->id));
+    if (record->count == 1 && left <= 0 && !cti_cooldown_of(world, unit, record->id)) return; /* it has ended here */
+    cti_copy_cooldown(world, unit, record->id, record->count, left, record->length);
 }
 
 static void mirror_unit(ct_client *client, uint32_t unit, const Record *record) {
@@ -232,12 +237,33 @@ static void mirror_unit(ct_client *client, uint32_t unit, const Record *record) 
 static void mirror_variable(ct_client *client, const Record *record) {
     const ct_world *world = client->link.world;
     const VariableRow *row = &world->pack->variables[record->id];
-    const Task *root = cti_root(world, cti_live_at(world, client->lives[record->index]));
-    size_t size = cti_width(world->pack, row->type) * sizeof(ct_value);
-    ct_value *cells = root->kind && root->code == row->function ? cti_slots(world, root) + row->slot : NULL;
-    if (row->holder != CT_TABLE_BUFFS)
-        cti_find_variable(world, (ct_unit){client->units[record->unit]}, record->id, size, &cells);
-    if (cells) memcpy(cells, record->cells, size);
+    const Task *root = row->holder == CT_TABLE_BUFFS
+                           ? cti_root(world, cti_live_at(world, client->lives[record->index]))
+                           : cti_root_holding(world, cti_mirrored_unit(client, record->unit), row);
+    if (!root->kind || root->code != row->function) return;
+    LiveNote *note = cti_live_note(&client->link, cti_live(world, root->live));
+    if (!note->has_told_variables)
+        cti_copy_cells(cti_told_slots(client, root), cti_slots(world, root), cti_cell_count(world->pack, root));
+    note->has_told_variables = true;
+    cti_copy_cells(cti_told_slots(client, root) + row->slot, record->cells, cti_width(world->pack, row->type));
+    cti_copy_cells(cti_slots(world, root) + row->slot, record->cells, cti_width(world->pack, row->type));
+}
+
+/* Scripts here write to variables too, but the server has the last word. The player's casts may be ahead of it. */
+void cti_show_variables(ct_client *client) {
+    const Link *link = &client->link;
+    const ct_world *world = link->world;
+    for (uint32_t index = 1; index < world->state->pools[POOL_LIVES].high; index++) {
+        const Live *live = cti_live(world, index);
+        if (!(live->generation & 1) || !cti_live_note(link, live)->has_told_variables) continue;
+        if (live->kind != LIVE_BUFF && cti_is_predicting(client, live->owner)) continue;
+        const Task *root = cti_root(world, live);
+        for (uint32_t id = link->first_variable[root->code]; id; id = link->next_variable[id]) {
+            const VariableRow *row = &world->pack->variables[id];
+            cti_copy_cells(cti_slots(world, root) + row->slot, cti_told_slots(client, root) + row->slot,
+                           cti_width(world->pack, row->type));
+        }
+    }
 }
 
 /* ---- Buffs, fields and projectiles ---- */
@@ -259,6 +285,16 @@ static void set_mirrored_end(ct_client *client, Live *live, const Record *record
                       record->length);
 }
 
+static void begin_catching_up(ct_client *client, const Record *record) {
+    client->link.is_catching_up = record->time > STALE_AFTER;
+    client->link.behind = cti_time_sum(record->time, cti_lateness(client));
+}
+
+static void end_catching_up(ct_client *client) {
+    client->link.is_catching_up = false;
+    client->link.behind = 0;
+}
+
 /* Brings a new one's script to where it is on the server. Returns it if it still runs. */
 static Live *bring_up_to_date(ct_client *client, uint64_t handle, const Record *record) {
     ct_world *world = client->link.world;
@@ -266,9 +302,9 @@ static Live *bring_up_to_date(ct_client *client, uint64_t handle, const Record *
     if (!cti_is_running(live)) return NULL;
     ct_time age = cti_time_sum(record->time, cti_lateness(client));
     set_mirrored_end(client, live, record, age);
-    client->link.is_catching_up = record->time > STALE_AFTER;
+    begin_catching_up(client, record);
     cti_hasten(world, cti_root(world, live), age, NULL);
-    client->link.is_catching_up = false;
+    end_catching_up(client);
     live = cti_live_at(world, handle);
     return cti_is_running(live) ? live : NULL;
 }
@@ -293,9 +329,9 @@ static void mirror_buff(ct_client *client, const Record *record) {
     Task *root = cti_root(world, buff);
     set_mirrored_end(client, buff, record, 0);
     cti_pin(root);
-    client->link.is_catching_up = record->time > STALE_AFTER;
+    if (is_new) begin_catching_up(client, record);
     cti_start_copied_buff(world, buff, is_new, record->flags & RECORD_YES);
-    client->link.is_catching_up = false;
+    end_catching_up(client);
     cti_unpin(world, root);
     if (is_new && (buff = bring_up_to_date(client, handle, record))) set_mirrored_end(client, buff, record, 0);
 }
@@ -333,9 +369,9 @@ static Live *launch_mirrored(ct_client *client, const Record *record, LiveKind k
                      .has_end = true,
                      .arguments = record->cells,
                      .cause = &cause};
-    client->link.is_catching_up = record->time > STALE_AFTER;
+    begin_catching_up(client, record);
     client->lives[record->index] = cti_launch(client->link.world, &launch);
-    client->link.is_catching_up = false;
+    end_catching_up(client);
     Box *box = cti_effect_box(client->link.world, cti_live_at(client->link.world, client->lives[record->index]));
     if (box->role) box->flight.lost = LOST_FLY_ON;
     return bring_up_to_date(client, client->lives[record->index], record);
@@ -392,6 +428,7 @@ void cti_mirror(ct_client *client, const Record *record) {
     case RECORD_TIMELINE:
     case RECORD_CLIP: cti_play_proxy(client, record); break;
     case RECORD_PLAYHEAD: cti_steer_proxy(client, record); break;
+    case RECORD_HASTENED: cti_hasten_proxy(client, record); break;
     case RECORD_LEAF_CUT: cti_cut_proxy(client, record); break;
     case RECORD_NOTICE: mirror_notice(client, record); break;
     default:

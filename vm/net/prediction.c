@@ -23,7 +23,42 @@ bool cti_may_predict(const ct_world *world, uint32_t unit) {
     return !world->link->is_client || (client->mirrored[unit].is_controlled && first_free_errand(client) < MAX_ERRANDS);
 }
 
+bool cti_is_predicting(const ct_client *client, uint32_t unit) {
+    const Errand *errand;
+    if (unit && !client->mirrored[unit].is_controlled) return false;
+    EACH_ERRAND(errand, client)
+    if (errand->unit && (!unit || errand->unit == cti_unit_value(client->link.world, unit).bits)) return true;
+    return false;
+}
+
 /* ---- What it has paid ---- */
+
+/* MOST_LEADS if there is none. */
+static uint32_t find_lead(const ct_client *client, uint64_t unit, uint32_t skill) {
+    uint32_t group = client->link.world->pack->skills[skill].group, at = 0;
+    while (at < MOST_LEADS && (client->leads[at].unit != unit || client->leads[at].group != group)) at++;
+    return at;
+}
+
+ct_time cti_cooldown_lead(const ct_client *client, uint32_t unit, uint32_t skill) {
+    uint32_t at = find_lead(client, cti_unit_value(client->link.world, unit).bits, skill);
+    return at < MOST_LEADS ? client->leads[at].time : 0;
+}
+
+/* The next press will take as long to reach the server as this one did, so it need not wait for the server's clock. */
+static void measure_lead(ct_client *client, const Errand *errand) {
+    const ct_world *world = client->link.world;
+    const SkillRow *skill = &world->pack->skills[errand->skill];
+    if (!skill->cooldown) return;
+    uint32_t at = find_lead(client, errand->unit, errand->skill);
+    if (at == MOST_LEADS) at = client->next_lead++ % MOST_LEADS;
+    Task clock = {.unit = cti_resolve(world, POOL_UNITS, errand->unit),
+                  .flags = skill->flags & CT_SKILL_UNIT_CLOCK ? TASK_ON_UNIT_CLOCK : 0};
+    ct_time lead = cti_time_sum(world->state->now - errand->paid_at, -cti_lateness(client));
+    bool was_ahead = errand->paid > errand->confirmed && lead > 0;
+    client->leads[at] =
+        (CooldownLead){errand->unit, skill->group, was_ahead ? cti_on_clock_of(world, &clock, lead) : 0};
+}
 
 double cti_owed(const ct_client *client, uint32_t unit, uint32_t pool, uint32_t skill) {
     const ct_world *world = client->link.world;
@@ -56,6 +91,7 @@ void cti_predict_commit(ct_client *client, Errand *errand, const ct_value *amoun
     for (uint32_t i = 0; amounts && i < count && i < MOST_COSTS; i++)
         errand->costs[i] = amounts[i].num > 0 ? amounts[i].num : 0;
     errand->paid++;
+    errand->paid_at = client->link.world->state->now;
     show_pools(client, errand);
 }
 
@@ -77,7 +113,8 @@ static void begin_prediction(ct_client *client, Live *cast) {
                        .cast = cti_live_value(world, cast).bits,
                        .dice = cti_mix(client->seed, ++client->errands_begun),
                        .skill = cast->skill,
-                       .index = index};
+                       .index = index,
+                       .has_turned = !cti_is_zero_vec(cti_extras(world, cast)->direction)};
     Aim aim = cti_aim_of(world, cast);
     const MirroredUnit *caster = &client->mirrored[cast->owner],
                        *target = &client->mirrored[cti_resolve(world, POOL_UNITS, aim.target)];
@@ -98,12 +135,16 @@ void cti_predict_leaf(ct_client *client, const Errand *errand, const Task *timel
 }
 
 static void forget_prediction(ct_client *client, Errand *errand) {
-    const ct_world *world = client->link.world;
+    ct_world *world = client->link.world;
     uint32_t unit = cti_resolve(world, POOL_UNITS, errand->unit);
     cti_live_note(&client->link, cti_live_at(world, errand->cast))->errand = NULL;
     errand->unit = 0;
-    if (unit && errand->has_moved && !client->moves_own_units && !cti_is_moved_by_prediction(client, unit))
-        cti_show_place(client, unit);
+    if (!unit || !errand->has_moved) return;
+    if (!client->moves_own_units && !cti_is_moved_by_prediction(client, unit)) cti_show_place(client, unit);
+    /* A move was cut at another place on the server. The game may have walked the unit on since, and that stays. */
+    ct_vec gap = cti_minus(client->mirrored[unit].position, errand->left_at);
+    if (client->moves_own_units && errand->was_cut)
+        cti_put(world, unit, cti_plus(cti_details(world, unit)->position, gap), false);
 }
 
 void cti_predict_news(ct_client *client, News news, Live *cast, ct_reason reason) {
@@ -112,10 +153,20 @@ void cti_predict_news(ct_client *client, News news, Live *cast, ct_reason reason
     if (!errand) return;
     tell_server(client, errand,
                 (Record){.type = news == NEWS_LET_GO ? RECORD_ROOT_LET_GO : RECORD_ROOT_EXIT, .choice = reason});
-    if (news == NEWS_ENDED && errand->is_over) forget_prediction(client, errand);
+    if (news != NEWS_ENDED) return;
+    errand->left_at = cti_details(client->link.world, cast->owner)->position;
+    errand->was_cut |= reason != CT_REASON_FINISHED;
+    if (errand->is_over) forget_prediction(client, errand);
 }
 
 /* ---- What the server answers ---- */
+
+static bool is_turned_by_prediction(const ct_client *client, uint64_t unit) {
+    const Errand *errand;
+    EACH_ERRAND(errand, client)
+    if (errand->unit == unit && errand->has_turned && !errand->is_over) return true;
+    return false;
+}
 
 /* Ends what a cast that never really began has released too, and takes back its moves. */
 static void undo_prediction(ct_client *client, Errand *errand, ct_reason reason) {
@@ -128,6 +179,8 @@ static void undo_prediction(ct_client *client, Errand *errand, ct_reason reason)
         if (task->generation & 1 && task->flags & TASK_TAIL && task->live == cti_resolve(world, POOL_LIVES, cast))
             cti_close(world, task, reason);
     }
+    if (errand->has_turned && !is_turned_by_prediction(client, errand->unit))
+        cti_face(world, unit, client->mirrored[unit].facing);
     if (unit && errand->has_moved) cti_show_place(client, unit);
 }
 
@@ -135,6 +188,7 @@ static void end_prediction(ct_client *client, Errand *errand, ct_reason reason) 
     ct_world *world = client->link.world;
     bool was_real = errand->confirmed;
     errand->is_over = true;
+    errand->was_cut |= reason != CT_REASON_FINISHED;
     errand->since = world->state->now;
     errand->paid = errand->confirmed;
     show_pools(client, errand);
@@ -180,6 +234,7 @@ void cti_hear_verdict(ct_client *client, const Record *record) {
         break;
     case RECORD_PAID:
         /* The pools are shown again when their new values come, later in this message. */
+        measure_lead(client, errand);
         errand->confirmed++;
         break;
     case RECORD_TAKEN_OVER: give_up_prediction(client, errand); break;

@@ -81,7 +81,9 @@ static bool play_timeline_proxy(ct_client *client, Task *root, const Record *rec
     if (record->flags & LEAF_LOST_BODY) timeline->flags |= TASK_LOST_BODY;
     if (record->flags & LEAF_PERSISTING) timeline->flags |= TASK_PERSISTING;
     if (record->time) cti_jump(world, timeline, record->time);
+    client->link.behind = cti_lateness(client);
     bool waits = cti_start(world, timeline) == SUSPENDED;
+    client->link.behind = 0;
     timeline = cti_open_task(world, handle);
     if (timeline && record->flags & LEAF_RELEASED && timeline->parent) cti_detach_timeline(world, timeline);
     if (timeline) cti_hasten(world, timeline, cti_lateness(client), NULL);
@@ -137,6 +139,11 @@ void cti_steer_proxy(ct_client *client, const Record *record) {
     if (cti_play_speed(world, timeline) != record->number) cti_set_play_speed(world, timeline, record->number);
     if (record->flags || drift > MOST_DRIFT || drift < -MOST_DRIFT) cti_jump(world, timeline, there);
     cti_unpin(world, timeline);
+}
+
+void cti_hasten_proxy(ct_client *client, const Record *record) {
+    Task *timeline = cti_open_task(client->link.world, client->leaves[record->index]);
+    if (timeline) cti_hasten(client->link.world, timeline, record->time, NULL);
 }
 
 /* The server may have decided a point before a cast here has come to it. */

@@ -104,6 +104,16 @@ static void publish_place(ct_server *server, uint32_t unit, bool is_new) {
     if (is_new || (has_moved && !server->options.omits_places)) tell_all_but(server, 0, &record);
 }
 
+void cti_publish_place(ct_server *server, uint32_t unit, Peer *even_if_omitted) {
+    const Details *details = cti_details(server->link.world, unit);
+    if (!is_on_show(server->link.world, unit)) return;
+    publish_place(server, unit, false);
+    if (even_if_omitted && server->options.omits_places)
+        cti_tell_peer(
+            server, even_if_omitted,
+            &(Record){.type = RECORD_PLACE, .unit = unit, .position = details->position, .direction = details->facing});
+}
+
 void cti_publish_cooldown(ct_server *server, Peer *only, uint32_t unit, uint32_t skill) {
     const ct_world *world = server->link.world;
     const Task *cooldown = cti_cooldown_of(world, unit, skill);
@@ -236,7 +246,7 @@ static uint64_t walk_variables(ct_server *server, const Live *live, bool tells) 
     const ct_world *world = server->link.world;
     const Task *root = cti_root(world, live);
     uint64_t hash = 1;
-    for (uint32_t id = server->first_variable[root->code]; id; id = server->next_variable[id]) {
+    for (uint32_t id = server->link.first_variable[root->code]; id; id = server->link.next_variable[id]) {
         Record record = {.type = RECORD_VARIABLE,
                          .unit = live->owner,
                          .index = root->live,
@@ -250,7 +260,7 @@ static uint64_t walk_variables(ct_server *server, const Live *live, bool tells) 
 
 static void publish_variables(ct_server *server, const Live *live) {
     const ct_world *world = server->link.world;
-    if (!server->first_variable[cti_root(world, live)->code] || (live->owner && !is_on_show(world, live->owner)))
+    if (!server->link.first_variable[cti_root(world, live)->code] || (live->owner && !is_on_show(world, live->owner)))
         return;
     if (is_news(server, &cti_live_note(&server->link, live)->variables, walk_variables(server, live, false)))
         walk_variables(server, live, true);
@@ -312,6 +322,17 @@ static void publish_playhead(ct_server *server, const Task *timeline) {
                            .time = cti_playhead(world, timeline),
                            .number = speed.num});
     of_live->has_jumped = false;
+}
+
+/* Those who look on shorten a wind-up as the server does, so that they see the blow as it lands. */
+void cti_publish_leap(ct_server *server, Task *top, ct_time span) {
+    const ct_world *world = server->link.world;
+    for (const Task *task = top; task; task = cti_next_below(world, top, task)) {
+        const TaskNote *note = task->flags & TASK_TIMELINE ? cti_task_note(&server->link, task) : NULL;
+        if (note && note->is_leaf)
+            tell_all_but(server, note->authority,
+                         &(Record){.type = RECORD_HASTENED, .index = cti_task_index(world, task), .time = span});
+    }
 }
 
 /* A timeline goes with its arguments, and with the variables of the frames around it in the source. */

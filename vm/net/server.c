@@ -12,21 +12,7 @@ static void lay_out_server(Link *link, Carver *carver) {
     server->peers = cti_carve(carver, (uint64_t)server->options.max_peers + 1, sizeof *server->peers);
     server->units = cti_carve(carver, (uint64_t)world->capacities[POOL_UNITS] + 1, sizeof *server->units);
     server->withheld = cti_carve(carver, counts[CT_TABLE_EVENTS], sizeof *server->withheld);
-    server->first_variable = cti_carve(carver, counts[CT_TABLE_FUNCTIONS], sizeof *server->first_variable);
-    server->next_variable = cti_carve(carver, counts[CT_TABLE_VARIABLES], sizeof *server->next_variable);
-}
-
-/* No client has parts, and a buff's parameters go with the buff. */
-static void list_variables(ct_server *server) {
-    const ct_pack *pack = server->link.world->pack;
-    for (uint32_t id = pack->counts[CT_TABLE_VARIABLES] - 1; id; id--) {
-        const VariableRow *row = &pack->variables[id];
-        bool is_argument = row->holder == CT_TABLE_BUFFS && row->is_fixed &&
-                           row->slot < pack->whole.tag_cells + pack->buff_plans[row->id].cells;
-        if (row->holder == CT_TABLE_PARTS || is_argument) continue;
-        server->next_variable[id] = server->first_variable[row->function];
-        server->first_variable[row->function] = id;
-    }
+    server->reads_clock = cti_carve(carver, counts[CT_TABLE_FUNCTIONS], sizeof *server->reads_clock);
 }
 
 /* A client raises the VM's own notices itself, as it comes to know. Those that only settling can raise are sent. */
@@ -54,7 +40,7 @@ ct_result ct_server_create(ct_world *world, const ct_server_options *options, ct
     ct_result result = cti_make_link(&plan.link, sizeof plan, lay_out_server);
     if (result != CT_OK) return result;
     ct_server *server = *made = (ct_server *)world->link;
-    list_variables(server);
+    cti_find_clock_readers(world->pack, server->reads_clock);
     withhold_roles(server);
     world->widely_heard = UINT64_MAX;
     for (uint32_t index = 1; index < world->state->pools[POOL_TASKS].high; index++) {
@@ -152,6 +138,7 @@ static void welcome_peer(ct_server *server, Peer *peer) {
                             .key = server->link.fingerprint,
                             .capacities = {world->capacities[POOL_UNITS], world->capacities[POOL_LIVES],
                                            world->capacities[POOL_TASKS]},
+                            .flags = server->options.omits_places,
                             .seed = peer->seed,
                             .time = world->state->now});
     cti_publish_everything(server, peer);

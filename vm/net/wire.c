@@ -342,6 +342,7 @@ static void wire_greeting(NetWire *wire, Record *record) {
     record->key = wire_fixed(wire, record->key, 8);
     if (record->type == RECORD_HELLO) return;
     for (int i = 0; i < 3; i++) wire_count(wire, &record->capacities[i], UINT32_MAX);
+    wire_count(wire, &record->flags, RECORD_YES);
     record->seed = wire_fixed(wire, record->seed, 8);
     wire_span(wire, &record->time);
 }
@@ -415,6 +416,11 @@ void cti_wire_record(NetWire *wire, Record *record) {
         wire_exact_unit(wire, &record->unit, &record->generation);
         wire_rough_vec(wire, &record->direction);
         break;
+    case RECORD_ORDER:
+        wire_exact_unit(wire, &record->unit, &record->generation);
+        wire_any_id(wire, &record->id, CT_TABLE_SKILLS);
+        wire_count(wire, &record->flags, RECORD_YES);
+        break;
     case RECORD_ROOT_ENTER:
     case RECORD_LEAF_ENTER:
     case RECORD_ROOT_LET_GO:
@@ -453,6 +459,10 @@ void cti_wire_record(NetWire *wire, Record *record) {
         wire_count(wire, &record->flags, RECORD_YES);
         wire_span(wire, &record->time);
         wire_number(wire, &record->number);
+        break;
+    case RECORD_HASTENED:
+        wire_index(wire, &record->index, POOL_TASKS);
+        wire_span(wire, &record->time);
         break;
     case RECORD_LEAF_CUT:
         wire_index(wire, &record->index, POOL_TASKS);

@@ -21,6 +21,7 @@ typedef enum RecordType {
     RECORD_ROOT_LET_GO,
     RECORD_ROOT_EXIT,
     RECORD_STEERING,
+    RECORD_ORDER, /* to stop or let go of casts that the client does not lead */
 
     RECORD_WELCOME = 32, /* and these a server's */
     RECORD_TIME,
@@ -50,11 +51,12 @@ typedef enum RecordType {
     RECORD_PLAYHEAD,
     RECORD_LEAF_CUT,
     RECORD_LET_GO,
-    RECORD_NOTICE
+    RECORD_NOTICE,
+    RECORD_HASTENED
 } RecordType;
 
 enum RecordFlag {
-    RECORD_YES = 1, /* controlled; alive; forced; reapplied; returning; jumped; a leaf of a cast */
+    RECORD_YES = 1, /* controlled; alive; forced; reapplied; returning; jumped; stop; omits places; of a cast */
     RECORD_IS_NEW = 2,
     LEAF_LASTS = 2,
     LEAF_COMMITTED = 4,

@@ -193,7 +193,24 @@ static long long to_compare(const Task *timer, ct_time left) {
     return timer->flags & TASK_ON_UNIT_CLOCK ? (left + MS(1) / 7) / MS(1) : left;
 }
 
-static uint32_t describe_unit(Arena *arena, Lines *lines, const ct_world *world, uint32_t index) {
+/* Numbers, times and truths. Handles differ from world to world. */
+static void describe_variables(Arena *arena, Lines *lines, const ct_world *world, const Live *live) {
+    const Task *root = cti_root(world, live);
+    if (live->owner && !is_present(world, live->owner)) return;
+    for (uint32_t id = world->link->first_variable[root->code]; id; id = world->link->next_variable[id]) {
+        const VariableRow *row = &world->pack->variables[id];
+        uint32_t kind = world->pack->types[row->type].kind;
+        ct_value value = cti_slots(world, root)[row->slot];
+        if (kind == CT_TYPE_NUM || kind == CT_TYPE_TIME || kind == CT_TYPE_BOOL)
+            add_line(arena, lines, "%llx has variable %u at %.17g",
+                     (unsigned long long)cti_details(world, live->owner)->key, id,
+                     kind == CT_TYPE_NUM ? value.num + 0.0 : (double)value.integer);
+    }
+}
+
+/* `client` is the one that the server is being compared with, whose own cooldowns end sooner by their leads. */
+static uint32_t describe_unit(Arena *arena, Lines *lines, const ct_world *world, uint32_t index,
+                              const ct_client *client) {
     const ct_pack *pack = world->pack;
     const Details *details = cti_details(world, index);
     unsigned long long key = details->key;
@@ -205,6 +222,7 @@ static uint32_t describe_unit(Arena *arena, Lines *lines, const ct_world *world,
     for (ct_id id = 1; id <= ct_count(pack, CT_KIND_ATTRIBUTE); id++)
         add_line(arena, lines, "%llx has %s %.17g", key, ct_name(pack, CT_KIND_ATTRIBUTE, id),
                  *cti_value(world, index, id) + 0.0);
+    describe_variables(arena, lines, world, cti_live(world, details->self));
     for (ct_id id = 1; id <= ct_count(pack, CT_KIND_STATE); id++)
         if (cti_has_state(world, index, id))
             add_line(arena, lines, "%llx is %s", key, ct_name(pack, CT_KIND_STATE, id));
@@ -218,20 +236,28 @@ static uint32_t describe_unit(Arena *arena, Lines *lines, const ct_world *world,
         if (known->skill)
             add_line(arena, lines, "%llx knows %s at %u in slot %u, usable: %d", key, name, known->level, known->slot,
                      known->is_usable);
-        if (cooldown)
-            add_line(arena, lines, "%llx waits %lld for %s, with %u spent", key,
-                     to_compare(cooldown, cti_cooldown_left(world, index, id)), name, cooldown->count);
-        cooldowns += cooldown != NULL;
+        if (known->live) describe_variables(arena, lines, world, cti_live(world, known->live));
+        if (!cooldown) continue;
+        ct_time left = cti_cooldown_left(world, index, id);
+        uint32_t spent = cooldown->count;
+        if (client && left < CT_FOREVER)
+            left -= cti_cooldown_lead(client, (uint32_t)ct_client_unit(client, key).bits, id);
+        for (; spent && left <= 0; spent--) left += cooldown->period;
+        if (spent)
+            add_line(arena, lines, "%llx waits %lld for %s, with %u spent", key, to_compare(cooldown, left), name,
+                     spent);
+        cooldowns++;
     }
     return cooldowns;
 }
 
 static int compare_lines(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
 
-static uint32_t describe_world(Arena *arena, Lines *lines, const ct_world *world) {
+static uint32_t describe_world(Arena *arena, Lines *lines, const ct_world *world, const ct_client *client) {
     uint32_t timed = 0;
+    describe_variables(arena, lines, world, cti_live(world, cti_task(world, world->state->start)->live));
     EACH_RECORD (unit, POOL_UNITS)
-        if (is_present(world, unit)) timed += describe_unit(arena, lines, world, unit);
+        if (is_present(world, unit)) timed += describe_unit(arena, lines, world, unit, client);
     EACH_RECORD (index, POOL_LIVES) {
         const Live *live = cti_live(world, index);
         const Task *root = cti_root(world, live);
@@ -242,6 +268,7 @@ static uint32_t describe_world(Arena *arena, Lines *lines, const ct_world *world
                  is_buff ? (unsigned long long)cti_details(world, live->owner)->key : 0,
                  ct_name(world->pack, kind, live->definition), live->stacks, is_buff && live->flags & BUFF_DORMANT,
                  to_compare(root, cti_remaining(world, live)));
+        describe_variables(arena, lines, world, live);
         timed += is_buff;
     }
     add_line(arena, lines, "~ the end");
@@ -251,12 +278,12 @@ static uint32_t describe_world(Arena *arena, Lines *lines, const ct_world *world
 
 uint32_t assert_mirrored(const Party *party) {
     Arena arena = {0};
-    Lines truth = {0};
-    uint32_t timed = describe_world(&arena, &truth, party->seats[SERVER].world);
+    uint32_t timed = 0;
     for (uint32_t peer = 1; peer <= SEATS; peer++) {
-        Lines shown = {0};
+        Lines truth = {0}, shown = {0};
         if (!party->seats[peer].is_connected) continue;
-        describe_world(&arena, &shown, party->seats[peer].world);
+        timed = describe_world(&arena, &truth, party->seats[SERVER].world, party->seats[peer].client);
+        describe_world(&arena, &shown, party->seats[peer].world, NULL);
         for (uint32_t i = 0; i < truth.count; i++)
             if (strcmp(truth.items[i], shown.items[i]) != 0)
                 fail_msg("seed %u, at %lld ms: the server says \"%s\", and client %u \"%s\"",

@@ -65,8 +65,8 @@ ct_unit spawn_for(Party *party, uint32_t peer, const char *kind, uint64_t key, i
 /* The unit with a key, on any machine. */
 ct_unit unit_on(const Party *party, uint32_t seat, uint64_t key);
 
-/* Fails unless every connected client has the server's units, attributes, skills, buffs, states, cooldowns, fields and
- * projectiles. Returns how many buffs and cooldowns there were. */
+/* Fails unless every connected client has the server's units, attributes, skills, buffs, states, cooldowns, variables,
+ * fields and projectiles. Returns how many buffs and cooldowns there were. */
 uint32_t assert_mirrored(const Party *party);
 
 #endif
