@@ -668,7 +668,10 @@ TEST(what_only_the_server_knows_is_shown_as_it_was_there) {
     const struct {
         ct_id skill;
         const char *clips;
-    } cases[] = {{ID(SKILL, leech), "bite drank"}, {ID(SKILL, siphon), "drank"}, {ID(SKILL, follow_up), "hit"}};
+    } cases[] = {{ID(SKILL, leech), "bite drank"},
+                 {ID(SKILL, siphon), "drank"},
+                 {ID(SKILL, follow_up), "hit"},
+                 {ID(SKILL, sap), "sap"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         forget_all();
         press(cases[i].skill);
@@ -986,7 +989,7 @@ TEST(steering_reaches_the_server) {
 TEST(a_peer_is_dropped_if_there_is_no_memory_for_its_messages) {
     gather_again((Party){.counts_memory = true});
     party.ledger.fails_from = party.ledger.allocations + 1;
-    for (int i = 0; i < 44; i++) ct_spawn(world_on(SERVER), i < 24 ? ID(UNIT, hero) : ID(UNIT, dummy), NULL, NULL);
+    for (int i = 0; i < 44; i++) ct_spawn(world_on(SERVER), i < 23 ? ID(UNIT, hero) : ID(UNIT, dummy), NULL, NULL);
     party.ledger.fails_from = 0;
     assert_same(ct_server_flush(party.server), CT_ERROR_MEMORY);
     assert_same(ct_server_set_latency(party.server, ME, 0), CT_ERROR_ARGUMENT);

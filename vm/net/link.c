@@ -157,11 +157,16 @@ int cti_link_admits(ct_world *world, Task *task) {
         return SUSPENDED;
     }
     if (link->is_client && enters_leaf && note->is_servers) return CT_OUTCOME_SUCCESS; /* it is sent, if it plays */
-    if (link->is_client && errand && enters_leaf && errand->is_in_doubt) {
-        task->state = TASK_STAYING; /* until word comes that the server has taken the cast over */
-        return SUSPENDED;
-    }
     if (link->is_client && errand && enters_leaf) cti_predict_leaf(client_of(world), errand, task);
+    if (errand && enters_leaf && errand->is_in_doubt) {
+        if (link->is_client) {
+            errand->is_stalled = true;
+            task->state = TASK_STAYING;
+            return SUSPENDED;
+        }
+        cti_take_errand_over(server_of(world), errand);
+        errand = NULL;
+    }
     if (!link->is_client && errand && (enters_leaf || (note->has_run && !note->is_leaf)) &&
         !cti_passes_gate(server_of(world), errand, task, enters_leaf))
         return SUSPENDED;
@@ -183,7 +188,7 @@ Stint cti_begin_stint(ct_world *world, Task *frame, bool is_own_code) {
 void cti_end_stint(ct_world *world, Stint before) { world->link->stint = before; }
 
 /* Both ends come to this at the same place in the code. From there on, its clips and timelines are leaves. A tree
- * cannot be led by a client that does not know the way, so the server takes that over. */
+ * cannot be led by a client that does not know the way, so the server takes that over once it has something to show. */
 static void fall_into_doubt(Link *link) {
     Stint *stint = &link->stint;
     Sight sight = stint->frame && stint->frame->live ? cti_sight(link, stint->frame) : SIGHT_NOBODY;
@@ -191,7 +196,6 @@ static void fall_into_doubt(Link *link) {
     Errand *errand = cti_errand_of(link, cti_live(link->world, stint->frame->live));
     if (errand && sight == SIGHT_AUTHORITY && stint->is_own_code) {
         errand->is_in_doubt = true;
-        if (!link->is_client) cti_take_errand_over((ct_server *)link, errand);
         return;
     }
     stint->is_in_doubt = true;
@@ -206,14 +210,17 @@ static void doubt_result(Link *link) {
         fall_into_doubt(link);
 }
 
+/* Asked by both ends as a frame is about to show or to move something. */
 static bool is_foreseen(Link *link, const Task *frame) {
     Sight sight = cti_sight(link, frame);
-    const Errand *errand = sight == SIGHT_AUTHORITY ? cti_errand_of(link, cti_live(link->world, frame->live)) : NULL;
-    return sight != SIGHT_NOBODY && !(errand && errand->is_in_doubt);
+    Errand *errand = sight == SIGHT_AUTHORITY ? cti_errand_of(link, cti_live(link->world, frame->live)) : NULL;
+    if (!errand || !errand->is_in_doubt) return sight != SIGHT_NOBODY;
+    if (!link->is_client) cti_take_errand_over((ct_server *)link, errand);
+    return false;
 }
 
 bool cti_link_shows(ct_world *world, const Task *frame) {
-    return !world->link->is_client || is_foreseen(world->link, frame);
+    return is_foreseen(world->link, frame) || !world->link->is_client;
 }
 
 /* ---- What settles ---- */
@@ -312,14 +319,13 @@ static void watch_native(ct_server *server, const NativeCall *call, Native nativ
 
 static bool lets_client_run(const NativeCall *call, Native native, Errand *errand, bool is_on_own_unit) {
     Link *link = call->world->link;
+    bool is_sure = !link->stint.is_in_doubt;
     switch (reach_of_native(native)) {
     case REACH_ITSELF: return native != NATIVE_ANNOUNCE_PULSE || !link->is_catching_up;
-    case REACH_OWN_LIVE:
-        return (!call->in->bits || live_in(call, LIVE_NONE) == call->context) && is_foreseen(link, call->frame);
+    case REACH_OWN_LIVE: return (!call->in->bits || live_in(call, LIVE_NONE) == call->context) && is_sure;
     case REACH_OWN_BODY: return is_on_own_unit;
-    case REACH_OWN_UNIT: return is_on_own_unit && (native == NATIVE_HOLD_STATE || is_foreseen(link, call->frame));
-    case REACH_OWN_CAST:
-        return errand && is_foreseen(link, call->frame) && cti_errand_of(link, live_in(call, LIVE_CAST));
+    case REACH_OWN_UNIT: return is_on_own_unit && (native == NATIVE_HOLD_STATE || is_sure);
+    case REACH_OWN_CAST: return errand && is_sure && cti_errand_of(link, live_in(call, LIVE_CAST));
     default: return false;
     }
 }

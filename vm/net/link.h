@@ -36,7 +36,8 @@ typedef struct Errand {
     uint64_t dice;       /* its tree's random stream */
     uint32_t skill, index;
     bool is_taken_over, has_moved;
-    ct_time since; /* the server: when it was asked for, and then when `said` last moved. A client: when it ended */
+    bool is_in_doubt; /* its tree has used what only the server knows */
+    ct_time since;    /* the server: when it was asked for, and then when `said` last moved. A client: when it ended */
 
     /* The server's. */
     struct Peer *peer;
@@ -53,9 +54,9 @@ typedef struct Errand {
     uint32_t paid, confirmed;
     double costs[MOST_COSTS];
     ct_time paid_at;
-    ct_vec left_at;   /* where its unit was as it ended here */
-    bool is_over;     /* on the server */
-    bool is_in_doubt; /* its tree has used what only the server knows */
+    ct_vec left_at;  /* where its unit was as it ended here */
+    bool is_over;    /* on the server */
+    bool is_stalled; /* at a leaf that it is in doubt of */
     bool has_turned, was_cut;
 } Errand;
 

@@ -196,7 +196,7 @@ static void end_prediction(ct_client *client, Errand *errand, ct_reason reason) 
     const Live *cast = cti_live_at(world, errand->cast);
     if (!cti_is_running(cast))
         forget_prediction(client, errand);
-    else if (reason != CT_REASON_FINISHED || errand->is_taken_over)
+    else if (reason != CT_REASON_FINISHED || errand->is_taken_over || errand->is_stalled)
         cti_close(world, cti_root(world, cast), reason);
 }
 
