@@ -11,9 +11,13 @@ static uint32_t width_of_operand(const ct_pack *pack, const Instruction *in, int
     return cti_operand_width((Operand)cti_opcodes[in->op].operands[i], in->c, in->k, results_of(pack, in));
 }
 
+static const Instruction *landing_of(const ct_pack *pack, const Instruction *jump) {
+    return pack->code + (pack->steps[jump - pack->code].to - pack->steps);
+}
+
 /* Whether a register may be read, from an instruction on, before it is next written. If in doubt, it is. */
 static bool may_be_read(const ct_pack *pack, const Instruction *in, uint32_t wanted, int *looks) {
-    for (; --*looks > 0; in = in->op == OP_JUMP ? pack->code + in->k : in + 1) {
+    for (; --*looks > 0; in = in->op == OP_JUMP ? landing_of(pack, in) : in + 1) {
         const uint32_t firsts[] = {in->a, in->b, in->c};
         bool is_written = false;
         for (int i = 0; i < 3; i++) {
@@ -24,7 +28,7 @@ static bool may_be_read(const ct_pack *pack, const Instruction *in, uint32_t wan
         }
         if (in->op == OP_JUMP) continue;
         if (is_written || cti_is_terminal(in->op)) return false;
-        if (cti_opcodes[in->op].k == K_JUMP && may_be_read(pack, pack->code + in->k, wanted, looks)) return true;
+        if (cti_opcodes[in->op].k == K_JUMP && may_be_read(pack, landing_of(pack, in), wanted, looks)) return true;
     }
     return true;
 }
