@@ -20,16 +20,16 @@ export CC BISON
 
 STANDARD := -std=c11 -ffp-contract=off
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wpedantic $(if $(WERROR),-Werror)
-PACKAGES := libxml-2.0 libutf8proc jansson
+PACKAGES := libxml-2.0 libutf8proc jansson libedit
 TOOL_FLAGS = -I. -I$(BUILD)/generated -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
-TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell uname)),-liconv) -lm
+TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell uname)),-liconv) -lm -pthread
 COMPILE = $(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
 VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/keeping/*.c vm/replay/*.c vm/net/*.c))
 GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
-TOOL_OBJECTS := $(call objects,tools/*.c tools/import/*.c)
+TOOL_OBJECTS := $(filter-out $(BUILD)/objects/tools/bake/%,$(call objects,tools/*.c tools/*/*.c))
 CANTRIP := $(BUILD)/cantrip
 LIBRARY := $(BUILD)/libcantrip.a
 HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
@@ -167,7 +167,7 @@ $(BUILD)/objects/tests/%.o: CPPFLAGS += $(shell pkg-config --cflags cmocka)
 
 $(BUILD)/tests/%: $(BUILD)/objects/tests/suites/%.o $(SUITE_SUPPORT) $(COMPILER_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) $(shell pkg-config --libs cmocka) -pthread -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) $(shell pkg-config --libs cmocka) -o $@
 
 test-programs: all $(SUITES) benchmarks $(BUILD)/examples/game_loop $(BUILD)/examples/rollback $(ENET_EXAMPLES)
 
@@ -200,6 +200,8 @@ portability:
 	@scripts/dependencies.sh install build ports
 	+@$(AGAIN) -s $(CANTRIP) $(PORTS:%=$(BUILD)/ports/%/fight)
 	@BUILD=$(BUILD) tests/portability.sh $(PORTS)
+
+include $(wildcard make/*.mk)
 
 # ---- Upkeep ----
 

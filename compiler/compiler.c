@@ -40,17 +40,19 @@ static Nodes read_files(Diagnostics *diagnostics, const SourceFile *files, size_
 
 Compilation compile(Arena *arena, const SourceFile *files, size_t count, CompileOptions options) {
     Compilation result = {.diagnostics.arena = arena};
-    Program program = {
-        .arena = arena, .diagnostics = &result.diagnostics, .starts_in_script = options.starts_in_script};
+    Program *program = result.program = NEW(arena, Program);
+    *program =
+        (Program){.arena = arena, .diagnostics = &result.diagnostics, .starts_in_script = options.starts_in_script};
     Builder builder = {.arena = arena, .strips = options.strips};
     Nodes trees = read_files(&result.diagnostics, files, count);
     TableUses tables = {0};
     if (!result.diagnostics.errors) tables = expand_tables(&result.diagnostics, trees, files, count, options.loader);
-    if (!result.diagnostics.errors) check_program(&program, trees);
-    if (!result.diagnostics.errors) lower_program(&program, &builder, !options.skips_optimiser);
+    if (!result.diagnostics.errors) check_program(program, trees);
+    if (!result.diagnostics.errors) lower_program(program, &builder, !options.skips_optimiser);
     if (!result.diagnostics.errors) name_files(&builder);
     if (!result.diagnostics.errors) move_positions_out_of_tables(&builder, tables);
     if (!result.diagnostics.errors) result.pack = write_pack(&builder);
     sort_diagnostics(&result.diagnostics);
+    program->diagnostics = NULL; /* they are about to move */
     return result;
 }

@@ -34,6 +34,7 @@ typedef struct CompileOptions {
 typedef struct Compilation {
     Diagnostics diagnostics; /* in the order of the sources */
     Bytes pack;              /* empty if there were errors */
+    struct Program *program; /* as far as it was checked: see check/program.h */
 } Compilation;
 
 /* Everything that it makes lives in the arena. The order of the files does not matter. */

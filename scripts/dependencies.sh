@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, net, bench, ports and ci.
+# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, net, editors, bench, ports and ci.
 # `check` names what is missing and fails. `install` gets it from the system's package manager, and says so.
 set -eu
 mode=$1
@@ -15,11 +15,17 @@ build bison        bison            bison            bison      bison           
 build libxml-2.0   libxml2-dev      libxml2-devel    libxml2    libxml2-devel    libxml2-dev   libxml2
 build libutf8proc  libutf8proc-dev  utf8proc-devel   libutf8proc utf8proc-devel  utf8proc-dev  utf8proc
 build jansson      libjansson-dev   jansson-devel    jansson    libjansson-devel jansson-dev   jansson
+build libedit      libedit-dev      libedit-devel    libedit    libedit-devel    libedit-dev   libedit
+test  xmllint      libxml2-utils    libxml2          libxml2    libxml2-tools    libxml2-utils libxml2
+test  nvim         neovim           neovim           neovim     neovim           neovim        neovim
 test  cmocka       libcmocka-dev    libcmocka-devel  cmocka     libcmocka-devel  cmocka-dev    cmocka
 test  c++          g++              gcc-c++          gcc        gcc-c++          g++           -
 test  bash         bash             bash             bash       bash             bash          bash
 bake  assimp       libassimp-dev    assimp-devel     assimp     assimp-devel     assimp-dev    assimp
 net   libenet      libenet-dev      enet-devel       enet       enet-devel       enet-dev      enet
+editors node       nodejs           nodejs           nodejs     nodejs           nodejs        node
+editors npm        npm              npm              npm        npm              npm           node
+editors vim        vim              vim-enhanced     vim        vim              vim           vim
 bench luajit       luajit           luajit           luajit     luajit           luajit        luajit
 bench lua5.4       lua5.4           -                -          lua54            lua5.4        lua@5.4
 ports clang        clang            clang            clang      clang            clang         -
@@ -50,7 +56,7 @@ is_present() {
     bison) "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
     sanitizers) links_with_sanitizers ;;
     arm64-libc) [ -e /usr/aarch64-linux-gnu/include/stdio.h ] || [ "$(uname -m)" = aarch64 ] ;;
-    libxml-2.0 | libutf8proc | jansson | cmocka | assimp | libenet) pkg-config --exists "$1" 2>/dev/null ;;
+    libxml-2.0 | libutf8proc | jansson | libedit | cmocka | assimp | libenet) pkg-config --exists "$1" 2>/dev/null ;;
     *) has "$1" ;;
     esac
 }

@@ -12,8 +12,6 @@ cc -x c -o "$work/bin/floats" - <<'END' || exit 1
 int main(void) { for (float x; scanf("%f", &x) == 1;) fwrite(&x, sizeof x, 1, stdout); }
 END
 
-has() { grep -aqF -- "$2" "$1" || { echo "$1 lacks: $2" && head -n 40 "$1" && false; }; }
-lacks() { ! grep -aF -- "$2" "$1"; }
 keys() { sed -n 's/^ *\(.* key(.*\)/\1/p' out.skill; }
 nodes() { sed -n 's/^ *node "\(.*\)" {.*/\1/p' out.skill; }
 lines() { printf '%s\n' "$@"; }

@@ -76,3 +76,18 @@ run_test_functions() {
     done
     total
 }
+
+# ---- For test_ functions ----
+
+# exits STATUS ARGUMENT...: runs cantrip, and keeps what it prints in `out` and `err`.
+exits() {
+    local wanted=$1 status=0
+    shift
+    cantrip "$@" >out 2>err </dev/null || status=$?
+    [ "$status" = "$wanted" ] || { echo "cantrip $*: exit status $status, not $wanted" && cat out err && false; }
+}
+
+has() { grep -aqF -- "$2" "$1" || { echo "$1 lacks: $2" && head -n 20 "$1" && false; }; }
+lacks() { ! grep -aF -- "$2" "$1"; }
+ends_with() { diff <(echo "$2") <(tail -n 1 "$1"); }
+differ() { [ -s "$1" ] && [ -s "$2" ] && ! cmp -s "$1" "$2"; }

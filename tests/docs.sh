@@ -142,7 +142,8 @@ library_names() {
 
 property_words() { grep '^    {SYMBOL_' compiler/check/properties.c | grep -o '"[a-z_]*"' | tr -d '"'; }
 api_functions() { sed -nE '/^typedef/d; s/^[a-z].*[ *](ct_[a-z_]+)\(.*/\1/p' vm/cantrip.h; }
-command_options() { for command in build check test run replay dump import; do cantrip $command --help; done | awk '/^  -/ { print $1 }'; }
+commands() { cantrip --help | awk '/^  [a-z]/ { print $1 }'; }
+command_options() { for command in $(commands); do cantrip "$command" --help; done | awk '/^  -/ { print $1 }'; }
 
 for page in README.md docs/*.md; do
     play_page "$page"
@@ -155,7 +156,7 @@ kit_pages="docs/space.md docs/hits.md docs/following.md docs/growth.md docs/grap
     verdict "the manual leaves out names of the library" mentions "docs/library.md $kit_pages" $(library_names)
     verdict "the manual leaves out properties or their choices" mentions "docs/language.md $kit_pages" $(property_words)
     verdict "the manual leaves out functions" mentions "$(echo docs/*.md)" $(api_functions)
-    verdict "docs/commands.md leaves out options" mentions docs/commands.md $(command_options)
+    verdict "the manual leaves out options" mentions "$(echo docs/*.md)" $(command_options)
 }
 
 total

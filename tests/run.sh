@@ -90,8 +90,9 @@ suite tests/cases.sh
 suite cantrip test graphs
 suite cantrip test graphs --rollback
 suite tests/docs.sh
-suite tests/command.sh
-suite tests/import.sh
+for script in tests/commands/*.sh; do
+    suite "$script"
+done
 verdict "bake says what to install" bake_says_what_to_install
 verdict "bake refuses wrong calls" bake_refuses_wrong_calls
 if pkg-config --exists assimp; then

@@ -1,32 +1,35 @@
 /* Reads a command's arguments, gives its help, and reports errors. */
 #include "command.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *name, *value, *help;
-} OPTIONS[OPTION_COUNT] = {
-    [OPTION_OUTPUT] = {"-o", "OUT.ctb", "the pack to write"},
-    [OPTION_HEADER] = {"--header", "OUT.h", "also write a C header with the pack's ids and structs"},
-    [OPTION_DEPFILE] = {"--depfile", "OUT.d", "also write what the pack depends on, for Make or Ninja"},
-    [OPTION_STRIP] = {"--strip", NULL, "leave out file names and line numbers"},
-    [OPTION_FORMAT] = {"--format", "json", "write JSON for a program to read (default: text)"},
-    [OPTION_ONLY] = {"--only", "TEXT", "only those whose name contains TEXT"},
-    [OPTION_SEED] = {"--seed", "N", "the seed of the random streams (default: 0)"},
-    [OPTION_SLICE] = {"--slice", "TIME", "how much time each advance gets, such as 16ms or 1f (default: 1s)"},
-    [OPTION_LIMIT] = {"--limit", "TIME", "fail one that has not ended by this time of the fight (default: 3600s)"},
-    [OPTION_ROLLBACK] = {"--rollback", NULL,
-                         "play each step again from a snapshot, and again from a save, and compare"},
-    [OPTION_RECORD] = {"--record", "OUT.ctr", "also write a replay of the one fight that is played"},
-    [OPTION_LONGEST] = {"--limit", "TIME", "refuse a replay that lasts longer than this (default: 86400s)"},
-    [OPTION_SOURCE] = {"-o", "OUT.skill", "the source to write"},
-    [OPTION_RIG] = {"--rig", "NAME", "the rig's name (default: knight_rig for Knight.fbx)"},
-    [OPTION_NODES] = {"--nodes", "A,B", "only these nodes and their ancestors"},
-    [OPTION_ANIMATION] = {"--animation", "NAME", "only this animation"},
-    [OPTION_NAME] = {"--name", "NAME", "what to call the motion, if there is just one"},
-    [OPTION_MOTIONS_ONLY] = {"--motions-only", NULL, "leave out the rig, which another file declares"},
-    [OPTION_SCALE] = {"--scale", "N", "multiply all lengths, which are in metres, by N"},
-};
+const Option FORMAT_OPTION = {"--format", "text|json", .help = "json is for a program to read (default: text)"};
+const Option SOURCE_OPTION = {"-o", "OUT.skill", .help = "the source to write"};
+
+#define EACH_OPTION(option, command)                                                                             \
+    for (const Option *const *option##_at = (command)->options, *option; option##_at && (option = *option##_at); \
+         option##_at++)
+
+const char *given(const Call *call, const Option *option) {
+    for (uint32_t i = 0; i < call->options.count; i++)
+        if (call->options.items[i].option == option) return call->options.items[i].value;
+    return NULL;
+}
+
+Status read_whole_number(const Call *call, const Option *option, uint64_t least, uint64_t most, uint64_t *number) {
+    const char *text = given(call, option);
+    if (!text) return STATUS_OK;
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    if (isdigit((unsigned char)*text) && !*end && !errno && *number >= least && *number <= most) return STATUS_OK;
+    return wrong_call(call, "`%s` is a whole number from %" PRIu64 "%s, not `%s`", option->name, least,
+                      most == UINT64_MAX ? "" : format_text(call->arena, " to %" PRIu64, most), text);
+}
 
 void print_notes(FILE *out, const Command *command) {
     fprintf(out, "\n%s\nExit status: 0 for success, 1 for faults in the content or failed tests, 2 for a wrong call.\n",
@@ -35,14 +38,12 @@ void print_notes(FILE *out, const Command *command) {
 }
 
 void print_help(Arena *arena, const Command *command) {
-    printf("%s.\n\nUsage: cantrip %s %s%s\n\n", command->help, command->name, command->operands,
-           command->options ? " [OPTION]..." : "");
-    for (int i = 0; i < OPTION_COUNT; i++)
-        if (command->options & 1U << i)
-            printf("  %-18s%s\n",
-                   format_text(arena, "%s %s", OPTIONS[i].name, OPTIONS[i].value ? OPTIONS[i].value : ""),
-                   OPTIONS[i].help);
-    printf("  %-18s%s\n", "--help", "print this");
+    printf("%s.\n\nUsage: cantrip %s%s%s%s\n\n", command->help, command->name, *command->operands ? " " : "",
+           command->operands, command->options ? " [OPTION]..." : "");
+    EACH_OPTION (option, command)
+        printf("  %-24s %s\n", format_text(arena, "%s %s", option->name, option->value ? option->value : ""),
+               option->help);
+    printf("  %-24s %s\n", "--help", "print this");
     print_notes(stdout, command);
 }
 
@@ -74,22 +75,42 @@ Status report_unknown(const Call *call, const char *what, const Suggestion *sugg
     return wrong_call(call, "there is no %s `%s`%s", what, suggestion->typed, advice);
 }
 
+static Status check_choice(const Call *call, const Option *option, const char *value) {
+    const char *choices = "";
+    for (const char *rest = option->value; *rest;) {
+        size_t length = strcspn(rest, "|");
+        if (strlen(value) == length && strncmp(rest, value, length) == 0) return STATUS_OK;
+        choices = format_text(call->arena, "%s%s`%.*s`", choices,
+                              !*choices      ? ""
+                              : rest[length] ? ", "
+                                             : " or ",
+                              (int)length, rest);
+        rest += length + (rest[length] != 0);
+    }
+    return wrong_call(call, "`%s` is %s, not `%s`", option->name, choices, value);
+}
+
+static Status add_option(Call *call, const Option *option, const char *value) {
+    if (given(call, option) && !option->repeats) return wrong_call(call, "`%s` is given twice", option->name);
+    if (option->value && (!value || (!*value && !option->may_be_empty)))
+        return wrong_call(call, "`%s` needs a value, as in `%s %s`", option->name, option->name, option->value);
+    if (option->value && strchr(option->value, '|') && check_choice(call, option, value) != STATUS_OK)
+        return STATUS_WRONG_CALL;
+    APPEND(call->arena, call->options, (GivenOption){option, value});
+    call->wants_json |= same_text(option->name, "--format") && same_text(value, "json");
+    return STATUS_OK;
+}
+
 /* Reads the option at `*next`, and its value. */
 static Status read_option(Call *call, const Command *command, char ***next) {
     const char *argument = *(*next)++, *equals = strchr(argument, '=');
     Suggestion suggestion = {.typed =
                                  equals ? copy_text(call->arena, argument, (size_t)(equals - argument)) : argument};
-    for (int i = 0; i < OPTION_COUNT; i++) {
-        if (!(command->options & 1U << i)) continue;
-        offer_name(&suggestion, OPTIONS[i].name);
-        if (!same_text(OPTIONS[i].name, suggestion.typed)) continue;
-        if (call->options[i]) return wrong_call(call, "`%s` is given twice", OPTIONS[i].name);
-        if (!OPTIONS[i].value && equals) return wrong_call(call, "`%s` takes no value", OPTIONS[i].name);
-        call->options[i] = !OPTIONS[i].value ? "" : equals ? equals + 1 : *(*next)++;
-        if (OPTIONS[i].value && (!call->options[i] || (!*call->options[i] && i != OPTION_ONLY)))
-            return wrong_call(call, "`%s` needs a value, as in `%s %s`", OPTIONS[i].name, OPTIONS[i].name,
-                              OPTIONS[i].value);
-        return STATUS_OK;
+    EACH_OPTION (option, command) {
+        offer_name(&suggestion, option->name);
+        if (!same_text(option->name, suggestion.typed)) continue;
+        if (!option->value && equals) return wrong_call(call, "`%s` takes no value", option->name);
+        return add_option(call, option, !option->value ? "" : equals ? equals + 1 : *(*next)++);
     }
     return report_unknown(call, "option", &suggestion);
 }
@@ -113,11 +134,8 @@ Status run_command(Call *call, const Command *command, char **next) {
             return STATUS_WRONG_CALL;
         }
     }
-    const char *format = call->options[OPTION_FORMAT];
-    call->wants_json = same_text(format, "json");
-    if (format && !call->wants_json && !same_text(format, "text"))
-        return wrong_call(call, "`--format` is `text` or `json`, not `%s`", format);
-    if (!call->paths.count) return wrong_call(call, "usage: cantrip %s %s", command->name, command->operands);
+    bool is_wrong = *command->operands ? !call->paths.count && *command->operands != '[' : call->paths.count > 0;
+    if (is_wrong) return wrong_call(call, "usage: cantrip %s %s", command->name, command->operands);
     return command->run(call);
 }
 

@@ -5,16 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+const Option RIG_OPTION = {"--rig", "NAME", .help = "the rig's name (default: knight_rig for Knight.fbx)"};
+const Option NODES_OPTION = {"--nodes", "A,B", .help = "only these nodes and their ancestors"};
+const Option ANIMATION_OPTION = {"--animation", "NAME", .help = "only this animation"};
+const Option NAME_OPTION = {"--name", "NAME", .help = "what to call the motion, if there is just one"};
+const Option MOTIONS_ONLY_OPTION = {"--motions-only", .help = "leave out the rig, which another file declares"};
+const Option SCALE_OPTION = {"--scale", "N", .help = "multiply all lengths, which are in metres, by N"};
+
 Status check_bake_call(const Call *call) {
-    const char *model = call->paths.items[0], *output = call->options[OPTION_SOURCE];
-    const char *scale = call->options[OPTION_SCALE];
+    const char *model = call->paths.items[0], *output = given(call, &SOURCE_OPTION);
+    const char *scale = given(call, &SCALE_OPTION);
     if (call->paths.count > 1) return wrong_call(call, "name one model");
     if (!has_extension(model, ".fbx") && !has_extension(model, ".gltf") && !has_extension(model, ".glb"))
         return wrong_call(call, "%s is not a .fbx, .gltf or .glb file", model);
     if (!output) return wrong_call(call, "name the source to write: `-o OUT.skill`");
     if (!has_extension(output, ".skill") && kind_of_file(output) != FILE_SPECIAL)
         return wrong_call(call, "the output is source text, so its name ends in .skill, unlike %s", output);
-    if (call->options[OPTION_MOTIONS_ONLY] && !call->options[OPTION_RIG])
+    if (given(call, &MOTIONS_ONLY_OPTION) && !given(call, &RIG_OPTION))
         return wrong_call(call, "`--motions-only` needs `--rig NAME`, to say which rig the motions are for");
     if (scale) {
         char *end;
@@ -41,6 +48,7 @@ const Command BAKE_COMMAND = {
     "bake",
     "MODEL -o OUT.skill",
     "Write a model's rig and animations as source text",
-    TAKES(SOURCE) | TAKES(RIG) | TAKES(NODES) | TAKES(ANIMATION) | TAKES(NAME) | TAKES(MOTIONS_ONLY) | TAKES(SCALE),
+    OPTIONS(&SOURCE_OPTION, &RIG_OPTION, &NODES_OPTION, &ANIMATION_OPTION, &NAME_OPTION, &MOTIONS_ONLY_OPTION,
+            &SCALE_OPTION),
     hand_over,
     "A MODEL is a .fbx, .gltf or .glb file. The work is done by cantrip-bake, which `make bake` builds with Assimp."};

@@ -4,6 +4,14 @@
 #include <errno.h>
 #include <string.h>
 
+static const Option OUTPUT_OPTION = {"-o", "OUT.ctb", .help = "the pack to write"};
+static const Option HEADER_OPTION = {"--header", "OUT.h",
+                                     .help = "also write a C header with the pack's ids and structs"};
+static const Option DEPFILE_OPTION = {"--depfile", "OUT.d",
+                                      .help = "also write what the pack depends on, for Make or Ninja"};
+const Option STRIP_OPTION = {"--strip", .help = "leave out file names and line numbers"};
+static const Option *const OUTPUTS[] = {&OUTPUT_OPTION, &HEADER_OPTION, &DEPFILE_OPTION};
+
 static void append_escaped(Arena *arena, Bytes *text, const char *before, const char *path) {
     append_bytes(arena, text, before, strlen(before));
     for (; *path; path++) {
@@ -18,10 +26,10 @@ static const char *real_folder_of(Arena *arena, const char *path) {
 }
 
 static bool holds_an_output(const Call *call, const char *folder) {
-    for (Option option = OPTION_OUTPUT; option <= OPTION_DEPFILE; option++)
-        if (call->options[option] &&
-            same_text(real_folder_of(call->arena, call->options[option]), real_path(call->arena, folder)))
-            return true;
+    for (size_t i = 0; i < COUNT_OF(OUTPUTS); i++) {
+        const char *path = given(call, OUTPUTS[i]);
+        if (path && same_text(real_folder_of(call->arena, path), real_path(call->arena, folder))) return true;
+    }
     return false;
 }
 
@@ -33,7 +41,7 @@ static Bytes write_depfile(const Call *call, const Project *project) {
     for (uint32_t i = 0; i < project->files.count; i++) APPEND(call->arena, inputs, project->files.items[i].path);
     for (uint32_t i = 0; i < project->folders.count; i++)
         if (!holds_an_output(call, project->folders.items[i])) APPEND(call->arena, inputs, project->folders.items[i]);
-    append_escaped(call->arena, &text, "", call->options[OPTION_OUTPUT]);
+    append_escaped(call->arena, &text, "", given(call, &OUTPUT_OPTION));
     for (uint32_t i = 0; i < inputs.count; i++)
         append_escaped(call->arena, &text, i ? " \\\n  " : ": \\\n  ", inputs.items[i]);
     for (uint32_t i = 0; i < inputs.count; i++) append_escaped(call->arena, &text, i ? ":\n" : "\n\n", inputs.items[i]);
@@ -49,16 +57,16 @@ static const char *place_of(Arena *arena, const char *path) {
 
 static Status check_outputs(const Call *call, const Project *project) {
     Arena *arena = call->arena;
-    for (Option option = OPTION_OUTPUT; option <= OPTION_DEPFILE; option++) {
-        const char *path = call->options[option];
+    for (size_t output = 0; output < COUNT_OF(OUTPUTS); output++) {
+        const char *path = given(call, OUTPUTS[output]);
         if (!path || kind_of_file(path) == FILE_SPECIAL) continue;
         const char *place = place_of(arena, path);
         bool is_source = has_extension(path, ".skill") || has_extension(path, ".xml") || has_extension(path, ".csv");
         for (uint32_t i = 0; i < project->files.count && !is_source; i++)
             is_source = same_text(place, real_path(arena, project->files.items[i].path));
         if (is_source) return wrong_call(call, "%s is a source's name, so the build will not write there", path);
-        for (Option other = OPTION_OUTPUT; other < option; other++)
-            if (call->options[other] && same_text(place, place_of(arena, call->options[other])))
+        for (size_t other = 0; other < output; other++)
+            if (given(call, OUTPUTS[other]) && same_text(place, place_of(arena, given(call, OUTPUTS[other]))))
                 return wrong_call(call, "two outputs are both %s", path);
     }
     return STATUS_OK;
@@ -67,16 +75,16 @@ static Status check_outputs(const Call *call, const Project *project) {
 static Status write_outputs(const Call *call, const Project *project) {
     Output outputs[3];
     size_t count = 0;
-    const char *header = call->options[OPTION_HEADER], *depfile = call->options[OPTION_DEPFILE];
+    const char *header = given(call, &HEADER_OPTION), *depfile = given(call, &DEPFILE_OPTION);
     if (header) outputs[count++] = (Output){header, write_header(call->arena, project->pack, header)};
     if (depfile) outputs[count++] = (Output){depfile, write_depfile(call, project)};
-    outputs[count++] = (Output){call->options[OPTION_OUTPUT], project->compilation.pack};
+    outputs[count++] = (Output){given(call, &OUTPUT_OPTION), project->compilation.pack};
     const char *failed = write_files(call->arena, outputs, count);
     return failed ? complain("cannot write %s: %s", failed, strerror(errno)) : STATUS_OK;
 }
 
-Status run_build(const Call *call) {
-    if (!call->options[OPTION_OUTPUT]) return wrong_call(call, "name the pack to write: `-o OUT.ctb`");
+static Status run_build(const Call *call) {
+    if (!given(call, &OUTPUT_OPTION)) return wrong_call(call, "name the pack to write: `-o OUT.ctb`");
     Project project = {0};
     Status status = read_project(call, &project);
     if (status == STATUS_OK) status = check_outputs(call, &project);
@@ -104,7 +112,7 @@ static json_t *diagnostic_json(Arena *arena, const Diagnostic *diagnostic) {
     return json;
 }
 
-Status run_check(const Call *call) {
+static Status run_check(const Call *call) {
     Project project = {0};
     Status status = read_project(call, &project);
     if (status != STATUS_OK) return status;
@@ -119,3 +127,12 @@ Status run_check(const Call *call) {
                          "diagnostics", list));
     return status;
 }
+
+const Command BUILD_COMMAND = {"build",
+                               "PATH... -o OUT.ctb",
+                               "Compile sources to a pack",
+                               OPTIONS(&OUTPUT_OPTION, &HEADER_OPTION, &DEPFILE_OPTION, &STRIP_OPTION),
+                               run_build,
+                               NULL};
+const Command CHECK_COMMAND = {
+    "check", "PATH...", "Report errors and warnings, and write nothing", OPTIONS(&FORMAT_OPTION), run_check, NULL};

@@ -6,50 +6,50 @@
 
 typedef enum Status { STATUS_OK = 0, STATUS_FAULT = 1, STATUS_WRONG_CALL = 2 } Status;
 
-typedef enum Option {
-    OPTION_OUTPUT,
-    OPTION_HEADER,
-    OPTION_DEPFILE,
-    OPTION_STRIP,
-    OPTION_FORMAT,
-    OPTION_ONLY,
-    OPTION_SEED,
-    OPTION_SLICE,
-    OPTION_LIMIT,
-    OPTION_ROLLBACK,
-    OPTION_RECORD,
-    OPTION_LONGEST,
-    OPTION_SOURCE,
-    OPTION_RIG,
-    OPTION_NODES,
-    OPTION_ANIMATION,
-    OPTION_NAME,
-    OPTION_MOTIONS_ONLY,
-    OPTION_SCALE,
-    OPTION_COUNT
+/* Each command declares its own options, and knows them by their addresses. */
+typedef struct Option {
+    const char *name;
+    const char *value; /* an example for the help, or NULL if it takes none. `a|b` lists the only values allowed */
+    const char *help;
+    bool repeats, may_be_empty;
 } Option;
 
 typedef ARRAY(const char *) Paths;
+
+typedef struct GivenOption {
+    const Option *option;
+    const char *value; /* empty if it takes none */
+} GivenOption;
 
 typedef struct Call {
     Arena *arena;
     char **arguments; /* as `main` got them */
     const char *command;
     Paths paths;
-    const char *options[OPTION_COUNT]; /* NULL if not given */
+    ARRAY(GivenOption) options;
     bool wants_json;
 } Call;
 
 /* ---- arguments.c ---- */
 
-#define TAKES(name) (1U << OPTION_##name)
+#define OPTIONS(...) ((const Option *const[]){__VA_ARGS__, NULL})
 
 typedef struct Command {
-    const char *name, *operands, *help;
-    unsigned options;
+    const char *name;
+    const char *operands; /* at least one is needed, unless this is empty or starts with `[` */
+    const char *help;
+    const Option *const *options; /* NULL if it has none */
     Status (*run)(const Call *call);
     const char *note; /* on its operands, if they are not sources */
 } Command;
+
+extern const Option FORMAT_OPTION, SOURCE_OPTION;
+
+/* The option's value, or NULL if it was not given. */
+const char *given(const Call *call, const Option *option);
+
+/* Leaves `number` as it is if the option was not given. */
+Status read_whole_number(const Call *call, const Option *option, uint64_t least, uint64_t most, uint64_t *number);
 
 Status run_command(Call *call, const Command *command, char **next);
 bool asks_for_help(const char *argument);
@@ -67,6 +67,7 @@ Status report_unknown(const Call *call, const char *what, const Suggestion *sugg
 /* ---- bake.c: the part of `cantrip bake` that needs no Assimp ---- */
 
 extern const Command BAKE_COMMAND;
+extern const Option RIG_OPTION, NODES_OPTION, ANIMATION_OPTION, NAME_OPTION, MOTIONS_ONLY_OPTION, SCALE_OPTION;
 Status check_bake_call(const Call *call);
 
 /* ---- system.c: all that goes beyond standard C ---- */
@@ -81,16 +82,38 @@ const char *real_path(Arena *arena, const char *path);
 /* These set errno when they return false. */
 bool list_folder(Arena *arena, const char *path, Paths *names);
 bool read_file(Arena *arena, const char *path, size_t most, Bytes *bytes);
+bool make_folder(const char *path);
+
+/* Changes when the file, or the list of a folder, does. 0 if it is missing. */
+uint64_t stamp_of_file(const char *path);
 
 typedef struct Output {
     const char *path;
     Bytes bytes;
 } Output;
 
-/* Writes all the files beside their places, and only then moves them in. Returns the path that failed, or NULL. */
+/* Writes all the files beside their places, and only then moves them in. A file that is replaced keeps its
+ * permissions. Returns the path that failed, or NULL. */
 const char *write_files(Arena *arena, const Output *outputs, size_t count);
 
+bool is_terminal(FILE *stream);
 bool wants_colour(FILE *stream);
+
+/* Reads what has come on standard input, past stdio's buffer, and waits if nothing has. 0 at the end. */
+size_t read_input(char *bytes, size_t most);
+bool input_is_waiting(void);
+
+double seconds_now(void); /* from any fixed moment */
+void pause_for(double seconds);
+
+/* From here on Ctrl-C does not end the program, and `take_interrupt` tells of each one once. */
+void catch_interrupts(void);
+bool take_interrupt(void);
+
+unsigned count_cores(void);
+
+/* Runs `work` on this thread, as number 0, and on up to `count` - 1 more, and returns when all have. */
+void run_on_threads(unsigned count, void (*work)(void *context, unsigned number), void *context);
 
 /* As a ct_allocator's two functions. A large block, such as a roomy world, costs only the pages that are touched. */
 void *reserve_memory(void *user, size_t size);

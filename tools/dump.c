@@ -153,7 +153,7 @@ static void name_functions(Listing *listing) {
     }
 }
 
-Status run_dump(const Call *call) {
+static Status run_dump(const Call *call) {
     static const Table SHOWN[] = {CT_TABLE_PROJECT,     CT_TABLE_TAGS,         CT_TABLE_STATES,    CT_TABLE_ATTRIBUTES,
                                   CT_TABLE_UNITS,       CT_TABLE_SKILLS,       CT_TABLE_BUFFS,     CT_TABLE_PROJECTILES,
                                   CT_TABLE_FIELD_KINDS, CT_TABLE_TALENT_TREES, CT_TABLE_TALENTS,   CT_TABLE_RIGS,
@@ -179,3 +179,5 @@ Status run_dump(const Call *call) {
     ct_pack_destroy(project.pack);
     return STATUS_OK;
 }
+
+const Command DUMP_COMMAND = {"dump", "PACK", "List a pack's declarations and bytecode", NULL, run_dump, NULL};

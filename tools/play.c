@@ -2,10 +2,18 @@
 #include "tool.h"
 #include "vm/format/arithmetic.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+const Option ONLY_OPTION = {"--only", "TEXT", "only those whose name contains TEXT", .may_be_empty = true};
+const Option SEED_OPTION = {"--seed", "N", .help = "the seed of the random streams (default: 0)"};
+const Option LIMIT_OPTION = {"--limit", "TIME",
+                             .help = "fail one that has not ended by this time of the fight (default: 3600s)"};
+const Option RECORD_OPTION = {"--record", "OUT.ctr", .help = "also write a replay of the one fight that is played"};
+static const Option SLICE_OPTION = {"--slice", "TIME",
+                                    .help = "how much time each advance gets, such as 16ms or 1f (default: 1s)"};
+static const Option ROLLBACK_OPTION = {
+    "--rollback", .help = "play each step again from a snapshot, and again from a save, and compare"};
 
 typedef struct Settings {
     uint64_t seed;
@@ -25,8 +33,8 @@ typedef struct Play {
     bool is_over;
 } Play;
 
-Status read_time(const Call *call, Option option, const char *flag, const ct_pack *pack, ct_time *time) {
-    const char *text = call->options[option];
+Status read_time(const Call *call, const Option *option, const ct_pack *pack, ct_time *time) {
+    const char *text = given(call, option);
     if (!text) return STATUS_OK;
     char *unit;
     double number = strtod(text, &unit);
@@ -36,18 +44,13 @@ Status read_time(const Call *call, Option option, const char *flag, const ct_pac
                                             : 0;
     *time = cti_nearest_flick(number * flicks);
     if (*time > 0 && *time < CT_FOREVER / 2) return STATUS_OK;
-    return wrong_call(call, "`%s` is a time above 0, such as 1s, 16ms or 2f, not `%s`", flag, text);
+    return wrong_call(call, "`%s` is a time above 0, such as 1s, 16ms or 2f, not `%s`", option->name, text);
 }
 
 static Status read_settings(const Call *call, const ct_pack *pack, Settings *settings) {
-    const char *seed = call->options[OPTION_SEED];
-    char *end = NULL;
-    errno = 0;
-    if (seed) settings->seed = strtoull(seed, &end, 10);
-    if (seed && (!isdigit((unsigned char)*seed) || *end || errno))
-        return wrong_call(call, "`--seed` is a whole number from 0, not `%s`", seed);
-    Status status = read_time(call, OPTION_SLICE, "--slice", pack, &settings->slice);
-    return status == STATUS_OK ? read_time(call, OPTION_LIMIT, "--limit", pack, &settings->limit) : status;
+    Status status = read_whole_number(call, &SEED_OPTION, 0, UINT64_MAX, &settings->seed);
+    if (status == STATUS_OK) status = read_time(call, &SLICE_OPTION, pack, &settings->slice);
+    return status == STATUS_OK ? read_time(call, &LIMIT_OPTION, pack, &settings->limit) : status;
 }
 
 static void fail(Play *play, const char *file, uint32_t line, uint32_t column, const char *message) {
@@ -132,7 +135,7 @@ static bool play_script(Play *play, uint32_t script) {
                                 .max_tasks = 1 << 18,
                                 .max_holds = 1 << 17};
     Rerun rerun = {play->roster.arena, play->roster.pack, options, hear, play, .spare = NULL};
-    bool reruns = play->call->options[OPTION_ROLLBACK];
+    bool reruns = given(play->call, &ROLLBACK_OPTION);
     if (reruns) begin_reruns(&rerun);
     ct_world *world;
     ct_result result = ct_world_create(play->roster.pack, &rerun.options, &world);
@@ -220,7 +223,7 @@ static bool play_and_report(const Call *call, const Project *project, const Sett
 
 static Status play_all(const Call *call, const Project *project, const Settings *settings) {
     const ct_pack *pack = project->pack;
-    const char *only = call->options[OPTION_ONLY], *what = settings->shows_fight ? "scenario or test" : "test";
+    const char *only = given(call, &ONLY_OPTION), *what = settings->shows_fight ? "scenario or test" : "test";
     uint32_t passed = 0, failed = 0;
     for (uint32_t script = 1; script < pack->counts[CT_TABLE_SCRIPTS]; script++) {
         const ScriptRow *row = &pack->scripts[script];
@@ -243,12 +246,24 @@ static Status play_project(const Call *call, bool shows_fight) {
     Status status = read_project(call, &project);
     if (status == STATUS_OK) status = load_project(call, &project, SOURCES_OR_PACK);
     if (status == STATUS_OK) status = read_settings(call, project.pack, &settings);
-    if (status == STATUS_OK && call->options[OPTION_RECORD])
+    if (status == STATUS_OK && given(call, &RECORD_OPTION))
         status = choose_recorded(call, &project, &settings.recorded);
     if (status == STATUS_OK) status = play_all(call, &project, &settings);
     ct_pack_destroy(project.pack);
     return status;
 }
 
-Status run_tests(const Call *call) { return play_project(call, false); }
-Status run_fights(const Call *call) { return play_project(call, true); }
+static Status run_tests(const Call *call) { return play_project(call, false); }
+static Status run_fights(const Call *call) { return play_project(call, true); }
+
+#define PLAYING &ONLY_OPTION, &SEED_OPTION, &SLICE_OPTION, &LIMIT_OPTION
+
+const Command TEST_COMMAND = {
+    "test",    "PATH...", "Run the `test` blocks of sources or of a pack", OPTIONS(PLAYING, &ROLLBACK_OPTION),
+    run_tests, NULL};
+const Command RUN_COMMAND = {"run",
+                             "PATH...",
+                             "Play the `scenario` and `test` blocks of sources or of a pack, and print the fight",
+                             OPTIONS(PLAYING, &FORMAT_OPTION, &RECORD_OPTION),
+                             run_fights,
+                             NULL};

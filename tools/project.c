@@ -129,7 +129,7 @@ Status load_project(const Call *call, Project *project, PackUse use) {
         return load(project, file->path, file->bytes, file->size);
     }
     Search search = {call, project, {0}};
-    CompileOptions options = {.loader = {load_table, &search}, .strips = call->options[OPTION_STRIP] != NULL};
+    CompileOptions options = {.loader = {load_table, &search}, .strips = given(call, &STRIP_OPTION) != NULL};
     project->compilation = compile(call->arena, project->files.items, project->files.count, options);
     if (!call->wants_json || use != ONLY_SOURCES) print_diagnostics(&project->compilation.diagnostics);
     if (project->compilation.diagnostics.errors) return STATUS_FAULT;

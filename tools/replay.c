@@ -4,13 +4,16 @@
 #include <errno.h>
 #include <string.h>
 
+static const Option LONGEST_OPTION = {"--limit", "TIME",
+                                      .help = "refuse a replay that lasts longer than this (default: 86400s)"};
+
 enum { LARGEST_REPLAY = 1 << 30, LINES_AROUND = 3, MOST_LINES = 256 };
 
 /* ---- Recording ---- */
 
 static Status check_recording_path(const Call *call, const Project *project) {
     static const char *const TAKEN[] = {".skill", ".xml", ".csv", ".tsv", ".ctb"};
-    const char *path = call->options[OPTION_RECORD], *real = real_path(call->arena, path);
+    const char *path = given(call, &RECORD_OPTION), *real = real_path(call->arena, path);
     bool is_taken = false;
     for (size_t i = 0; i < COUNT_OF(TAKEN); i++) is_taken |= has_extension(path, TAKEN[i]);
     for (uint32_t i = 0; real && i < project->files.count; i++)
@@ -22,7 +25,7 @@ static Status check_recording_path(const Call *call, const Project *project) {
 
 Status choose_recorded(const Call *call, const Project *project, uint32_t *script) {
     const ct_pack *pack = project->pack;
-    const char *only = call->options[OPTION_ONLY], *names = "";
+    const char *only = given(call, &ONLY_OPTION), *names = "";
     uint32_t count = 0, exact_count = 0, exact = 0;
     for (uint32_t id = 1; id < pack->counts[CT_TABLE_SCRIPTS]; id++) {
         const char *name = pack->strings[pack->scripts[id].name];
@@ -48,7 +51,7 @@ void take_recording(const Call *call, ct_world *world, Bytes *recording) {
 }
 
 Status write_recording(const Call *call, Bytes recording) {
-    const char *path = call->options[OPTION_RECORD];
+    const char *path = given(call, &RECORD_OPTION);
     if (!recording.count) return complain("%s was not written: the fight did not start, or is too long to keep", path);
     fflush(stdout);
     if (!write_files(call->arena, &(Output){path, recording}, 1)) return STATUS_OK;
@@ -208,7 +211,7 @@ static Status show_replay(Showing *showing, ct_world *world) {
 static Status open_and_show(const Call *call, const Project *project, Bytes bytes) {
     const char *path = call->paths.items[0], *problem = "";
     ct_time limit = 24 * (3600 * CT_SECOND);
-    Status status = read_time(call, OPTION_LONGEST, "--limit", project->pack, &limit);
+    Status status = read_time(call, &LONGEST_OPTION, project->pack, &limit);
     if (status != STATUS_OK) return status;
     ct_replay_options options = {
         .size = sizeof options, .allocator = {reserve_memory, release_memory, NULL}, .problem = &problem};
@@ -227,7 +230,7 @@ static Status open_and_show(const Call *call, const Project *project, Bytes byte
     return status;
 }
 
-Status run_replay(const Call *call) {
+static Status run_replay(const Call *call) {
     const char *path = call->paths.items[0];
     if (call->paths.count < 2 || kind_of_file(path) == FILE_FOLDER || has_extension(path, ".skill") ||
         has_extension(path, ".xml"))
@@ -246,3 +249,11 @@ Status run_replay(const Call *call) {
     ct_pack_destroy(project.pack);
     return status;
 }
+
+const Command REPLAY_COMMAND = {
+    "replay",
+    "FILE PATH...",
+    "Play a recorded fight again, and name the first instant that differs",
+    OPTIONS(&FORMAT_OPTION, &LONGEST_OPTION),
+    run_replay,
+    "FILE is from `cantrip run --record` or from a game. A PATH is a source, a folder of them, or a pack."};

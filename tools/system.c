@@ -1,12 +1,16 @@
 #include "command.h"
+#include "vm/format/layout.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 FileKind kind_of_file(const char *path) {
@@ -49,11 +53,28 @@ bool read_file(Arena *arena, const char *path, size_t most, Bytes *bytes) {
     return !problem;
 }
 
-static bool write_file(const char *path, Bytes bytes, bool is_draft) {
-    FILE *file = fopen(path, is_draft ? "wbx" : "wb");
+bool make_folder(const char *path) { return mkdir(path, 0777) == 0; }
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
+uint64_t stamp_of_file(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) return 0;
+    const uint64_t parts[] = {(uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec,
+                              (uint64_t)status.st_size, status.st_ino};
+    return cti_checksum(parts, sizeof parts) | 1;
+}
+
+/* `replaced` is NULL unless this is a draft. */
+static bool write_file(const char *path, Bytes bytes, const char *replaced) {
+    FILE *file = fopen(path, replaced ? "wbx" : "wb");
     if (!file) return false;
+    struct stat old;
+    if (replaced && stat(replaced, &old) == 0) fchmod(fileno(file), old.st_mode & 0777);
     bool written = fwrite(bytes.items, 1, bytes.count, file) == bytes.count && fflush(file) == 0;
-    if (written && is_draft && fsync(fileno(file)) != 0) written = errno == EINVAL; /* some file systems cannot */
+    if (written && replaced && fsync(fileno(file)) != 0) written = errno == EINVAL; /* some file systems cannot */
     int problem = errno;
     bool closed = fclose(file) == 0;
     if (!written) errno = problem;
@@ -74,14 +95,14 @@ const char *write_files(Arena *arena, const Output *outputs, size_t count) {
         places[i] = kind == FILE_MISSING ? outputs[i].path
                     : kind == FILE_PLAIN ? real_path(arena, outputs[i].path)
                                          : NULL;
-        if (!places[i] && !write_file(outputs[i].path, outputs[i].bytes, false)) return outputs[i].path;
+        if (!places[i] && !write_file(outputs[i].path, outputs[i].bytes, NULL)) return outputs[i].path;
     }
     sigprocmask(SIG_BLOCK, &held, &before);
     for (size_t i = 0; i < count && !failed; i++) {
         if (!places[i]) continue;
         drafts[i] = format_text(arena, "%s.%ld.draft", places[i], (long)getpid());
         remove(drafts[i]);
-        if (!write_file(drafts[i], outputs[i].bytes, true)) failed = outputs[i].path;
+        if (!write_file(drafts[i], outputs[i].bytes, places[i])) failed = outputs[i].path;
     }
     for (size_t i = 0; i < count && !failed; i++)
         if (drafts[i] && rename(drafts[i], places[i]) != 0) failed = outputs[i].path;
@@ -93,9 +114,78 @@ const char *write_files(Arena *arena, const Output *outputs, size_t count) {
     return failed;
 }
 
+bool is_terminal(FILE *stream) { return isatty(fileno(stream)); }
+
 bool wants_colour(FILE *stream) {
     const char *refusal = getenv("NO_COLOR");
-    return isatty(fileno(stream)) && !(refusal && *refusal) && !same_text(getenv("TERM"), "dumb");
+    return is_terminal(stream) && !(refusal && *refusal) && !same_text(getenv("TERM"), "dumb");
+}
+
+size_t read_input(char *bytes, size_t most) {
+    ssize_t count;
+    while ((count = read(STDIN_FILENO, bytes, most)) < 0 && errno == EINTR) continue;
+    return count < 0 ? 0 : (size_t)count;
+}
+
+bool input_is_waiting(void) { return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0; }
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void pause_for(double seconds) { poll(NULL, 0, (int)(seconds * 1000)); }
+
+static volatile sig_atomic_t is_interrupted;
+
+static void note_interrupt(int number) { is_interrupted = number; }
+
+void catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = note_interrupt};
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+}
+
+bool take_interrupt(void) {
+    if (!is_interrupted) return false;
+    is_interrupted = 0;
+    return true;
+}
+
+unsigned count_cores(void) {
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count < 1 ? 1 : (unsigned)count;
+}
+
+typedef struct Worker {
+    void (*work)(void *context, unsigned number);
+    void *context;
+    unsigned number;
+    pthread_t thread;
+} Worker;
+
+static void *run_worker(void *user) {
+    const Worker *worker = user;
+    worker->work(worker->context, worker->number);
+    return NULL;
+}
+
+void run_on_threads(unsigned count, void (*work)(void *context, unsigned number), void *context) {
+    Arena arena = {0};
+    Worker *workers = NEW_ARRAY(&arena, Worker, count);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 8 << 20); /* as the main thread's: some systems give others far less */
+    unsigned started = 1;
+    for (; started < count; started++) {
+        workers[started] = (Worker){work, context, .number = started};
+        if (pthread_create(&workers[started].thread, &attributes, run_worker, &workers[started]) != 0) break;
+    }
+    work(context, 0);
+    while (started > 1) pthread_join(workers[--started].thread, NULL);
+    pthread_attr_destroy(&attributes);
+    arena_free(&arena);
 }
 
 /* Where the shell would have found a program, with links followed. */

@@ -7,13 +7,10 @@
 
 #include <jansson.h>
 
-Status run_build(const Call *call);
-Status run_check(const Call *call);
-Status run_dump(const Call *call);
-Status run_tests(const Call *call);
-Status run_fights(const Call *call);
-Status run_replay(const Call *call);
-Status run_import(const Call *call);
+extern const Command INIT_COMMAND, BUILD_COMMAND, CHECK_COMMAND, TEST_COMMAND, RUN_COMMAND, REPL_COMMAND, SIM_COMMAND,
+    FRAMES_COMMAND, REPLAY_COMMAND, FMT_COMMAND, CONVERT_COMMAND, SCHEMA_COMMAND, LSP_COMMAND, DUMP_COMMAND,
+    IMPORT_COMMAND;
+extern const Option STRIP_OPTION, ONLY_OPTION, SEED_OPTION, LIMIT_OPTION, RECORD_OPTION;
 
 /* ---- project.c ---- */
 
@@ -110,7 +107,7 @@ void end_reruns(Rerun *rerun);
 /* ---- play.c ---- */
 
 /* Leaves `time` as it is if the option was not given. */
-Status read_time(const Call *call, Option option, const char *flag, const ct_pack *pack, ct_time *time);
+Status read_time(const Call *call, const Option *option, const ct_pack *pack, ct_time *time);
 
 /* ---- replay.c ---- */
 

@@ -14,7 +14,7 @@ static bool read_model(Model *model) {
 }
 
 static Status choose_nodes(const Call *call, Model *model) {
-    const char *rest = call->options[OPTION_NODES];
+    const char *rest = given(call, &NODES_OPTION);
     for (uint32_t n = 0; n < model->nodes.count; n++) model->nodes.items[n].is_left_out = rest != NULL;
     while (rest) {
         size_t length = strcspn(rest, ",");
@@ -30,7 +30,7 @@ static Status choose_nodes(const Call *call, Model *model) {
 }
 
 static Status choose_animations(const Call *call, Model *model) {
-    const char *wanted = call->options[OPTION_ANIMATION], *name = call->options[OPTION_NAME], *names = "";
+    const char *wanted = given(call, &ANIMATION_OPTION), *name = given(call, &NAME_OPTION), *names = "";
     uint32_t count = 0;
     for (uint32_t i = 0; i < model->animations.count; i++) {
         Animation *animation = &model->animations.items[i];
@@ -39,7 +39,7 @@ static Status choose_animations(const Call *call, Model *model) {
         count += !animation->is_left_out;
         if (name) animation->name = clean_name(call->arena, name, strlen(name));
     }
-    if (!model->animations.count && (wanted || name || call->options[OPTION_MOTIONS_ONLY]))
+    if (!model->animations.count && (wanted || name || given(call, &MOTIONS_ONLY_OPTION)))
         return complain("cannot bake %s: it has no animations", model->path);
     if (wanted && !count) return wrong_call(call, "there is no animation `%s`; the model has %s", wanted, names);
     if (name && count > 1)
@@ -50,7 +50,7 @@ static Status choose_animations(const Call *call, Model *model) {
 static Status bake(const Call *call) {
     Status status = check_bake_call(call);
     if (status != STATUS_OK) return status;
-    const char *rig = call->options[OPTION_RIG], *scale = call->options[OPTION_SCALE];
+    const char *rig = given(call, &RIG_OPTION), *scale = given(call, &SCALE_OPTION);
     if (rig && !is_rig_name(rig))
         return wrong_call(call, "`--rig` needs a name such as `knight_rig` that is not a reserved word, not `%s`", rig);
     Model model = {.arena = call->arena, .path = call->paths.items[0]};
@@ -59,10 +59,10 @@ static Status bake(const Call *call) {
     if (status == STATUS_OK) status = choose_animations(call, &model);
     if (status != STATUS_OK) return status;
 
-    Style style = {rig ? rig : default_rig_name(call->arena, model.path), !call->options[OPTION_MOTIONS_ONLY],
+    Style style = {rig ? rig : default_rig_name(call->arena, model.path), !given(call, &MOTIONS_ONLY_OPTION),
                    scale ? strtod(scale, NULL) : 1};
     for (uint32_t n = 0; n < model.nodes.count; n++) scale_positions(&model, n, style.scale);
-    Output output = {call->options[OPTION_SOURCE], write_source(&model, style)};
+    Output output = {given(call, &SOURCE_OPTION), write_source(&model, style)};
     if (write_files(call->arena, &output, 1)) return complain("cannot write %s: %s", output.path, strerror(errno));
     return STATUS_OK;
 }

@@ -8,7 +8,7 @@
 static bool is_definitions(const char *path) { return has_extension(path, ".skill"); }
 
 static Status check_call(const Call *call) {
-    const char *output = call->options[OPTION_SOURCE];
+    const char *output = given(call, &SOURCE_OPTION);
     if (!output) return wrong_call(call, "say where the source goes, with `-o OUT.skill`");
     if (!is_definitions(output) && kind_of_file(output) != FILE_SPECIAL)
         return wrong_call(call, "the output is source text, so its name must end in .skill");
@@ -44,7 +44,7 @@ static Bytes translate(Import *import, const Call *call, const Project *project)
     return write_source(import, first);
 }
 
-Status run_import(const Call *call) {
+static Status run_import(const Call *call) {
     Status status = check_call(call);
     if (status != STATUS_OK) return status;
     Call sources = *call;
@@ -56,7 +56,7 @@ Status run_import(const Call *call) {
 
     Diagnostics diagnostics = {.arena = call->arena};
     Import import = {.arena = call->arena, .diagnostics = &diagnostics};
-    Output output = {call->options[OPTION_SOURCE], translate(&import, call, &project)};
+    Output output = {given(call, &SOURCE_OPTION), translate(&import, call, &project)};
     sort_diagnostics(&diagnostics);
     print_diagnostics(&diagnostics);
     if (diagnostics.errors) return STATUS_FAULT;
@@ -68,3 +68,11 @@ Status run_import(const Call *call) {
     if (write_files(call->arena, &output, 1)) return complain("cannot write %s: %s", output.path, strerror(errno));
     return STATUS_OK;
 }
+
+const Command IMPORT_COMMAND = {
+    "import",
+    "FILE.xml [FILE]... -o OUT.skill",
+    "Write BehaviorTree.CPP trees as source text",
+    OPTIONS(&SOURCE_OPTION),
+    run_import,
+    "A further FILE is more XML, with trees or node models, or a .skill file that defines nodes which the trees use."};
