@@ -1,5 +1,0 @@
-#include "tools/tool.h"
-
-static Status run(const Call *call) { return complain("`%s` is not built yet", call->command); }
-
-const Command FMT_COMMAND = {"fmt", "PATH...", "Not built yet", NULL, run, NULL};
