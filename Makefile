@@ -36,7 +36,7 @@ HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
 HAS_ENET := $(shell pkg-config --exists libenet 2>/dev/null && echo yes)
 AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo bake test test-programs benchmarks bench conformance portability lint format clean can-build
+.PHONY: all demo bake test test-programs benchmarks bench conformance round-trips portability lint format clean can-build
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
@@ -196,6 +196,9 @@ $(BUILD)/ports/%/fight: tests/portability/fight.c $(VM_SOURCES) $(wildcard vm/*.
 	@mkdir -p $(@D)
 	$(PORT_$(call port,2)) -std=c11 $(WARNINGS) $(PORT_$(call port,3)) -Ivm $< $(VM_SOURCES) -static -lm -o $@
 
+round-trips: all
+	@BUILD=$(BUILD) tests/round_trip.sh
+
 portability:
 	@scripts/dependencies.sh install build ports
 	+@$(AGAIN) -s $(CANTRIP) $(PORTS:%=$(BUILD)/ports/%/fight)
@@ -211,8 +214,9 @@ TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%) $(if $(HAS_ENET),,vm
 format:
 	@clang-format -i $(C_FILES)
 
-lint: $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
+lint: $(CANTRIP) $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
 	clang-format --dry-run --Werror $(C_FILES)
+	$(CANTRIP) fmt --check graphs stdlib
 	shellcheck -x .ci/run $(shell find scripts stdlib tests -name '*.sh')
 	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(ASSIMP_FLAGS) $(ENET_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
 

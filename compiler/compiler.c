@@ -3,6 +3,7 @@
 #include "compiler.h"
 
 #include "lower/lower.h"
+#include "read/recovery.h"
 #include "tables/tables.h"
 
 #include <ctype.h>
@@ -19,13 +20,22 @@ static int compare_files(const void *left, const void *right) {
     return strcmp(((const SourceFile *)left)->name, ((const SourceFile *)right)->name);
 }
 
-static Nodes read_files(Diagnostics *diagnostics, const SourceFile *files, size_t count) {
+static bool replaces_library_file(SourceFile *library, const SourceFile *file) {
+    for (size_t i = 0; i < LIBRARY_FILE_COUNT; i++) {
+        if (library[i].name != file->name) continue;
+        library[i] = *file;
+        return true;
+    }
+    return false;
+}
+
+static Nodes read_files(Diagnostics *diagnostics, const SourceFile *files, size_t count, bool tolerates) {
     Arena *arena = diagnostics->arena;
     SourceFile *ordered = NEW_ARRAY(arena, SourceFile, LIBRARY_FILE_COUNT + count);
     memcpy(ordered, LIBRARY_FILES, LIBRARY_FILE_COUNT * sizeof *ordered);
     size_t total = LIBRARY_FILE_COUNT;
     for (size_t i = 0; i < count; i++)
-        if (files[i].name) ordered[total++] = files[i];
+        if (files[i].name && !replaces_library_file(ordered, &files[i])) ordered[total++] = files[i];
     qsort(ordered + LIBRARY_FILE_COUNT, total - LIBRARY_FILE_COUNT, sizeof *ordered, compare_files);
     Nodes trees = {0};
     for (uint32_t i = 0; i < total; i++) {
@@ -33,7 +43,8 @@ static Nodes read_files(Diagnostics *diagnostics, const SourceFile *files, size_
         *source = (Source){
             .path = ordered[i].path, .name = ordered[i].name, .order = i, .is_library = i < LIBRARY_FILE_COUNT};
         if (!read_source(diagnostics, source, ordered[i].bytes, ordered[i].size)) continue;
-        APPEND(arena, trees, (has_extension(source->path, ".xml") ? read_xml : read_dsl)(diagnostics, source));
+        bool is_xml = has_extension(source->path, ".xml");
+        APPEND(arena, trees, (is_xml ? read_xml : tolerates ? read_broken_dsl : read_dsl)(diagnostics, source));
     }
     return trees;
 }
@@ -41,17 +52,30 @@ static Nodes read_files(Diagnostics *diagnostics, const SourceFile *files, size_
 Compilation compile(Arena *arena, const SourceFile *files, size_t count, CompileOptions options) {
     Compilation result = {.diagnostics.arena = arena};
     Program *program = result.program = NEW(arena, Program);
-    *program =
-        (Program){.arena = arena, .diagnostics = &result.diagnostics, .starts_in_script = options.starts_in_script};
+    *program = (Program){.arena = arena,
+                         .diagnostics = &result.diagnostics,
+                         .starts_in_script = options.starts_in_script,
+                         .insight = options.insight};
     Builder builder = {.arena = arena, .strips = options.strips};
-    Nodes trees = read_files(&result.diagnostics, files, count);
+    Diagnostics *diagnostics = &result.diagnostics;
+    result.trees = read_files(diagnostics, files, count, options.tolerates);
+    uint32_t misread = diagnostics->errors ? diagnostics->list.count : 0;
+    bool goes_on = options.tolerates && (!misread || drop_unread_elements(diagnostics, result.trees));
     TableUses tables = {0};
-    if (!result.diagnostics.errors) tables = expand_tables(&result.diagnostics, trees, files, count, options.loader);
-    if (!result.diagnostics.errors) check_program(program, trees);
-    if (!result.diagnostics.errors) lower_program(program, &builder, !options.skips_optimiser);
-    if (!result.diagnostics.errors) name_files(&builder);
-    if (!result.diagnostics.errors) move_positions_out_of_tables(&builder, tables);
-    if (!result.diagnostics.errors) result.pack = write_pack(&builder);
+    if (goes_on || !diagnostics->errors)
+        tables = expand_tables(diagnostics, result.trees, files, count, options.loader);
+    if (diagnostics->errors) misread = diagnostics->list.count;
+    if (options.editor.edit && (goes_on || !diagnostics->errors))
+        options.editor.edit(options.editor.context, program, &result.trees);
+    if (goes_on || !diagnostics->errors) check_program(program, result.trees);
+    if (goes_on && misread) drop_echoes(diagnostics, misread, result.trees);
+    if (!diagnostics->errors && options.goal != FOR_NAMES)
+        lower_program(program, &builder, !options.skips_optimiser && options.goal == FOR_PACK);
+    if (!diagnostics->errors && options.goal == FOR_PACK) {
+        name_files(&builder);
+        move_positions_out_of_tables(&builder, tables);
+        result.pack = write_pack(&builder);
+    }
     sort_diagnostics(&result.diagnostics);
     program->diagnostics = NULL; /* they are about to move */
     return result;

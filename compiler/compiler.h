@@ -2,12 +2,15 @@
 #ifndef CANTRIP_COMPILER_H
 #define CANTRIP_COMPILER_H
 
-#include "source/source.h"
+#include "read/tree.h"
+
+struct Program;
 
 typedef struct SourceFile {
     const char *path; /* for messages. One that ends in .xml is read as XML */
     const char *name; /* for the pack, and for the order in which files are taken. NULL for a table, which is read only
-                         where a source names it */
+                         where a source names it. With the very pointer that a file of the library has, it takes that
+                         one's place */
     const char *bytes;
     size_t size;
 } SourceFile;
@@ -25,8 +28,20 @@ typedef struct TableLoader {
     void *context;
 } TableLoader;
 
+/* Lets a tool change the files' trees, the library's among them, just before they are checked. */
+typedef struct TreeEditor {
+    void (*edit)(void *context, struct Program *program, Nodes *trees);
+    void *context;
+} TreeEditor;
+
+typedef enum Goal { FOR_PACK, FOR_DIAGNOSTICS, FOR_NAMES } Goal; /* the last only reads and checks */
+
 typedef struct CompileOptions {
-    TableLoader loader; /* asked once for each table that is not among the files. Optional */
+    TableLoader loader;      /* asked once for each table that is not among the files. Optional */
+    TreeEditor editor;       /* optional */
+    struct Insight *insight; /* optional: see check/insight.h */
+    Goal goal;
+    bool tolerates; /* it checks what it can of files with errors of syntax, and reports no echo of those */
     bool strips, skips_optimiser;
     bool starts_in_script; /* the world starts blank, and one more script, the last, gives its variables their values */
 } CompileOptions;
@@ -35,6 +50,7 @@ typedef struct Compilation {
     Diagnostics diagnostics; /* in the order of the sources */
     Bytes pack;              /* empty if there were errors */
     struct Program *program; /* as far as it was checked: see check/program.h */
+    Nodes trees;             /* of the files, as the checker left them */
 } Compilation;
 
 /* Everything that it makes lives in the arena. The order of the files does not matter. */

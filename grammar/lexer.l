@@ -22,9 +22,12 @@ QUOTED  \"([^"\\\n]|\\.)*
 
 [ \t\f\v]+                      ;
 \n                              TOKEN(BREAK);
-"///"([^/\n].*)?                add_doc(yyextra);
-"//".*                          ;
-"/*"([^*]|\*+[^*/])*\*+"/"      { if (memchr(yytext, '\n', (size_t)yyleng)) TOKEN(BREAK); }
+"///"([^/\n].*)?                { if (yyextra->keeps_comments) TOKEN(COMMENT); else add_doc(yyextra); }
+"//".*                          { if (yyextra->keeps_comments) TOKEN(COMMENT); }
+"/*"([^*]|\*+[^*/])*\*+"/"      {
+                                    if (yyextra->keeps_comments) TOKEN(COMMENT);
+                                    else if (memchr(yytext, '\n', (size_t)yyleng)) TOKEN(BREAK);
+                                }
 "/*"([^*]|\*+[^*/])*\**         {
                                     yyextra->end = yyextra->start + 2;
                                     error_at(yyextra->diagnostics, matched_span(yyextra), "this comment has no end");

@@ -46,6 +46,7 @@ void report_unexpected(Reader *reader, const char *found, const char *const *exp
 %token RETURN "`return`" TRUE "`true`" VAR "`var`" WAIT "`wait`" WEIGHT "`weight`" WHEN "`when`" WHILE "`while`"
 %token WITH "`with`"
 %token UNTIL "`until`" LIVE "`live`" HOLD "`hold`" WHENEVER "`whenever`" /* plain names, except where dsl.c finds */
+%token COMMENT /* only for the formatter: the parser is never given one */
 
 %type <Node *> block optional_block statement plain form head if otherwise clip edge payload handler wire
 %type <Node *> expression operand place call argument parent result initial condition annotation
@@ -113,6 +114,7 @@ plain
     | ON handler condition block      { $$ = $2; $$->span = @$; $$->value = $3; $$->body = $4; }
     | ON handler condition ARROW NAME { $$ = $2; $$->span = @$; $$->value = $3; $$->body = make_goto_block(reader->arena, $5); }
     | WHEN expression ARROW NAME      { $$ = NODE(TRANSITION, @$, $2, make_goto_block(reader->arena, $4)); }
+    | WHEN expression block           { $$ = make_transition(reader, @$, $2, $3); }
     | ARROW NAME                      { $$ = make_named($2, NODE_GOTO, @$, NULL, NONE); }
     | wire
     | call block                      { $$ = NODE(DO, @1, $1, $2); }
@@ -240,7 +242,7 @@ operand
     : NAME | call | NUMBER | TIME | STRING
     | TRUE                            { $$ = NODE(BOOL, @$, NULL, NULL); $$->op = true; }
     | FALSE                           { $$ = NODE(BOOL, @$, NULL, NULL); }
-    | OPEN_PAREN expression CLOSE_PAREN { $$ = $2; $$->span = @$; }
+    | OPEN_PAREN expression CLOSE_PAREN { $$ = $2; $$->span = @$; $$->is_bracketed = true; }
     | OPEN_BRACKET CLOSE_BRACKET      { $$ = NODE(LIST, @$, NULL, NULL); }
     | OPEN_BRACKET expressions optional_comma CLOSE_BRACKET { $$ = NODE(LIST, @$, NULL, NULL); $$->items = $2; }
     | ON OPEN_PAREN arguments CLOSE_PAREN { $$ = make_named(new_named(reader->arena, NODE_NAME, "on", @1), NODE_CALL, @$, NULL, $3); }

@@ -14,7 +14,7 @@ typedef struct Option {
     bool repeats, may_be_empty;
 } Option;
 
-typedef ARRAY(const char *) Paths;
+typedef Texts Paths;
 
 typedef struct GivenOption {
     const Option *option;

@@ -118,23 +118,62 @@ static Status load(Project *project, const char *what, const char *bytes, size_t
                                                                         : complain("cannot load %s: %s", what, problem);
 }
 
+Compilation compile_project(const Call *call, Project *project, Arena *arena, CompileOptions options) {
+    Search search = {call, project, {0}};
+    options.loader = (TableLoader){load_table, &search};
+    return compile(arena, project->files.items, project->files.count, options);
+}
+
+static Status load_own(Project *project) {
+    const Compilation *compilation = &project->compilation;
+    if (compilation->diagnostics.errors) return STATUS_FAULT;
+    return load(project, "what was compiled, which is a bug in Cantrip", compilation->pack.items,
+                compilation->pack.count);
+}
+
+Status load_compiled(Project *project) {
+    print_diagnostics(&project->compilation.diagnostics);
+    return load_own(project);
+}
+
+Status refuse_packs(const Call *call, const Project *project) {
+    for (uint32_t i = 0; i < project->files.count; i++)
+        if (is_pack(&project->files.items[i]))
+            return wrong_call(call, "%s is a pack, and `%s` takes sources", project->files.items[i].path,
+                              call->command);
+    return STATUS_OK;
+}
+
 Status load_project(const Call *call, Project *project, PackUse use) {
+    if (use == ONLY_SOURCES && refuse_packs(call, project) != STATUS_OK) return STATUS_WRONG_CALL;
     for (uint32_t i = 0; i < project->files.count; i++) {
         const SourceFile *file = &project->files.items[i];
         if (!is_pack(file) && use != ONLY_PACK) continue;
-        if (use == ONLY_SOURCES)
-            return wrong_call(call, "%s is a pack, and `%s` takes sources", file->path, call->command);
+
         if (project->files.count > 1 || project->folders.count)
             return wrong_call(call, "name one pack, and nothing else");
         return load(project, file->path, file->bytes, file->size);
     }
-    Search search = {call, project, {0}};
-    CompileOptions options = {.loader = {load_table, &search}, .strips = given(call, &STRIP_OPTION) != NULL};
-    project->compilation = compile(call->arena, project->files.items, project->files.count, options);
-    if (!call->wants_json || use != ONLY_SOURCES) print_diagnostics(&project->compilation.diagnostics);
-    if (project->compilation.diagnostics.errors) return STATUS_FAULT;
-    return load(project, "what was compiled, which is a bug in Cantrip", project->compilation.pack.items,
-                project->compilation.pack.count);
+    CompileOptions options = {.strips = given(call, &STRIP_OPTION) != NULL};
+    project->compilation = compile_project(call, project, call->arena, options);
+    return call->wants_json && use == ONLY_SOURCES ? load_own(project) : load_compiled(project);
+}
+
+const SourceFile *library_file_at(const char *path) {
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < LIBRARY_FILE_COUNT; i++) {
+        size_t length = strcspn(LIBRARY_FILES[i].name, ".");
+        if ((size_t)(dot - path) < length) continue;
+        const char *start = dot - length;
+        if (memcmp(start, LIBRARY_FILES[i].name, length) == 0 && (start == path || start[-1] == '/'))
+            return &LIBRARY_FILES[i];
+    }
+    return NULL;
+}
+
+Status write_output(Arena *arena, const char *path, Bytes bytes) {
+    if (!write_files(arena, &(Output){path, bytes}, 1)) return STATUS_OK;
+    return complain("cannot write %s: %s", path, strerror(errno));
 }
 
 const char *path_of_source(const Project *project, const char *name) {

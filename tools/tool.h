@@ -7,8 +7,8 @@
 
 #include <jansson.h>
 
-extern const Command BUILD_COMMAND, CHECK_COMMAND, TEST_COMMAND, RUN_COMMAND, REPLAY_COMMAND, DUMP_COMMAND,
-    IMPORT_COMMAND;
+extern const Command BUILD_COMMAND, CHECK_COMMAND, TEST_COMMAND, RUN_COMMAND, FMT_COMMAND, CONVERT_COMMAND,
+    SCHEMA_COMMAND, REPLAY_COMMAND, DUMP_COMMAND, IMPORT_COMMAND;
 extern const Option STRIP_OPTION, ONLY_OPTION, SEED_OPTION, LIMIT_OPTION, RECORD_OPTION;
 
 /* ---- project.c ---- */
@@ -27,6 +27,21 @@ typedef enum PackUse { ONLY_SOURCES, SOURCES_OR_PACK, ONLY_PACK } PackUse;
 
 /* Compiles them, prints the diagnostics and loads the pack; or loads the one pack that was named. */
 Status load_project(const Call *call, Project *project, PackUse use);
+
+/* Compiles in `arena`, and prints nothing. The tables that it reads join the project's files, in the call's arena. */
+Compilation compile_project(const Call *call, Project *project, Arena *arena, CompileOptions options);
+
+/* Prints the diagnostics of the project's compilation, and loads its pack if it has one. */
+Status load_compiled(Project *project);
+
+/* A wrong call if a pack is among the project's files. */
+Status refuse_packs(const Call *call, const Project *project);
+
+/* The file of the library that a path is the source of, as `stdlib/buffs.skill` is; or NULL. */
+const SourceFile *library_file_at(const char *path);
+
+/* Writes one file whole or not at all, and complains if it cannot. */
+Status write_output(Arena *arena, const char *path, Bytes bytes);
 
 void print_diagnostics(const Diagnostics *diagnostics);
 

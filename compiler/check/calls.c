@@ -45,7 +45,11 @@ static int64_t match_argument(Checker *checker, const Symbol *callee, const Node
         error_at(checker->diagnostics, argument->span, "an argument is written `value` or `name: value`");
     } else if (argument->name) {
         const Field *field = find_field(signature, argument->name);
-        if (field && field->node) return field - signature->fields.items;
+        if (field && field->node) {
+            mention(checker->program, field->name,
+                    (Mention){argument->name_span, field->node->name_span, NULL, field->type});
+            return field - signature->fields.items;
+        }
         Suggestion suggestion = {.typed = argument->name};
         for (uint32_t i = 0; i < count; i++) offer_name(&suggestion, signature->fields.items[i].name);
         error_at(checker->diagnostics, argument->name_span, "`%s` has no parameter `%s`", callee->name, argument->name);
@@ -106,6 +110,7 @@ static void check_kind_call(Checker *checker, Node *node, Type *call_type) {
     }
     node->symbol = require_symbol(checker, node, kinds, a_type(checker, call_type));
     node->type = call_type;
+    mention_symbol(checker->program, node->name_span, node->symbol);
     if (!node->symbol) return;
     node->symbol->is_placed = true;
     check_head(checker->program, node->symbol);
@@ -237,6 +242,7 @@ static void check_placement(Checker *checker, const Node *call, bool takes_node,
 Type *check_call_of(Checker *checker, Node *call, Symbol *callee, Type *wanted, bool takes_node, bool takes_hold) {
     callee = call->symbol = choose_overload(checker, call, callee);
     callee->is_used = true;
+    mention_symbol(checker->program, call->name_span, callee);
     bool runs = callee->kind != SYMBOL_RECORD && callee->kind != SYMBOL_EVENT;
     unsigned effects = runs ? effects_of(checker, callee, call->name_span) : 0;
     check_head(checker->program, callee);

@@ -2,7 +2,7 @@
 #ifndef CANTRIP_CHECKER_H
 #define CANTRIP_CHECKER_H
 
-#include "program.h"
+#include "insight.h"
 
 enum { MAX_HEIGHT = 1000 };
 

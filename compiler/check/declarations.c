@@ -20,7 +20,9 @@ static void bind(Symbol *symbol, Implementation implementation, int number) {
 
 /* A `native` declaration of the library binds to what has its name, or the name after its `=`. */
 static void bind_native(Program *program, Symbol *symbol) {
-    const Node *value = symbol->node->value;
+    Node *value = symbol->node->value;
+    Checker checker = checker_for(program, symbol);
+    if (value) read_text(&checker, value, NULL);
     const char *name = value && value->kind == NODE_STRING ? value->name : symbol->name;
     bool fits = true;
     if (symbol->kind == SYMBOL_ATTRIBUTE) bind(symbol, BY_ROLE, 0);
@@ -305,7 +307,7 @@ void check_program(Program *program, Nodes files) {
     init_types(program, tags->count ? (tags->count + 63) / 64 : 1);
     program->start = new_node(program->arena, NODE_BLOCK, files.items[0]->span);
     EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_SETTER) if (kind != SYMBOL_ENUM) signature_of(program, symbol);
-    EACH_DECLARED(symbol, SYMBOL_SETTER, SYMBOL_SETTER) attach_setter(program, symbol);
+    EACH_DECLARED(symbol, SYMBOL_SETTER, SYMBOL_SETTER) if (symbol->in_library) attach_setter(program, symbol);
     order_states(program);
     EACH_DECLARED(symbol, SYMBOL_VARIABLE, SYMBOL_VARIABLE) check_head(program, symbol);
     EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_PART) check_head(program, symbol);

@@ -8,8 +8,7 @@ static Type *failed(const Checker *checker) { return &checker->types->error; }
 
 void read_text(Checker *checker, Node *node, const Type *wanted) {
     if (node->kind != NODE_TEXT) return;
-    size_t length = strlen(node->name);
-    bool braced = length >= 2 && node->name[0] == '{' && node->name[length - 1] == '}';
+    const Node *braced = unbraced(checker->arena, node);
     if (wanted == &checker->types->string && !braced) {
         const Symbol *variable = find_variable(checker, node->name);
         if (variable && variable->type == wanted) {
@@ -20,10 +19,7 @@ void read_text(Checker *checker, Node *node, const Type *wanted) {
         node->kind = NODE_STRING;
         return;
     }
-    if (braced) {
-        node->name = copy_text(checker->arena, node->name + 1, length - 2);
-        node->offsets++;
-    }
+    if (braced) *node = *braced;
     bool is_set = wanted && (wanted->kind == CT_TYPE_TAGS || wanted->kind == CT_TYPE_STATES);
     Nodes items = is_set ? read_expressions(checker->diagnostics, node) : (Nodes){0};
     const Node *read = !is_set ? read_expression(checker->diagnostics, node) : items.count == 1 ? items.items[0] : NULL;
@@ -289,6 +285,10 @@ static Type *type_of(Checker *checker, Node *node, Type *wanted) {
 }
 
 Type *check_expression(Checker *checker, Node *node, Type *wanted) {
+    Insight *insight = checker->program->insight;
+    if (insight && same_text(insight->focus, node->span.source->path))
+        APPEND(checker->arena, insight->sightings,
+               (Sighting){node->span, node, wanted, checker->scope, checker->declaration, checker->frame_rate});
     read_text(checker, node, wanted);
     uint32_t height = ++checker->program->depth - checker->base_depth;
     if (checker->declaration && height > checker->declaration->height) checker->declaration->height = height;

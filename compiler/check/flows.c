@@ -190,6 +190,14 @@ static int way_named(const FlowNode *node, const char *pin) {
     return same_text(pin, aside) ? WAY_ASIDE : -1;
 }
 
+/* A pin of a call's node is a parameter of what it calls. */
+static void mention_pin(Checker *checker, Span span, const Node *call, const char *pin) {
+    if (!call || call->kind != NODE_CALL || !call->symbol) return;
+    for (uint32_t i = 0; i < call->symbol->parameters.count; i++)
+        if (same_text(call->symbol->parameters.items[i]->name, pin))
+            mention_symbol(checker->program, span, call->symbol->parameters.items[i]);
+}
+
 Type *check_flow_value(Checker *checker, Node *use, Symbol *variable, const char *pin) {
     FlowNode *source = variable->flow_node, *reader = checker->declaration->flow->checking;
     Type *failed = &checker->types->error;
@@ -221,6 +229,7 @@ Type *check_flow_value(Checker *checker, Node *use, Symbol *variable, const char
             is_known |= reader->readings.items[j].source == source->readings.items[i].source;
         if (!is_known) APPEND(checker->arena, reader->readings, (Reading){source->readings.items[i].source, use->span});
     }
+    if (pin) mention_pin(checker, use->name_span, source->value, pin);
     output->is_used = true;
     *use = (Node){.kind = NODE_NAME,
                   .span = use->span,
@@ -237,6 +246,7 @@ Type *check_flow_value(Checker *checker, Node *use, Symbol *variable, const char
 static FlowNode *node_at(const Checker *checker, const Node *end) {
     const Node *name = end->kind == NODE_MEMBER ? end->left : end;
     const Symbol *variable = name->kind == NODE_NAME ? find_variable(checker, name->name) : NULL;
+    mention_symbol(checker->program, name->name_span, variable);
     return variable ? variable->flow_node : NULL;
 }
 

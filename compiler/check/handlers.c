@@ -121,6 +121,7 @@ void check_handler(Checker *checker, Node *handler) {
                           : find_symbol(checker, handler->name, KIND(EVENT));
     /* A rune has no boxes of its own, so its `on hit(foe)` is about those of its skill. */
     bool hears_hits = is_hit && !handler->symbol && runed_skill(checker) && checker->program->uses_library;
+    mention_symbol(checker->program, handler->name_span, handler->symbol);
     if (hears_hits) handler->symbol = library_symbol(checker, "hit_landed");
     for (size_t i = 0; !handler->symbol && i < COUNT_OF(HOOKS); i++) {
         offer_name(&suggestion, HOOKS[i].name);

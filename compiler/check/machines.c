@@ -83,6 +83,7 @@ static void offer_states(Suggestion *suggestion, const Node *body) {
 
 Symbol *find_state_of(const Checker *checker, const Symbol *machine, const Node *name) {
     Symbol *state = find_symbol(checker, format_text(checker->arena, "%s.%s", machine->name, name->name), KIND(STATE));
+    mention_symbol(checker->program, name->name_span, state);
     if (state && state->machine == machine) return state;
     Suggestion suggestion = {.typed = name->name};
     offer_states(&suggestion, machine->node->body);

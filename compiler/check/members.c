@@ -94,6 +94,7 @@ static void check_context(Checker *checker, const Node *node) {
 static Type *use_property(Checker *checker, Node *node, Symbol *property) {
     node->kind = NODE_CALL;
     node->symbol = property;
+    mention_symbol(checker->program, node->name_span, property);
     node->effects |= effects_of(checker, property, node->span);
     if (node->left) APPEND(checker->arena, node->items, node->left);
     node->left = NULL;
@@ -104,6 +105,7 @@ static Type *use_symbol(Checker *checker, Node *node, Symbol *symbol, const Type
     Type *type = value_type(checker, symbol, wanted);
     node->symbol = symbol;
     symbol->is_used = true;
+    mention_symbol(checker->program, node->name_span, symbol);
     if (symbol->kind == SYMBOL_PROPERTY) {
         check_context(checker, node);
         if (symbol->implementation == BY_INTRINSIC) check_control_intrinsic(checker, node);
@@ -178,7 +180,10 @@ static Symbol *find_global_value(Checker *checker, const Node *node, bool of_lib
 /* Of the things with this name, the nearest that has the wanted type; or else the nearest. */
 Type *check_name(Checker *checker, Node *node, Type *wanted) {
     Symbol *variable = find_variable(checker, node->name);
-    if (variable && variable->flow_node) return check_flow_value(checker, node, variable, NULL);
+    if (variable && variable->flow_node) {
+        mention_symbol(checker->program, node->name_span, variable);
+        return check_flow_value(checker, node, variable, NULL);
+    }
     Symbol *member = wanted && wanted->kind == CT_TYPE_ENUM ? find_member(wanted->symbol, node->name) : NULL;
     Symbol *candidates[] = {variable, member, find_global_value(checker, node, false),
                             find_property_of(checker, node->name, NULL), find_global_value(checker, node, true)};
@@ -259,7 +264,10 @@ static Type *use_shared(Checker *checker, Node *node, Symbol *shared) {
     node->symbol = shared;
     node->effects |= READS;
     shared->is_used = true;
-    return shared_type(checker, node, shared);
+    Type *type = shared_type(checker, node, shared);
+    for (uint32_t i = 0; checker->program->insight && i < shared->parameters.count; i++)
+        mention_symbol(checker->program, node->name_span, shared->parameters.items[i]);
+    return type;
 }
 
 static Type *report_no_member(Checker *checker, const Node *node) {
@@ -295,6 +303,9 @@ Type *member_of(Checker *checker, Node *node) {
     if (holder == &types->error) return holder;
     const Field *field = holder->kind == CT_TYPE_ENUM ? NULL : find_field(holder, node->name);
     if (field || (holder->element && same_text(node->name, "count"))) {
+        if (field && field->node)
+            mention(checker->program, field->name,
+                    (Mention){node->name_span, field->node->name_span, NULL, field->type});
         node->kind = NODE_FIELD;
         node->op = field ? (int)field->offset : 0;
         return field ? field->type : &types->num;
@@ -303,6 +314,7 @@ Type *member_of(Checker *checker, Node *node) {
     if (attribute) {
         node->kind = NODE_ATTRIBUTE;
         node->symbol = attribute;
+        mention_symbol(checker->program, node->name_span, attribute);
         node->effects |= READS;
         return &types->num;
     }
@@ -321,6 +333,7 @@ Type *member_of(Checker *checker, Node *node) {
 }
 
 static Type *check_machine_state(Checker *checker, Node *node, const Symbol *machine) {
+    mention_symbol(checker->program, node->left->name_span, machine);
     node->kind = NODE_NAME;
     node->left = NULL;
     node->symbol = find_state_of(checker, machine, node);
@@ -331,6 +344,7 @@ Type *check_member(Checker *checker, Node *node) {
     Symbol *variable = node->left->kind == NODE_NAME ? find_variable(checker, node->left->name) : NULL;
     const Symbol *machine =
         node->left->kind == NODE_NAME && !variable ? find_symbol(checker, node->left->name, KIND(ACTION)) : NULL;
+    if (variable && variable->flow_node) mention_symbol(checker->program, node->left->name_span, variable);
     Type *pin = variable && variable->flow_node ? check_flow_value(checker, node, variable, node->name) : NULL;
     if (pin) return pin;
     if (machine && machine->notation == AS_MACHINE) return check_machine_state(checker, node, machine);
@@ -344,6 +358,8 @@ Type *check_member(Checker *checker, Node *node) {
         return member_of(checker, node);
     }
     node->left->type = enumeration->type;
+    mention_symbol(checker->program, node->left->name_span, enumeration);
+    mention_symbol(checker->program, node->name_span, member);
     if (!member) return report_no_member(checker, node);
     *node = (Node){
         .kind = NODE_NAME, .span = node->span, .name_span = node->name_span, .name = node->name, .symbol = member};

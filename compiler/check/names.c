@@ -107,6 +107,7 @@ Symbol *require_symbol(Checker *checker, const Node *name, unsigned kinds, const
         return NULL;
     }
     Symbol *symbol = find_symbol(checker, name->name, kinds);
+    if (name->kind != NODE_CALL) mention_symbol(checker->program, name->name_span, symbol); /* it may be an overload */
     if (symbol) return symbol;
     const Symbol *other = find_symbol(checker, name->name, ~0U);
     Suggestion suggestion = {.typed = name->name};
@@ -145,6 +146,7 @@ Symbol *declare_variable(Checker *checker, const char *name, Span span, Type *ty
     variable->head = DONE;
     variable->next = checker->scope;
     checker->scope = variable;
+    mention_symbol(checker->program, span, variable);
     return variable;
 }
 
@@ -159,14 +161,21 @@ static void report_twice(Program *program, const Symbol *symbol, const Symbol *e
 static const char *const NOTATION_WORDS[] = {"",         "trigger",   "machine", "behavior",  "graph",
                                              "dialogue", "decorator", "control", "condition", NULL};
 
+Notation notation_of_word(const char *word) {
+    int notation = index_of_word(NOTATION_WORDS, word);
+    return notation > 0 ? (Notation)notation : AS_PLAIN;
+}
+
 Symbol *add_symbol(Program *program, SymbolKind kind, Node *node) {
     Symbol *symbol = node->symbol = new_symbol(program, kind, node->name, node->name_span);
     symbol->node = node;
-    int notation = index_of_word(NOTATION_WORDS, node->word);
-    symbol->notation = notation > 0 ? (Notation)notation : AS_PLAIN;
+    mention(program, strrchr(node->name, '.') ? strrchr(node->name, '.') + 1 : node->name,
+            (Mention){symbol->span, symbol->span, symbol, NULL});
+    symbol->notation = notation_of_word(node->word);
     APPEND(program->arena, program->declared[kind], symbol);
     if (kind != SYMBOL_PART && is_attachable(symbol)) APPEND(program->arena, program->declared[SYMBOL_PART], symbol);
     if (has_free_name(node->word) || kind == SYMBOL_SETTER || kind == SYMBOL_MEMBER) return symbol;
+    if (kind == SYMBOL_PROPERTY && !symbol->in_library) return symbol;
     Map *map = kind == SYMBOL_PROPERTY ? &program->properties : symbol->in_library ? &program->library : &program->game;
     const char *key = symbol->in_library && is_control(symbol) ? control_key(program, symbol->name) : symbol->name;
     MapEntry *entry = map_entry(program->arena, map, key, strlen(key));
@@ -310,7 +319,9 @@ static void check_parts(Program *program, Symbol *symbol) {
                  "only a fn, a condition, an action or an event can be `extern`");
     else if (extern_word)
         symbol->implementation = IN_GAME, parts &= PARAMETERS | RESULT;
-    if (native_word && !symbol->in_library)
+    if (is_library_word(node->word) && !symbol->in_library)
+        error_at(program->diagnostics, symbol->span, "only the standard library can declare a `%s`", node->word);
+    else if (native_word && !symbol->in_library)
         error_at(program->diagnostics, native_word->span, "`native` is for the standard library: use `extern`");
     const struct {
         enum Part part;

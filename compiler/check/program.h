@@ -217,6 +217,7 @@ typedef struct Program {
     uint32_t expansions;
     bool starts_in_script; /* see CompileOptions */
     uint32_t depth;
+    struct Insight *insight; /* or NULL */
 } Program;
 
 /* Checks the files of a build, the library's among them. The program is sound if no error was added. */
@@ -229,6 +230,7 @@ Node *find_setting(const Node *timeline, const char *name);
 
 /* The kind of symbol that a declaration's word makes, and whether that kind has a property of this name. */
 SymbolKind kind_of_word(const char *word);
+Notation notation_of_word(const char *word);
 bool kind_has_property(SymbolKind kind, const char *name);
 
 /* Whether a statement of a buff or a unit belongs to its script rather than to setting it up. */

@@ -232,6 +232,7 @@ static void check_needs(Checker *checker, Node *property) {
     read_list(checker, property);
     EACH_ITEM (name, property->items) {
         name->symbol = require_symbol(checker, name, KIND(TALENT), "a talent");
+        mention_symbol(checker->program, name->name_span, name->symbol);
         if (name->kind == NODE_CALL && name->items.count == 1)
             name->op = whole_number(checker, name->items.items[0]->left, 1, "a rank");
         else if (name->kind == NODE_CALL)
@@ -306,6 +307,33 @@ static const Property *rule_for(const Symbol *declaration, const char *name) {
 
 bool kind_has_property(SymbolKind kind, const char *name) { return find_rule(kind, name); }
 
+static const char *describe_rule(Program *program, const Property *rule) {
+    static const char *const FORMS[] = {[CHOICE] = "a word",        [NAMES] = "names",   [NAME] = "a name",
+                                        [WHOLE] = "a whole number", [NEEDS] = "talents", [HELD] = "names"};
+    if (rule->form != ARGUMENT)
+        return FORMS[rule->form] ? FORMS[rule->form] : ((Type *)((char *)&program->types + rule->type))->name;
+    const Symbol *opener = map_find(&program->library, rule->owner == SYMBOL_FIELD ? "_spread" : "_fly");
+    return find_field(opener->signature, rule->name)->type->name;
+}
+
+PropertyInfos list_properties(Program *program, const char *word, bool is_nested) {
+    static const char *const FLAGS[] = {"true", "false", NULL};
+    Symbol model = {.kind = kind_of_word(word), .notation = is_nested ? AS_MACHINE : notation_of_word(word)};
+    SymbolKind owner = is_nested ? model.kind : is_attachable(&model) ? SYMBOL_PART : model.kind;
+    PropertyInfos found = {0};
+    for (const Property *rule = PROPERTIES; rule < PROPERTIES + COUNT_OF(PROPERTIES); rule++)
+        if (rule->owner == owner && (!rule->notations || rule->notations >> model.notation & 1) &&
+            !same_text(rule->name, "needs_motions"))
+            APPEND(
+                program->arena, found,
+                (PropertyInfo){rule->name, rule->form == FLAG ? FLAGS : rule->choices, describe_rule(program, rule)});
+    for (int kind = SYMBOL_ATTRIBUTE; owner == SYMBOL_UNIT && kind <= SYMBOL_POOL; kind++)
+        for (uint32_t i = 0; i < program->declared[kind].count; i++)
+            if (is_public(program, program->declared[kind].items[i]))
+                APPEND(program->arena, found, (PropertyInfo){program->declared[kind].items[i]->name, NULL, "num"});
+    return found;
+}
+
 /* The kinds of symbol whose names are properties of a declaration too. */
 static unsigned settable_in(const Symbol *declaration) {
     return declaration->kind == SYMBOL_UNIT ? KIND(ATTRIBUTE) | KIND(POOL) : 0;
@@ -342,6 +370,7 @@ static void check_property(Checker *checker, const Symbol *declaration, Node *pr
         return;
     }
     if (property->symbol) {
+        mention_symbol(checker->program, property->name_span, property->symbol);
         if ((property->value = only_value(checker, property)) == NULL) return;
         check_formula(checker, property->value, &checker->types->num, true, property->name);
         warn_if_overfull(checker, declaration, property);

@@ -163,6 +163,7 @@ static void check_do(Checker *checker, Node *statement) {
         statement->effects |= callee->effects & FAILS;
     } else if (callee && callee->notation == AS_CONDITION) {
         statement->kind = NODE_CHECK;
+        statement->name = callee->name;
         statement->effects |= FAILS;
     } else if (callee && callee->kind == SYMBOL_EVENT) {
         error_at(checker->diagnostics, value->span, "this makes an event, but does not raise it");
@@ -446,6 +447,7 @@ static bool check_parts(Checker *checker, Node *statement) {
         return true;
     case NODE_EXPECT:
     case NODE_CHECK:
+        statement->name = spell(checker->arena, statement->value);
         check_condition(checker, statement->value);
         statement->effects |= statement->kind == NODE_CHECK ? FAILS : ROLLS;
         return true;
@@ -462,6 +464,7 @@ static bool check_parts(Checker *checker, Node *statement) {
 }
 
 void check_statement(Checker *checker, Node *statement) {
+    statement->scope = checker->scope;
     checker->program->depth++;
     if (is_held_property(statement, SYMBOL_ACTION)) hold_instead(checker, statement);
     if (statement->kind != NODE_LET) check_guard(checker, statement);

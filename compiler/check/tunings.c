@@ -26,6 +26,7 @@ bool check_tuning(Checker *checker, Node *modify) {
     } else if (holder && holder->kind == NODE_NAME && !find_variable(checker, holder->name)) {
         modify->symbol = find_symbol(checker, holder->name, KIND(SKILL) | KIND(TAG));
         if (!modify->symbol && !same_text(holder->name, "skills")) return false;
+        mention_symbol(checker->program, holder->name_span, modify->symbol);
     } else {
         return false;
     }
@@ -129,6 +130,8 @@ static void resolve_tuning(Checker *checker, Node *modify) {
         Symbol *skill = is_one ? modify->symbol : skills->items[i];
         Type *type = is_chosen(skill, modify->symbol) ? mark_tuned(checker, skill, modify->name) : NULL;
         if (!type) continue;
+        if (find_param(skill, modify->name))
+            mention_symbol(checker->program, modify->name_span, find_param(skill, modify->name)->symbol);
         if (first && type != modify->type)
             error_at(checker->diagnostics, modify->name_span, "`%s` is %s in `%s`, but %s in `%s`", modify->name,
                      a_type(checker, modify->type), first->name, a_type(checker, type), skill->name);

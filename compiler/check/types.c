@@ -108,6 +108,7 @@ static Type *resolve_list(Checker *checker, const Node *written) {
     Type *element = resolve_type(checker, written->left);
     const Node *size = written->right;
     const Symbol *constant = size->kind == NODE_NAME ? find_symbol(checker, size->name, KIND(VARIABLE)) : NULL;
+    mention_symbol(checker->program, size->name_span, constant);
     if (constant && constant->binding == BINDING_CONST && constant->node->value) {
         read_text(checker, constant->node->value, NULL);
         size = constant->node->value;
@@ -127,6 +128,7 @@ Type *resolve_type(Checker *checker, const Node *written) {
         return &types->error;
     }
     Symbol *symbol = find_symbol(checker, written->name, kinds);
+    mention_symbol(checker->program, written->name_span, symbol);
     if (symbol && symbol->signed_off == IN_PROGRESS) {
         error_at(checker->diagnostics, written->span, "`%s` would contain itself", symbol->name);
         return &types->error;
@@ -172,6 +174,7 @@ const char *a_type(const Checker *checker, const Type *type) {
 const char *a_symbol(const Checker *checker, const Symbol *symbol) {
     if (symbol->kind == SYMBOL_TALENT_TREE) return "a talent tree";
     if (symbol->kind == SYMBOL_BUFF && same_text(symbol->node->word, "equipment")) return "a piece of equipment";
-    if (symbol->kind <= SYMBOL_SCENARIO) return with_article(checker, symbol->node->word);
+
+    if (symbol->kind <= SYMBOL_SETTER) return with_article(checker, symbol->node->word);
     return symbol->kind == SYMBOL_VARIABLE && symbol->binding == BINDING_CONST ? "a constant" : "a variable";
 }

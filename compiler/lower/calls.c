@@ -133,7 +133,8 @@ static void emit_note(const Lowerer *lowerer, const char *text, Nodes values, ui
     emit(lowerer, OP_NOTE, 0, first, record->width, add_row(lowerer->builder, CT_TABLE_NOTES, &note));
 }
 
-void lower_expect(const Lowerer *lowerer, const Node *condition) {
+void lower_expect(const Lowerer *lowerer, const Node *expect) {
+    const Node *condition = expect->value;
     bool has_sides = condition->kind == NODE_BINARY && is_comparison(condition->op);
     Nodes sides = {(Node *[]){condition->left, condition->right}, has_sides ? 2 : 0, 2};
     uint32_t width, left = lower_arguments(lowerer, sides, 0, &width), holds = reserve(lowerer, 1);
@@ -144,16 +145,16 @@ void lower_expect(const Lowerer *lowerer, const Node *condition) {
         lower_into(lowerer, condition, holds);
     emit_jump(lowerer, OP_JUMP_IF, holds, done);
     set_place(lowerer, condition->span);
-    emit_note(lowerer, span_text(lowerer->arena, condition->span), sides, left, true);
+    emit_note(lowerer, expect->name, sides, left, true);
     put_label(lowerer, done);
 }
 
 void emit_failure(const Lowerer *lowerer, const Node *statement) {
     const char *text = "this to succeed";
     if (statement->kind == NODE_CHECK)
-        text = span_text(lowerer->arena, statement->value->span);
+        text = statement->name;
     else if (statement->kind == NODE_DO)
-        text = format_text(lowerer->arena, "%s to succeed", span_text(lowerer->arena, statement->value->span));
+        text = format_text(lowerer->arena, "%s to succeed", statement->value->name);
     else if (statement->kind == NODE_WORD && statement->op == WORD_FAIL)
         text = "not to reach this `fail`";
     set_place(lowerer, statement->span);

@@ -180,7 +180,7 @@ uint32_t cue_id(const Lowerer *lowerer, const Symbol *clip);
 
 /* `op` is CUE or OPEN. `call` may be NULL, for a clip that is only a block. */
 void lower_clip(const Lowerer *lowerer, const Node *call, uint32_t op, bool for_entry);
-void lower_expect(const Lowerer *lowerer, const Node *condition);
+void lower_expect(const Lowerer *lowerer, const Node *expect);
 
 /* Reports, as a failed `expect` does, that a statement has failed its test. */
 void emit_failure(const Lowerer *lowerer, const Node *statement);

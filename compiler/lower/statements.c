@@ -193,7 +193,7 @@ void lower_unguarded(const Lowerer *lowerer, const Node *statement) {
     case NODE_WAIT: emit(lowerer, OP_WAIT, lower_value(lowerer, value), 0, 0, 0); break;
     case NODE_WAIT_UNTIL:
     case NODE_WAIT_EVENT: lower_wait_for(lowerer, statement); break;
-    case NODE_EXPECT: lower_expect(lowerer, value); break;
+    case NODE_EXPECT: lower_expect(lowerer, statement); break;
     case NODE_CHECK: jump_when(lowerer, value, false, lowerer->on_fail); break;
     case NODE_ON: (statement->is_once_only ? lower_unless_resumed : lower_handler)(lowerer, statement); break;
     case NODE_EVERY:

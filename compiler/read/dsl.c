@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static bool continues_line(int kind) {
+bool continues_line(int kind) {
     return (kind >= TOKEN_PLUS && kind <= TOKEN_AT_LEAST) || (kind >= TOKEN_COLON && kind <= TOKEN_ARROW) ||
            kind == TOKEN_AND || kind == TOKEN_OR || kind == TOKEN_NOT || kind == TOKEN_IN || kind == TOKEN_WHEN;
 }
@@ -111,6 +111,35 @@ static bool braces_match(Reader *reader) {
     return !open.count;
 }
 
+static bool starts_line(const Token *token) { return token[-1].kind == TOKEN_BREAK; }
+
+/* Closes what is left open where the indentation says that it was meant to end, and drops a `}` too many. */
+static void mend_braces(Reader *reader) {
+    Tokens mended = {0};
+    ARRAY(size_t) open = {0};
+    int64_t missing = 0;
+    for (uint32_t i = 0; i < reader->tokens.count; i++)
+        missing +=
+            (reader->tokens.items[i].kind == TOKEN_OPEN_BRACE) - (reader->tokens.items[i].kind == TOKEN_CLOSE_BRACE);
+    for (uint32_t i = 0; i < reader->tokens.count; i++) {
+        const Token *token = &reader->tokens.items[i];
+        bool closes = token->kind == TOKEN_CLOSE_BRACE;
+        while (open.count &&
+               (token->kind == TOKEN_END || (missing > 0 && starts_line(token) &&
+                                             indentation(token->span) + !!closes <= open.items[open.count - 1]))) {
+            Span at = {token->span.source, token->span.start, token->span.start};
+            APPEND(reader->arena, mended, (Token){TOKEN_CLOSE_BRACE, at, NULL});
+            APPEND(reader->arena, mended, (Token){TOKEN_BREAK, at, NULL});
+            open.count--, missing--;
+        }
+        if (closes && !open.count) continue;
+        open.count -= closes;
+        if (token->kind == TOKEN_OPEN_BRACE) APPEND(reader->arena, open, indentation(token->span));
+        APPEND(reader->arena, mended, *token);
+    }
+    reader->tokens = mended;
+}
+
 int cantrip_parselex(CANTRIP_PARSESTYPE *value, Span *span, Reader *reader) {
     const Token *token = &reader->tokens.items[reader->next];
     if (token->kind != TOKEN_END) reader->next++;
@@ -158,9 +187,7 @@ static const char *advice_on_habit(const Token *token, const Token *first) {
     const Token *before = token - 1;
     switch (token->kind) {
     case TOKEN_IF: return before->kind == TOKEN_CLOSE_PAREN ? "a statement's condition follows `when`" : NULL;
-    case TOKEN_OPEN_BRACE:
-        return first->kind == TOKEN_WHEN ? "write `if condition { ... }`; `when` follows the statement that it guards"
-                                         : NULL;
+
     case TOKEN_FOR:
         return before->kind == TOKEN_WAIT ? "write `wait 3s`, `wait until condition` or `wait event name`" : NULL;
     case TOKEN_WAIT: return is_word(first, "node") ? "the node that waits is `delay(1s)`" : NULL;
@@ -235,7 +262,15 @@ static Node *parse(Reader *reader, int start, uint32_t size) {
     add_token(reader, TOKEN_END);
     join_lines(reader);
     find_soft_keywords(reader);
-    if (!reader->is_garbled && (reader->offsets || braces_match(reader))) cantrip_parseparse(reader);
+    if (!reader->is_garbled && (reader->offsets || braces_match(reader))) {
+        cantrip_parseparse(reader);
+    } else if (reader->mends) { /* what the parser would say of a guess would only mislead */
+        Diagnostics *heard = reader->diagnostics, unheard = {.arena = reader->arena};
+        reader->diagnostics = &unheard;
+        mend_braces(reader);
+        cantrip_parseparse(reader);
+        reader->diagnostics = heard;
+    }
     Node *block = new_node(reader->arena, NODE_BLOCK, reader->tokens.items[0].span);
     block->items = reader->result;
     if (!is_shallow(reader->diagnostics, block)) block->items.count = 0;
@@ -245,6 +280,30 @@ static Node *parse(Reader *reader, int start, uint32_t size) {
 Node *read_dsl(Diagnostics *diagnostics, const Source *source) {
     Reader reader = {.arena = diagnostics->arena, .diagnostics = diagnostics, .source = source, .text = source->text};
     return parse(&reader, TOKEN_START_FILE, source->size);
+}
+
+Node *read_broken_dsl(Diagnostics *diagnostics, const Source *source) {
+    Reader reader = {
+        .arena = diagnostics->arena, .diagnostics = diagnostics, .source = source, .text = source->text, .mends = true};
+    return parse(&reader, TOKEN_START_FILE, source->size);
+}
+
+Tokens read_tokens(Diagnostics *diagnostics, const Source *source, const Node *text) {
+    Reader reader = {.arena = diagnostics->arena,
+                     .diagnostics = diagnostics,
+                     .source = source,
+                     .text = text ? text->name : source->text,
+                     .offsets = text ? text->offsets : NULL,
+                     .keeps_comments = true};
+    scan(&reader, (uint32_t)strlen(reader.text));
+    return reader.tokens;
+}
+
+Node *read_as_expression(Diagnostics *diagnostics, const Source *source) {
+    uint32_t *offsets = NEW_ARRAY(diagnostics->arena, uint32_t, source->size + 1);
+    for (uint32_t i = 0; i <= source->size; i++) offsets[i] = i;
+    return read_expression(diagnostics,
+                           &(Node){.span = {source, 0, source->size}, .name = source->text, .offsets = offsets});
 }
 
 Nodes read_expressions(Diagnostics *diagnostics, const Node *text) {

@@ -61,6 +61,15 @@ Node *make_concurrent_for(const Reader *reader, const Node *word, Node *loop, No
     return loop;
 }
 
+Node *make_transition(Reader *reader, Span span, Node *condition, Node *block) {
+    if (block->items.count && block->items.items[block->items.count - 1]->kind == NODE_GOTO)
+        return make_node(reader, NODE_TRANSITION, span, condition, block);
+    error_at(reader->diagnostics, (Span){span.source, span.start, condition->span.end},
+             "a block after `when` is a transition, and ends with `-> state`");
+    hint(reader->diagnostics, "write `if condition { ... }`; `when` follows the statement that it guards");
+    return NULL;
+}
+
 static Node *take_word(Node *form) {
     if (!form->words.count) return NULL;
     form->words.count--;
@@ -128,7 +137,7 @@ static Node *make_property(const Reader *reader, Node *form, const Node *first) 
 static Node *make_declaration(Reader *reader, Node *form, Node *first) {
     bool qualified = (same_text(first->name, "extern") || same_text(first->name, "native")) && form->words.count > 1;
     Node *kind = qualified ? take_word(form) : first;
-    bool is_known = index_of_word(DECLARATION_WORDS, kind->name) >= 0 || reader->source->is_library;
+    bool is_known = index_of_word(DECLARATION_WORDS, kind->name) >= 0 || is_library_word(kind->name);
     if (same_text(kind->name, "cost")) return complain(reader, form, kind->name, "mana: 100");
     if (!is_known) {
         Suggestion suggestion = {.typed = kind->name};

@@ -10,6 +10,8 @@ typedef struct Token {
     Node *node; /* for names and literals */
 } Token;
 
+typedef ARRAY(Token) Tokens;
+
 typedef struct Reader {
     Arena *arena;
     Diagnostics *diagnostics;
@@ -18,12 +20,22 @@ typedef struct Reader {
     const uint32_t *offsets; /* for an XML attribute; NULL where `text` is the source's own */
     uint32_t start, end;     /* of what the lexer has just matched */
     const char *doc;
-    ARRAY(Token) tokens;
+    Tokens tokens;
     uint32_t next;
     const Token *last; /* that the parser was given */
     Nodes result;
     bool is_garbled; /* the tokens are not what was meant, so parsing them would only mislead */
+    bool keeps_comments;
+    bool mends; /* it reads on whatever is wrong, for an editor */
 } Reader;
+
+/* ---- dsl.c ---- */
+
+/* Every token, line break and comment of a source, or of a NODE_TEXT in it, as written. */
+Tokens read_tokens(Diagnostics *diagnostics, const Source *source, const Node *text);
+
+/* Whether a statement goes on past a line break that follows this kind of token. */
+bool continues_line(int kind);
 
 /* ---- tokens.c: the lexer's actions ---- */
 
@@ -53,6 +65,7 @@ Nodes with_item(Reader *reader, Nodes nodes, Node *item);
 Node *make_do(Reader *reader, Node *expression);
 Node *make_modify(Reader *reader, Span span, Node *place, int op, const Node *word, bool live, Node *value);
 
+Node *make_transition(Reader *reader, Span span, Node *condition, Node *block);
 Node *make_concurrent_for(const Reader *reader, const Node *word, Node *loop, Node *over, Node *body);
 
 /* `form` has `words`, and whatever else was written. Gives the statement that its first words make it, or NULL. */

@@ -1,5 +1,7 @@
 #include "tree.h"
 
+#include <string.h>
+
 const char *const BINDING_WORDS[] = {"let", "var", "keep", "param", "const", NULL};
 const char *const STATEMENT_WORDS[] = {"commit", "release", "fail", "refuse", "break", "continue", NULL};
 const char *const GROUP_WORDS[] = {"sequence", "selector", "random",    "parallel", "race", "branch",
@@ -16,6 +18,8 @@ const char *const OPERATOR_TEXTS[] = {"=",  "+", "-",  "*",  "/",   "==", "!=", 
 bool has_free_name(const char *word) {
     return index_of_word((const char *const[]){"test", "scenario", "motion", "node", NULL}, word) >= 0;
 }
+
+bool is_library_word(const char *word) { return same_text(word, "property") || same_text(word, "setter"); }
 
 enum { PARTS = 6 };
 
@@ -53,6 +57,15 @@ Node *make_goto_block(Arena *arena, const Node *name) {
     Node *block = new_node(arena, NODE_BLOCK, name->span);
     APPEND(arena, block->items, new_named(arena, NODE_GOTO, name->name, name->span));
     return block;
+}
+
+bool is_braced(const char *text) { return text[0] == '{' && text[strlen(text) - 1] == '}'; }
+
+Node *unbraced(Arena *arena, const Node *text) {
+    if (!is_braced(text->name)) return NULL;
+    Node *inner = new_named(arena, NODE_TEXT, copy_text(arena, text->name + 1, strlen(text->name) - 2), text->span);
+    inner->offsets = text->offsets + 1;
+    return inner;
 }
 
 Node *find_word(const Node *node, const char *name) {

@@ -52,8 +52,8 @@ typedef enum NodeKind {
     NODE_WAIT,        /* value */
     NODE_WAIT_UNTIL,  /* value */
     NODE_WAIT_EVENT,  /* as NODE_ON, with no body */
-    NODE_EXPECT,      /* value */
-    NODE_CHECK,       /* value */
+    NODE_EXPECT,      /* value. After checking, name: its text */
+    NODE_CHECK,       /* the same */
     NODE_ON,          /* name, items: the variable, words: options, value: condition, body */
     NODE_EVERY,       /* value, words: options, body */
     NODE_PULSE,       /* value, body */
@@ -115,6 +115,9 @@ extern const char *const OPERATOR_TEXTS[];
 /* Whether this kind of declaration is named by any text, and takes no place among the names of the build. */
 bool has_free_name(const char *word);
 
+/* Whether it starts a kind of declaration that only the library has. */
+bool is_library_word(const char *word);
+
 typedef struct Node Node;
 typedef ARRAY(Node *) Nodes;
 
@@ -133,7 +136,9 @@ struct Node {
 
     struct Type *type;
     struct Symbol *symbol;
+    struct Symbol *scope; /* the newest variable that a statement can see */
     unsigned effects;
+    bool is_bracketed;
     bool is_once_only; /* an `on enter` of a root, which a reload does not run again */
 };
 
@@ -169,10 +174,34 @@ bool is_shallow(Diagnostics *diagnostics, const Node *node);
 Node *read_dsl(Diagnostics *diagnostics, const Source *source);
 Node *read_xml(Diagnostics *diagnostics, const Source *source);
 
+/* The same errors as `read_dsl`, and as much of the tree as can be guessed. */
+Node *read_broken_dsl(Diagnostics *diagnostics, const Source *source);
+
+/* A whole source as one expression, or NULL. */
+Node *read_as_expression(Diagnostics *diagnostics, const Source *source);
+
 /* Reads a NODE_TEXT as expressions with commas between. Empty after an error. */
 Nodes read_expressions(Diagnostics *diagnostics, const Node *text);
 
 /* The same for exactly one, or NULL. */
 Node *read_expression(Diagnostics *diagnostics, const Node *text);
+
+/* An attribute's text without the braces that make it an expression, or NULL if it has none. */
+Node *unbraced(Arena *arena, const Node *text);
+bool is_braced(const char *text);
+
+/* ---- spelling.c ---- */
+
+/* An expression that has not been checked, on one line, spaced as the formatter would. */
+const char *spell(Arena *arena, const Node *expression);
+
+/* With commas between. */
+const char *spell_all(Arena *arena, Nodes expressions);
+
+/* In double quotes, with escapes. */
+const char *spell_string(Arena *arena, const char *text);
+
+/* Whether text is one name, and not a reserved word. */
+bool is_plain_name(Arena *arena, const char *text);
 
 #endif

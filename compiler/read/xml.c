@@ -125,6 +125,13 @@ static Node *read_body(const Shape *shape, Node *owner) {
         const Shape inner = {shape->diagnostics, shape->arena, child};
         if (owner->kind == NODE_DECLARATION && same_text(child->name, "parameter")) {
             APPEND(shape->arena, owner->items, read_parameter(shape, child));
+        } else if (same_text(owner->word, "enum") && same_text(child->name, "member")) {
+            Node *member = new_node(shape->arena, NODE_DO, child->span);
+            member->value = name_in(&inner, required_text(&inner, "name"));
+            report_leftovers(&inner, false);
+            if (!member->value) continue;
+            member->value->doc = child->doc;
+            APPEND(shape->arena, block->items, member);
         } else if (owner->kind == NODE_IF && same_text(child->name, "else") &&
                    i + 1 == shape->element->children.count) {
             owner->right = read_body(&inner, block);
@@ -136,6 +143,28 @@ static Node *read_body(const Shape *shape, Node *owner) {
     return block;
 }
 
+bool is_attribute_of(const char *word, const char *name) {
+    static const char *const VALUED[] = {"attribute", "pool", "fn", "condition", "node", "property", "setter", NULL};
+    if (same_text(name, "value")) return index_of_word(VALUED, word) >= 0;
+    if (same_text(name, "returns")) return same_text(word, "fn") || same_text(word, "property");
+    return index_of_word((const char *const[]){"name", "extern", "native", "for", "is", NULL}, name) >= 0 ||
+           (same_text(name, "members") && same_text(word, "enum"));
+}
+
+static Node *own_text(const Shape *shape, const char *name) {
+    return is_attribute_of(shape->element->name, name) ? text_of(shape, name) : NULL;
+}
+
+/* The attributes that are left come before the children, as they are written. But those of what may be a timeline can
+ * read its variables, and so come after. */
+static void take_properties(const Shape *shape, Node *block) {
+    Nodes children = block->items;
+    bool come_last = same_text(shape->element->name, "timeline") || same_text(shape->element->name, "state");
+    if (!come_last) block->items = (Nodes){0};
+    take_rest(shape, NODE_PROPERTY, &block->items);
+    for (uint32_t i = 0; !come_last && i < children.count; i++) APPEND(shape->arena, block->items, children.items[i]);
+}
+
 static void read_declaration(const Shape *shape, Node *node) {
     node->word = shape->element->name;
     node->doc = shape->element->doc;
@@ -145,21 +174,24 @@ static void read_declaration(const Shape *shape, Node *node) {
         take_name(shape, node, "name");
     }
     take_flag(shape, node, "extern");
+    take_flag(shape, node, "native");
     node->left = name_in(shape, text_of(shape, take(shape, "for") ? "for" : "is"));
     if (node->left && take(shape, "for")) node->left->word = "for";
-    node->right = parsed(shape, text_of(shape, "returns"));
-    node->value = text_of(shape, "value");
-    const Node *members = same_text(node->word, "enum") ? required_text(shape, "members") : NULL;
+    node->right = parsed(shape, own_text(shape, "returns"));
+    node->value = own_text(shape, "value");
+    const Node *members = same_text(node->word, "enum") && !shape->element->children.count
+                              ? required_text(shape, "members")
+                              : own_text(shape, "members");
     node->body = read_body(shape, node);
     if (members) {
         Node *list = new_node(shape->arena, NODE_LIST, members->span);
         list->items = read_expressions(shape->diagnostics, members);
         APPEND(shape->arena, node->body->items, list);
     }
-    take_rest(shape, NODE_PROPERTY, &node->body->items);
+    take_properties(shape, node->body);
     static const char *const RUNS[] = {"action", "timeline", "test",      "scenario", "machine", "behavior",
                                        "graph",  "dialogue", "decorator", "control",  NULL};
-    bool needs_body = index_of_word(RUNS, node->word) >= 0 || (same_text(node->word, "fn") && !node->value);
+    bool needs_body = index_of_word(RUNS, node->word) >= 0 || (is_attribute_of(node->word, "returns") && !node->value);
     if (!node->body->items.count && (!needs_body || node->words.count)) node->body = NULL;
 }
 
@@ -196,7 +228,7 @@ static void read_clip(const Shape *shape, Node *node) {
         node->body = NULL;
         return;
     }
-    Node *only = node->body->items.count == 1 ? node->body->items.items[0] : NULL;
+    Node *only = !is_true(shape, "block") && node->body->items.count == 1 ? node->body->items.items[0] : NULL;
     if (!only || (only->kind != NODE_DO && only->kind != NODE_WORD) || (only->guard && take(shape, "when"))) return;
     node->value = only;
     node->body = only->body;
@@ -204,18 +236,26 @@ static void read_clip(const Shape *shape, Node *node) {
     only->body = only->guard = NULL;
 }
 
-/* Only the checker knows whether an empty element is a plain call or has an empty block, so it is marked as one. */
-static void read_call(const Shape *shape, Node *node) {
-    node->word = "element";
-    node->value = new_named(shape->arena, NODE_CALL, shape->element->name, shape->element->span);
-    take_rest(shape, NODE_ARGUMENT, &node->value->items);
-    if (shape->element->children.count) node->body = read_body(shape, node);
-}
-
 static bool has(const Element *element, const char *name) {
     for (uint32_t i = 0; i < element->attributes.count; i++)
         if (same_text(element->attributes.items[i].name, name)) return true;
     return false;
+}
+
+static bool is_spelled_out(const Element *element) { return same_text(element->name, "do") && has(element, "call"); }
+
+/* Only the checker knows whether an empty element is a plain call or has an empty block, so it is marked as one. */
+static void read_call(const Shape *shape, Node *node) {
+    if (is_spelled_out(shape->element)) {
+        node->value = parsed(shape, text_of(shape, "call"));
+        if (!node->value) node->value = new_named(shape->arena, NODE_NAME, "", node->span);
+        if (is_true(shape, "block") || shape->element->children.count) node->body = read_body(shape, node);
+        return;
+    }
+    node->word = "element";
+    node->value = new_named(shape->arena, NODE_CALL, shape->element->name, shape->element->span);
+    take_rest(shape, NODE_ARGUMENT, &node->value->items);
+    if (shape->element->children.count) node->body = read_body(shape, node);
 }
 
 static NodeKind kind_of(const Element *element, int *op) {
@@ -225,6 +265,7 @@ static NodeKind kind_of(const Element *element, int *op) {
     } STATEMENTS[] = {{"use", NODE_USE},
                       {"relation", NODE_RELATION},
                       {"cost", NODE_PROPERTY},
+                      {"property", NODE_PROPERTY},
                       {"set", NODE_ASSIGN},
                       {"if", NODE_IF},
                       {"while", NODE_WHILE},
@@ -252,7 +293,7 @@ static NodeKind kind_of(const Element *element, int *op) {
     bool declares = !element->parent->parent;
     for (size_t i = 0; i < COUNT_OF(NESTED); i++)
         declares |= same_text(name, NESTED[i][0]) && same_text(element->parent->name, NESTED[i][1]);
-    if (declares && index_of_word(DECLARATION_WORDS, name) >= 0) return NODE_DECLARATION;
+    if (declares && (index_of_word(DECLARATION_WORDS, name) >= 0 || is_library_word(name))) return NODE_DECLARATION;
     if (same_text(name, "parallel") && (has(element, "successes") || has(element, "failures"))) return NODE_DO;
     if ((same_text(name, "parallel") || same_text(name, "race")) && has(element, "for")) return NODE_FOR;
     for (size_t i = 0; i < COUNT_OF(STATEMENTS); i++)
@@ -265,6 +306,19 @@ static NodeKind kind_of(const Element *element, int *op) {
         return kinds[i];
     }
     return NODE_DO;
+}
+
+bool is_declaration_element(const char *parent, const char *name) {
+    Element root = {.name = "cantrip"}, outer = {.name = parent, .parent = &root};
+    Element element = {.name = name, .parent = same_text(parent, root.name) ? &root : &outer};
+    return kind_of(&element, &(int){0}) == NODE_DECLARATION;
+}
+
+bool is_call_element(Arena *arena, const char *parent, const char *name, Nodes arguments) {
+    static const char *const OF_PARENTS[] = {"else", "parameter", NULL};
+    Element root = {0}, outer = {.name = parent, .parent = &root}, element = {.name = name, .parent = &outer};
+    EACH_ITEM (argument, arguments) APPEND(arena, element.attributes, (Attribute){.name = argument->name});
+    return kind_of(&element, &(int){0}) == NODE_DO && !is_spelled_out(&element) && index_of_word(OF_PARENTS, name) < 0;
 }
 
 static Nodes list_in(const Shape *shape, const char *name) {
@@ -314,6 +368,11 @@ static bool read_parts(const Shape *shape, Node *node) {
         node->items = list_in(shape, "objects");
         return false;
     case NODE_PROPERTY:
+        if (same_text(shape->element->name, "property")) {
+            take_name(shape, node, "name");
+            if (required_text(shape, "value")) APPEND(shape->arena, node->items, text_of(shape, "value"));
+            return false;
+        }
         node->name = "cost";
         node->left = name_in(shape, required_text(shape, "pool"));
         node->items = list_in(shape, "amount");
@@ -353,13 +412,16 @@ static bool read_parts(const Shape *shape, Node *node) {
         return shape->element->children.count;
     case NODE_PULSE: node->value = required_text(shape, "time"); return true;
     case NODE_WHENEVER: node->value = parsed(shape, required_text(shape, "that")); return true;
-    case NODE_WITH: node->items = list_in(shape, "hold"); return shape->element->children.count;
+    case NODE_WITH:
+        node->items = list_in(shape, "hold");
+        return is_true(shape, "block") || shape->element->children.count;
     case NODE_TRACK:
         take_free_name(shape, node, "name");
         node->value = text_of(shape, "on");
         take_flag(shape, node, "persist");
         return true;
     case NODE_GROUP:
+        if (node->op == GROUP_TIMELINE) return true; /* whose attributes are its properties */
         take_flag(shape, node, "loop");
         take_flag(shape, node, "atomic");
         take_flag(shape, node, "reactive");
@@ -373,12 +435,12 @@ static Node *read_statement(Diagnostics *diagnostics, Element *element) {
     Node *node = new_node(shape.arena, NODE_DO, element->span);
     node->kind = kind_of(element, &node->op);
     if (read_parts(&shape, node)) node->body = read_body(&shape, node);
-    if (node->kind != NODE_ON && node->kind != NODE_TRANSITION && node->kind != NODE_DECLARATION && !node->guard)
-        node->guard = text_of(&shape, "when");
+    if (node->kind != NODE_DECLARATION && !node->guard)
+        node->guard = text_of(&shape, node->kind == NODE_ON || node->kind == NODE_TRANSITION ? "if" : "when");
     if (node->kind != NODE_DECLARATION) node->weight = text_of(&shape, "weight");
     if (node->kind == NODE_TABLE && !node->body) node->body = new_node(shape.arena, NODE_BLOCK, element->span);
     if (node->kind == NODE_TABLE || (node->kind == NODE_GROUP && node->op == GROUP_TIMELINE))
-        take_rest(&shape, NODE_PROPERTY, &node->body->items);
+        take_properties(&shape, node->body);
     if (node->kind == NODE_DO && !element->parent->parent) {
         error_at(diagnostics, element->span, "<%s> is not a declaration", element->name);
         hint_choices(diagnostics, element->name, DECLARATION_WORDS);
@@ -398,6 +460,6 @@ Node *read_xml(Diagnostics *diagnostics, const Source *source) {
         return empty;
     }
     Node *file = read_body(&shape, empty);
-    take_rest(&shape, NODE_PROPERTY, &file->items);
+    take_properties(&shape, file);
     return is_shallow(diagnostics, file) ? file : empty;
 }

@@ -129,9 +129,12 @@ static void characters(void *user, const xmlChar *text, int size) {
 static void comment(void *user, const xmlChar *text) {
     Document *document = user;
     document->cursor = here(document).start;
-    if (text[0] == '/')
-        document->doc =
-            format_text(document->diagnostics->arena, "%s", (const char *)text + strspn((const char *)text, "/ "));
+    if (text[0] != '/' || text[1] == '/') return;
+    const char *line = (const char *)text + 1 + (text[1] == ' ');
+    int length = (int)strlen(line);
+    while (length && line[length - 1] == ' ') length--;
+    const char *earlier = document->doc && strlen(document->doc) < 8192 ? document->doc : "";
+    document->doc = format_text(document->diagnostics->arena, "%s%s%.*s", earlier, *earlier ? "\n" : "", length, line);
 }
 
 static void doctype(void *user, const xmlChar *name, const xmlChar *external, const xmlChar *system) {

@@ -70,6 +70,8 @@ char *format_text(Arena *arena, const char *format, ...) {
 
 bool same_text(const char *a, const char *b) { return a && b && strcmp(a, b) == 0; }
 
+bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
 int index_of_word(const char *const *words, const char *word) {
     for (int i = 0; words[i]; i++)
         if (same_text(words[i], word)) return i;
@@ -92,6 +94,19 @@ void append_bytes(Arena *arena, Bytes *bytes, const void *data, size_t size) {
     bytes->items = array_reserve(arena, bytes->items, &bytes->capacity, bytes->count + size + 1, 1);
     memcpy(bytes->items + bytes->count, data, size);
     bytes->count += (uint32_t)size;
+}
+
+void append_text(Arena *arena, Bytes *bytes, const char *format, ...) {
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    if (length < 0) out_of_memory();
+    bytes->items = array_reserve(arena, bytes->items, &bytes->capacity, bytes->count + (size_t)length + 1, 1);
+    vsnprintf(bytes->items + bytes->count, (size_t)length + 1, format, again);
+    bytes->count += (uint32_t)length;
+    va_end(again);
+    va_end(arguments);
 }
 
 static uint32_t hash_of(const void *key, size_t size) {

@@ -33,6 +33,7 @@ char *format_text_list(Arena *arena, const char *format, va_list arguments) PRIN
 
 /* False if either is NULL. */
 bool same_text(const char *a, const char *b);
+bool starts_with(const char *text, const char *start);
 
 /* The index of `word` in a NULL-ended list, or -1. */
 int index_of_word(const char *const *words, const char *word);
@@ -54,6 +55,12 @@ void *array_reserve(Arena *arena, void *items, uint32_t *capacity, size_t needed
 
 typedef ARRAY(char) Bytes;
 void append_bytes(Arena *arena, Bytes *bytes, const void *data, size_t size);
+void append_text(Arena *arena, Bytes *bytes, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Bytes that were appended to, as a string. */
+static inline const char *text_in(Bytes bytes) { return bytes.count ? bytes.items : ""; }
+
+typedef ARRAY(const char *) Texts;
 
 typedef struct MapEntry {
     const void *key;

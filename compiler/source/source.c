@@ -20,9 +20,9 @@ static size_t valid_prefix(const char *bytes, size_t size, size_t *wide) {
     return at;
 }
 
-/* Converts as much as it can to UTF-8, and returns whether that was all. */
-static bool convert(Arena *arena, const char *encoding, const char **bytes, size_t *size) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
+/* Converts as much as it can, and returns whether that was all. */
+static bool convert(Arena *arena, const char *from, const char *to, const char **bytes, size_t *size) {
+    iconv_t converter = iconv_open(to, from);
     if ((intptr_t)converter == -1) return false;
     size_t room = 3 * *size, left = *size;
     char *text = arena_allocate(arena, room + 1), *out = text, *in = (char *)*bytes;
@@ -54,15 +54,16 @@ static bool looks_like_gbk(const unsigned char *bytes, size_t size) {
 }
 
 /* Leaves UTF-8 in `bytes`: all of it, or what came before the problem that it returns. */
-static const char *decode(Arena *arena, const char **bytes, size_t *size) {
-    const char *utf16 = utf16_of((const unsigned char *)*bytes, *size);
-    if (utf16) return convert(arena, utf16, bytes, size) ? NULL : "this file is UTF-16, but is damaged here";
+static const char *decode(Arena *arena, Source *source, const char **bytes, size_t *size) {
+    const char *utf16 = source->encoding = utf16_of((const unsigned char *)*bytes, *size);
+    if (utf16) return convert(arena, utf16, "UTF-8", bytes, size) ? NULL : "this file is UTF-16, but is damaged here";
     size_t wide = 0, valid = valid_prefix(*bytes, *size, &wide), converted_size = *size;
     if (valid == *size) return NULL;
     const char *converted = *bytes;
     bool marked = *size >= 3 && memcmp(*bytes, "\xef\xbb\xbf", 3) == 0;
     if (!marked && wide < 4 && looks_like_gbk((const unsigned char *)*bytes, *size) &&
-        convert(arena, "GB18030", &converted, &converted_size)) {
+        convert(arena, "GB18030", "UTF-8", &converted, &converted_size)) {
+        source->encoding = "GB18030";
         *bytes = converted;
         *size = converted_size;
         return NULL;
@@ -75,12 +76,15 @@ bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, si
     Arena *arena = diagnostics->arena;
     bool too_large = size > MAX_SOURCE_SIZE;
     if (too_large) size = 0;
-    const char *problem = too_large ? "this file is larger than 64 MiB" : decode(arena, &bytes, &size);
+    const char *problem = too_large ? "this file is larger than 64 MiB" : decode(arena, source, &bytes, &size);
     char *text = arena_allocate(arena, size + 1);
     uint32_t length = 0;
     APPEND(arena, source->line_starts, 0);
     size_t at = 0;
     while (size - at >= 3 && memcmp(bytes + at, "\xef\xbb\xbf", 3) == 0) at += 3;
+    source->has_mark = at > 0;
+    const char *first_end = size ? memchr(bytes, '\n', size) : NULL;
+    source->uses_crlf = first_end && first_end > bytes && first_end[-1] == '\r';
     if (size > at && bytes[size - 1] == '\x1a') size--; /* DOS's end of file */
     for (; at < size; at++) {
         if (!bytes[at]) {
@@ -97,6 +101,32 @@ bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, si
     error_at(diagnostics, (Span){source, length, length}, "%s", problem);
     hint(diagnostics, too_large ? "split it into several files" : "save the file as UTF-8");
     return false;
+}
+
+bool encode_like(Arena *arena, const Source *source, Bytes text, Bytes *saved) {
+    Bytes lines = {0};
+    append_text(arena, &lines, "%s", source->has_mark ? "\xef\xbb\xbf" : "");
+    for (uint32_t i = 0; i < text.count; i++) {
+        if (text.items[i] == '\n' && source->uses_crlf) append_bytes(arena, &lines, "\r", 1);
+        append_bytes(arena, &lines, text.items + i, 1);
+    }
+    const char *bytes = lines.items;
+    size_t size = lines.count;
+    bool fits = !source->encoding || convert(arena, "UTF-8", source->encoding, &bytes, &size);
+    *saved = (Bytes){(char *)bytes, (uint32_t)size, (uint32_t)size};
+    return fits;
+}
+
+uint32_t width_of(const char *text, size_t size) {
+    uint32_t width = 0;
+    for (size_t at = 0; at < size;) {
+        utf8proc_int32_t code;
+        utf8proc_ssize_t length =
+            utf8proc_iterate((const utf8proc_uint8_t *)text + at, (utf8proc_ssize_t)(size - at), &code);
+        width += length > 1 ? (uint32_t)utf8proc_charwidth(code) : 1;
+        at += length > 0 ? (size_t)length : 1;
+    }
+    return width;
 }
 
 Position position_of(const Source *source, uint32_t offset) {

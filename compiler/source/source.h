@@ -17,6 +17,8 @@ typedef struct Source {
     ARRAY(uint32_t) line_starts;
     const Grid *grid; /* if it is a table */
     bool is_library;
+    const char *encoding;     /* as iconv names it; NULL for UTF-8 */
+    bool has_mark, uses_crlf; /* a byte order mark; and how its first line ended */
 } Source;
 
 typedef struct Span {
@@ -46,6 +48,12 @@ typedef struct Diagnostics {
 
 /* Decodes a file as people save them. False after an error. */
 bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, size_t size);
+
+/* Clean text, saved as the source was. False if its encoding cannot hold that. */
+bool encode_like(Arena *arena, const Source *source, Bytes text, Bytes *saved);
+
+/* The columns that UTF-8 text takes on a terminal. */
+uint32_t width_of(const char *text, size_t size);
 
 Position position_of(const Source *source, uint32_t offset);
 
@@ -83,6 +91,16 @@ typedef struct Suggestion {
 
 void offer_name(Suggestion *suggestion, const char *name);
 bool hint_suggestion(Diagnostics *diagnostics, const Suggestion *suggestion);
+
+/* An editor learns what may stand somewhere by compiling with a name there that nothing has. Until this is called with
+ * NULL, every name that this thread offers in place of `typed` is added to `offers`. */
+typedef struct Offers {
+    Arena *arena;
+    const char *typed;
+    Texts names;
+} Offers;
+
+void collect_offers(Offers *offers);
 
 /* Suggests one of a NULL-ended list, or else lists them. */
 void hint_choices(Diagnostics *diagnostics, const char *typed, const char *const *choices);

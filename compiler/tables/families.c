@@ -3,6 +3,18 @@
 
 #include <string.h>
 
+/* Without a type, a variable's first value says what it holds, and XML leaves that as text. */
+static bool holds_string(Arena *arena, const Node *variable) {
+    if (variable->right) return same_text(variable->right->name, "string");
+    const Node *value = variable->value;
+    if (value && value->kind == NODE_TEXT) {
+        Diagnostics unheard = {.arena = arena};
+        const Node *inner = unbraced(arena, value);
+        value = read_expression(&unheard, inner ? inner : value);
+    }
+    return value && value->kind == NODE_STRING;
+}
+
 /* What a column does besides being substituted. */
 typedef struct Effect {
     bool is_property;
@@ -70,9 +82,8 @@ static Node *make_body(const Family *family, const Row *row) {
         if (is_blank(cell)) continue;
         if (family->effects[i].variable) {
             Node *variable = body->items.items[family->effects[i].variable - 1];
-            bool is_string = (variable->value && variable->value->kind == NODE_STRING) ||
-                             (variable->right && same_text(variable->right->name, "string"));
-            variable->value = (is_string ? read_string_cell : read_value)(sheet, column, cell);
+            variable->value =
+                (holds_string(sheet->arena, variable) ? read_string_cell : read_value)(sheet, column, cell);
         }
         if (!family->effects[i].is_property) continue;
         Node *property = make_column_property(sheet, column, cell, read_values(sheet, column, cell));

@@ -56,18 +56,12 @@ static Node *substitute(Copier *copier, const Node *name, Role role) {
 
 /* An XML attribute stays text, unless it mentions a column. */
 static Node *substitute_in_text(Copier *copier, const Node *node, Role role) {
-    Node text = *node;
-    size_t length = strlen(text.name);
-    if (length >= 2 && text.name[0] == '{' && text.name[length - 1] == '}') {
-        text.name = copy_text(copier->arena, text.name + 1, length - 2);
-        text.offsets++;
-    } else if (role == ROLE_STRING) {
-        return NULL;
-    }
-    if (!spend_nodes(copier->expander, length / 2, node->span)) return NULL;
+    const Node *inner = unbraced(copier->arena, node);
+    if (!inner && role == ROLE_STRING) return NULL;
+    if (!spend_nodes(copier->expander, strlen(node->name) / 2, node->span)) return NULL;
     Diagnostics unheard = {.arena = copier->arena}; /* the checker will read it again, and report */
     Node list = {.kind = NODE_LIST, .span = node->span, .name_span = node->span};
-    list.items = read_expressions(&unheard, &text);
+    list.items = read_expressions(&unheard, inner ? inner : node);
     if (unheard.errors) return NULL;
     uint32_t before = copier->substitutions;
     Node *filled = copy(copier, list.items.count == 1 ? list.items.items[0] : &list, role);

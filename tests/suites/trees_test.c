@@ -13,82 +13,84 @@ typedef enum Kind {
 /* clang-format on */
 
 /* From SUBTREE on, a node has one child, which is the sequence that its block makes. */
-typedef struct Node {
+typedef struct Branch {
     Kind kind;
     unsigned number, count, place;
-    struct Node *parent, *children[MOST_CHILDREN];
+    struct Branch *parent, *children[MOST_CHILDREN];
     Condition guard, condition; /* in a UTILITY, the condition also picks one of the weights */
     int amount, failures, weights[2], interval;
 
     bool is_running;
     unsigned age, timer_age, at, won, lost;
     int began, due;
-    struct Node *leaf; /* of a reactive group */
+    struct Branch *leaf; /* of a reactive group */
     bool has_failed;
 
     bool is_spent; /* these last from one run to the next */
     int ready;
-    const struct Node *chosen;
-} Node;
+    const struct Branch *chosen;
+} Branch;
 
 typedef struct Tree {
     Trial *trial;
-    Node nodes[MOST_NODES];
+    Branch nodes[MOST_NODES];
     unsigned count, ages;
 } Tree;
 
 #define EACH_OF(child, node) \
-    for (Node *const *at_ = (node)->children, *child; at_ < (node)->children + (node)->count && (child = *at_); at_++)
+    for (Branch *const *at_ = (node)->children, *child; at_ < (node)->children + (node)->count && (child = *at_); at_++)
 
 /* ---- What is sure before a node runs. Only when a pre-empted leaf is closed depends on this ---- */
 
-static bool is_reactive(const Node *node) { return node->kind == REACTIVE_SEQUENCE || node->kind == REACTIVE_SELECTOR; }
-static bool is_selector(const Node *node) { return node->kind == SELECTOR || node->kind == REACTIVE_SELECTOR; }
+static bool is_reactive(const Branch *node) {
+    return node->kind == REACTIVE_SEQUENCE || node->kind == REACTIVE_SELECTOR;
+}
+static bool is_selector(const Branch *node) { return node->kind == SELECTOR || node->kind == REACTIVE_SELECTOR; }
 
-static bool any_child(const Node *node, bool test(const Node *)) {
+static bool any_child(const Branch *node, bool test(const Branch *)) {
     EACH_OF (child, node)
         if (test(child)) return true;
     return false;
 }
 
-static bool may_wait(const Node *node) {
+static bool may_wait(const Branch *node) {
     return node->kind == WORK || node->kind == AWAIT || (node->kind >= PARALLEL && node->kind <= UTILITY) ||
            (node->kind >= REPEAT && node->kind <= TIMEOUT) || any_child(node, may_wait);
 }
 
-static bool may_act(const Node *node) {
+static bool may_act(const Branch *node) {
     return node->kind <= FLIP || node->kind >= SUBTREE || any_child(node, may_act);
 }
 
-static bool may_fail(const Node *node);
-static bool surely_succeeds(const Node *node) { return !node->guard.exists && !may_fail(node); }
+static bool may_fail(const Branch *node);
+static bool surely_succeeds(const Branch *node) { return !node->guard.exists && !may_fail(node); }
 
-static bool may_fail(const Node *node) {
+static bool may_fail(const Branch *node) {
     if (is_selector(node)) return !any_child(node, surely_succeeds);
     if (node->kind >= QUORUM && node->kind != SUBTREE) return node->kind != FORCE_SUCCESS;
     return node->kind == CHECK || any_child(node, may_fail);
 }
 
-static bool surely_waits(const Node *node);
+static bool surely_waits(const Branch *node);
 
-static bool waits_from(const Node *sequence, unsigned place) {
+static bool waits_from(const Branch *sequence, unsigned place) {
     for (; place < sequence->count; place++) {
-        const Node *child = sequence->children[place];
+        const Branch *child = sequence->children[place];
         if (may_wait(child) || may_fail(child)) return !child->guard.exists && surely_waits(child);
     }
     return false;
 }
 
-static bool may_be_decided_from(const Node *group, unsigned place) {
+static bool may_be_decided_from(const Branch *group, unsigned place) {
     for (; place < group->count; place++)
         if (!surely_waits(group->children[place]) && (group->kind != PARALLEL || may_fail(group->children[place])))
             return true;
     return false;
 }
 
-static bool is_unguarded_and_waits(const Node *node) { return !node->guard.exists && surely_waits(node); }
+static bool is_unguarded_and_waits(const Branch *node) { return !node->guard.exists && surely_waits(node); }
 
-static bool surely_waits(const Node *node) {
+static bool surely_waits(const Branch *node) {
     switch (node->kind) {
     case SEQUENCE: return waits_from(node, 0);
     case SUBTREE: return surely_waits(node->children[0]);
@@ -99,22 +101,22 @@ static bool surely_waits(const Node *node) {
 }
 
 /* Whether the reactive group around a node looks into it, and does not run it as a whole. */
-static bool is_open(const Node *node) {
+static bool is_open(const Branch *node) {
     return is_reactive(node) || ((node->kind == SEQUENCE || node->kind == SELECTOR) && !may_wait(node));
 }
 
-static bool may_reach_after(const Node *top, const Node *node, Status status);
+static bool may_reach_after(const Branch *top, const Branch *node, Status status);
 
-static bool may_reach_from(const Node *top, const Node *group, unsigned place) {
+static bool may_reach_from(const Branch *top, const Branch *group, unsigned place) {
     if (place == group->count) return may_reach_after(top, group, is_selector(group) ? FAILURE : SUCCESS);
-    const Node *child = group->children[place];
+    const Branch *child = group->children[place];
     if (child == top->leaf || (child->guard.exists && may_reach_from(top, group, place + 1))) return true;
     if (is_reactive(child) && may_wait(child)) return may_reach_from(top, child, 0);
     if (surely_waits(child)) return false;
     return may_reach_after(top, child, SUCCESS) || (may_fail(child) && may_reach_after(top, child, FAILURE));
 }
 
-static bool may_reach_after(const Node *top, const Node *node, Status status) {
+static bool may_reach_after(const Branch *top, const Branch *node, Status status) {
     if (node == top) return false;
     if (is_selector(node->parent) == (status == SUCCESS)) return may_reach_after(top, node->parent, status);
     return may_reach_from(top, node->parent, node->place + 1);
@@ -129,11 +131,11 @@ static Kind random_kind(Trial *trial, int depth) {
     return (Kind)(SEQUENCE + pick(trial, KIND_COUNT - SEQUENCE));
 }
 
-static Node *grow(Tree *tree, Kind kind, int depth, int interval) {
+static Branch *grow(Tree *tree, Kind kind, int depth, int interval) {
     Trial *trial = tree->trial;
     assert_true(tree->count < MOST_NODES);
-    Node *node = &tree->nodes[tree->count];
-    *node = (Node){.kind = kind, .number = tree->count++, .interval = interval, .due = NEVER};
+    Branch *node = &tree->nodes[tree->count];
+    *node = (Branch){.kind = kind, .number = tree->count++, .interval = interval, .due = NEVER};
     node->condition = random_condition(trial, 100);
     node->count = kind < SEQUENCE ? 0 : kind >= SUBTREE ? 1 : 1 + pick(trial, depth < 2 ? MOST_CHILDREN : 3);
     node->amount = (int)(kind == QUORUM                    ? 1 + pick(trial, node->count)
@@ -143,8 +145,8 @@ static Node *grow(Tree *tree, Kind kind, int depth, int interval) {
     node->failures = 1 + (int)pick(trial, node->count);
     for (int i = 0; i < 2; i++) node->weights[i] = (int)pick(trial, 5);
     for (unsigned i = 0; i < node->count; i++) {
-        Node *child = kind >= SUBTREE ? grow(tree, SEQUENCE, depth, kind == SUBTREE ? 0 : interval)
-                                      : grow(tree, random_kind(trial, depth + 1), depth + 1, interval);
+        Branch *child = kind >= SUBTREE ? grow(tree, SEQUENCE, depth, kind == SUBTREE ? 0 : interval)
+                                        : grow(tree, random_kind(trial, depth + 1), depth + 1, interval);
         if (kind < SUBTREE) child->guard = random_condition(trial, 25);
         if (is_selector(node) && i + 1 < node->count && !may_fail(child)) child->guard.exists = true;
         child->parent = node;
@@ -154,15 +156,15 @@ static Node *grow(Tree *tree, Kind kind, int depth, int interval) {
     return node;
 }
 
-static void write_node(Trial *trial, const Node *node, int indent);
+static void write_node(Trial *trial, const Branch *node, int indent);
 
-static void write_block(Trial *trial, const Node *node, int indent) {
+static void write_block(Trial *trial, const Branch *node, int indent) {
     write_source(trial, " {\n");
     EACH_OF (child, node) write_node(trial, child, indent + 2);
     write_source(trial, "%*s}", indent, "");
 }
 
-static void write_head(Trial *trial, const Node *node) {
+static void write_head(Trial *trial, const Branch *node) {
     static const char *const WORDS[KIND_COUNT] = {[SEQUENCE] = "sequence",
                                                   "selector",
                                                   "sequence reactive",
@@ -193,7 +195,7 @@ static void write_head(Trial *trial, const Node *node) {
     if (node->kind == TIMEOUT || node->kind == COOLDOWN) write_source(trial, "(%dms)", node->amount * TICK_MS);
 }
 
-static void write_node(Trial *trial, const Node *node, int indent) {
+static void write_node(Trial *trial, const Branch *node, int indent) {
     write_source(trial, "%*s", indent, "");
     write_head(trial, node);
     if (node->count && node->kind != SUBTREE)
@@ -208,8 +210,8 @@ static void write_node(Trial *trial, const Node *node, int indent) {
 
 static void write_tree(const Tree *tree, bool reports) {
     Trial *trial = tree->trial;
-    const Node *root = tree->nodes;
-    for (const Node *node = root; node < root + tree->count; node++) {
+    const Branch *root = tree->nodes;
+    for (const Branch *node = root; node < root + tree->count; node++) {
         if (node->kind != SUBTREE) continue;
         write_source(trial, "%s subtree_%u_%u", node->number % 2 ? "action" : "behavior", trial->seed, node->number);
         write_block(trial, node->children[0], 0);
@@ -226,15 +228,15 @@ static void write_tree(const Tree *tree, bool reports) {
 
 /* ---- The evaluator ---- */
 
-static Status start(Tree *tree, Node *node, unsigned age);
+static Status start(Tree *tree, Branch *node, unsigned age);
 
-static void close_node(Tree *tree, Node *node);
+static void close_node(Tree *tree, Branch *node);
 
-static void close_children(Tree *tree, const Node *node) {
+static void close_children(Tree *tree, const Branch *node) {
     for (unsigned i = node->count; i--;) close_node(tree, node->children[i]);
 }
 
-static void close_node(Tree *tree, Node *node) {
+static void close_node(Tree *tree, Branch *node) {
     close_children(tree, node);
     if (node->is_running && node->kind == WORK) expect_deed(tree->trial, CLOSED, node->number);
     if (node->is_running && node->kind == COOLDOWN) node->ready = tree->trial->now + node->amount;
@@ -243,47 +245,47 @@ static void close_node(Tree *tree, Node *node) {
     node->due = NEVER;
 }
 
-static Status conclude(Tree *tree, Node *node, Status status) {
+static Status conclude(Tree *tree, Branch *node, Status status) {
     node->is_running = status == RUNNING;
     if (!node->is_running) close_node(tree, node);
     return status;
 }
 
-static Status sleep_until(Node *node, int due, unsigned age) {
+static Status sleep_until(Branch *node, int due, unsigned age) {
     node->due = due;
     node->timer_age = age;
     return RUNNING;
 }
 
-static void drop_leaf(Tree *tree, Node *top) {
+static void drop_leaf(Tree *tree, Branch *top) {
     if (top->leaf) close_node(tree, top->leaf);
     top->leaf = NULL;
 }
 
-static bool contains(const Node *node, const Node *inner) {
+static bool contains(const Branch *node, const Branch *inner) {
     return inner && (inner == node || contains(node, inner->parent));
 }
 
 /* The node is about to wait. Each group above closes its old leaf, as far up as that makes the new one wait too. */
-static void take_over(Tree *tree, const Node *waiting) {
-    for (const Node *node = waiting; node->parent; node = node->parent) {
-        Node *above = node->parent;
+static void take_over(Tree *tree, const Branch *waiting) {
+    for (const Branch *node = waiting; node->parent; node = node->parent) {
+        Branch *above = node->parent;
         if (above->kind == QUORUM) return;
         if ((above->kind == PARALLEL || above->kind == RACE) && may_be_decided_from(above, node->place + 1)) return;
         if (!contains(above->leaf, waiting)) drop_leaf(tree, above);
     }
 }
 
-static Status visit(Tree *tree, Node *top, Node *node);
+static Status visit(Tree *tree, Branch *top, Branch *node);
 
-static Status look_from(Tree *tree, Node *top, const Node *group, unsigned place) {
+static Status look_from(Tree *tree, Branch *top, const Branch *group, unsigned place) {
     Status goes_on = is_selector(group) ? FAILURE : SUCCESS, status = goes_on;
     for (; place < group->count && status == goes_on; place++)
         if (holds(tree->trial, group->children[place]->guard)) status = visit(tree, top, group->children[place]);
     return status;
 }
 
-static Status visit(Tree *tree, Node *top, Node *node) {
+static Status visit(Tree *tree, Branch *top, Branch *node) {
     if (node == top->leaf) return RUNNING;
     if (is_open(node)) return look_from(tree, top, node, 0);
     if (!may_wait(node)) {
@@ -299,13 +301,13 @@ static Status visit(Tree *tree, Node *top, Node *node) {
     return RUNNING;
 }
 
-static Status keep_looking(const Tree *tree, Node *top, Status status) {
+static Status keep_looking(const Tree *tree, Branch *top, Status status) {
     if (status != RUNNING) return status;
     return sleep_until(top, top->interval ? tree->trial->now + top->interval : next_step(tree->trial), top->age);
 }
 
-static Status look_beyond_leaf(Tree *tree, Node *top, Status status) {
-    const Node *node = top->leaf;
+static Status look_beyond_leaf(Tree *tree, Branch *top, Status status) {
+    const Branch *node = top->leaf;
     top->leaf = NULL;
     for (; node != top && status != RUNNING; node = node->parent)
         if (is_selector(node->parent) == (status == FAILURE))
@@ -313,10 +315,10 @@ static Status look_beyond_leaf(Tree *tree, Node *top, Status status) {
     return keep_looking(tree, top, status);
 }
 
-static Status run_in_order(Tree *tree, Node *group, unsigned place) {
+static Status run_in_order(Tree *tree, Branch *group, unsigned place) {
     Status goes_on = is_selector(group) ? FAILURE : SUCCESS, status = goes_on;
     for (; place < group->count && status == goes_on; place++) {
-        Node *child = group->children[place];
+        Branch *child = group->children[place];
         if (group->kind == SEQUENCE && waits_from(group, place)) take_over(tree, group);
         if (holds(tree->trial, child->guard)) status = start(tree, child, group->age);
     }
@@ -324,7 +326,7 @@ static Status run_in_order(Tree *tree, Node *group, unsigned place) {
 }
 
 /* Counts the end of one of the children that run side by side. */
-static Status tally(Node *group, Status status) {
+static Status tally(Branch *group, Status status) {
     if (status == RUNNING || group->kind == RACE) return status;
     int won = (int)(group->won += status == SUCCESS), lost = (int)(group->lost += status == FAILURE);
     if (group->kind == PARALLEL) return lost ? FAILURE : won == (int)group->count ? SUCCESS : RUNNING;
@@ -332,7 +334,7 @@ static Status tally(Node *group, Status status) {
     return lost >= group->failures || (int)group->count - lost < group->amount ? FAILURE : RUNNING;
 }
 
-static Status run_side_by_side(Tree *tree, Node *group) {
+static Status run_side_by_side(Tree *tree, Branch *group) {
     bool any_runs = false;
     group->won = group->lost = 0;
     EACH_OF (child, group) {
@@ -345,8 +347,8 @@ static Status run_side_by_side(Tree *tree, Node *group) {
     return any_runs ? RUNNING : SUCCESS;
 }
 
-static Node *best_child(const Tree *tree, const Node *utility) {
-    Node *best = NULL;
+static Branch *best_child(const Tree *tree, const Branch *utility) {
+    Branch *best = NULL;
     int most = 0;
     EACH_OF (child, utility) {
         int weight = child->weights[holds(tree->trial, child->condition)];
@@ -357,10 +359,10 @@ static Node *best_child(const Tree *tree, const Node *utility) {
     return best;
 }
 
-static Status after_child(Tree *tree, Node *node, Node *child, Status status);
+static Status after_child(Tree *tree, Branch *node, Branch *child, Status status);
 
-static Status run_best_child(Tree *tree, Node *utility) {
-    Node *best = best_child(tree, utility);
+static Status run_best_child(Tree *tree, Branch *utility) {
+    Branch *best = best_child(tree, utility);
     if (!best) return FAILURE;
     if (best->is_running) return sleep_until(utility, next_step(tree->trial), utility->timer_age);
     close_children(tree, utility);
@@ -369,19 +371,19 @@ static Status run_best_child(Tree *tree, Node *utility) {
     return after_child(tree, utility, best, start(tree, best, ++tree->ages));
 }
 
-static Status run_block(Tree *tree, Node *node) {
+static Status run_block(Tree *tree, Branch *node) {
     node->began = tree->trial->now;
     return after_child(tree, node, node->children[0], start(tree, node->children[0], node->age));
 }
 
-static Status run_another_round(Tree *tree, Node *node, Status status) {
+static Status run_another_round(Tree *tree, Branch *node, Status status) {
     if ((int)++node->at == node->amount) return status;
     if (node->amount == NO_LIMIT && node->began == tree->trial->now)
         return sleep_until(node, next_step(tree->trial), node->age);
     return run_block(tree, node);
 }
 
-static Status after_child(Tree *tree, Node *node, Node *child, Status status) {
+static Status after_child(Tree *tree, Branch *node, Branch *child, Status status) {
     if (status == RUNNING) return RUNNING;
     switch (node->kind) {
     case SEQUENCE: return status == SUCCESS ? run_in_order(tree, node, child->place + 1) : FAILURE;
@@ -405,7 +407,7 @@ static Status after_child(Tree *tree, Node *node, Node *child, Status status) {
     }
 }
 
-static Status begin(Tree *tree, Node *node) {
+static Status begin(Tree *tree, Branch *node) {
     Trial *trial = tree->trial;
     switch (node->kind) {
     case ACT: expect_deed(trial, ACTED, node->number); return SUCCESS;
@@ -433,14 +435,14 @@ static Status begin(Tree *tree, Node *node) {
     }
 }
 
-static Status start(Tree *tree, Node *node, unsigned age) {
+static Status start(Tree *tree, Branch *node, unsigned age) {
     node->age = age;
     node->at = 0;
     if (surely_waits(node)) take_over(tree, node);
     return conclude(tree, node, begin(tree, node));
 }
 
-static Status wake(Tree *tree, Node *node) {
+static Status wake(Tree *tree, Branch *node) {
     node->due = NEVER;
     switch (node->kind) {
     case WORK: expect_deed(tree->trial, ENDED, node->number); return SUCCESS;
@@ -454,20 +456,20 @@ static Status wake(Tree *tree, Node *node) {
 }
 
 /* Goes down to the node whose time has come, and brings back up what comes of that. */
-static Status resume(Tree *tree, Node *node, Node *woken) {
+static Status resume(Tree *tree, Branch *node, Branch *woken) {
     if (node == woken) return conclude(tree, node, wake(tree, node));
     if (node->leaf) {
         Status status = resume(tree, node->leaf, woken);
         return status == RUNNING ? RUNNING : conclude(tree, node, look_beyond_leaf(tree, node, status));
     }
-    Node *child = woken;
+    Branch *child = woken;
     while (child->parent != node) child = child->parent;
     return conclude(tree, node, after_child(tree, node, child, resume(tree, child, woken)));
 }
 
-static Node *oldest_due(Tree *tree) {
-    Node *oldest = NULL;
-    for (Node *node = tree->nodes; node < tree->nodes + tree->count; node++)
+static Branch *oldest_due(Tree *tree) {
+    Branch *oldest = NULL;
+    for (Branch *node = tree->nodes; node < tree->nodes + tree->count; node++)
         if (node->due == tree->trial->now && (!oldest || node->timer_age < oldest->timer_age)) oldest = node;
     return oldest;
 }
@@ -490,7 +492,7 @@ static void follow_root(Behavior *behavior, Status status) {
 static void read_conditions(Behavior *behavior) {
     Tree *tree = &behavior->tree;
     for (unsigned age = 0, last = tree->ages; age <= last; age++)
-        for (Node *node = tree->nodes; node < tree->nodes + tree->count; node++)
+        for (Branch *node = tree->nodes; node < tree->nodes + tree->count; node++)
             if (node->kind == AWAIT && node->is_running && node->timer_age == age &&
                 holds(tree->trial, node->condition))
                 follow_root(behavior, resume(tree, tree->nodes, node));
@@ -502,11 +504,11 @@ static void write_and_evaluate(Trial *trial) {
     tree->trial = trial;
     behavior->reports = pick(trial, 3) == 0;
     int interval = pick(trial, 4) ? 0 : 1 + (int)pick(trial, 5);
-    Node *root = grow(tree, behavior->reports ? SUBTREE : random_kind(trial, 0), 0, interval);
+    Branch *root = grow(tree, behavior->reports ? SUBTREE : random_kind(trial, 0), 0, interval);
     write_tree(tree, behavior->reports);
     for (;; trial->now++) {
         if (behavior->restart == trial->now) follow_root(behavior, start(tree, root, 0));
-        for (Node *due; (due = oldest_due(tree));) follow_root(behavior, resume(tree, root, due));
+        for (Branch *due; (due = oldest_due(tree));) follow_root(behavior, resume(tree, root, due));
         if (trial->now && trial->now % TICKS_PER_STEP == 0) read_conditions(behavior);
         if (trial->now == TICKS) break;
         if (pick(trial, 3) == 0) flip_some_flag(trial);

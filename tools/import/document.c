@@ -22,8 +22,6 @@ typedef struct Masking {
     Element *previous;
 } Masking;
 
-static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
-
 static bool is_reference(const char *text) {
     static const char *const NAMES[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)

@@ -61,7 +61,7 @@ const char *snake_case(Import *import, const char *text) {
         code = after;
     }
     free(plain);
-    return name.count ? text_in(import, name) : "unnamed";
+    return name.count ? text_in(name) : "unnamed";
 }
 
 static bool is_global_taken(const Import *import, const char *name) {
@@ -111,7 +111,7 @@ const char *string_literal(Import *import, const char *text) {
         if (special) append_bytes(import->arena, &out, "\\", 1);
         append_bytes(import->arena, &out, special ? &ESCAPES[special - SPECIAL] : text, 1);
     }
-    return TEXT("\"%s\"", text_in(import, out));
+    return TEXT("\"%s\"", text_in(out));
 }
 
 const char *join_lines(Import *import, const char *first, const char *second) {
@@ -141,12 +141,8 @@ void add_comment(Import *import, Bytes *out, int depth, const char *mark, const 
     }
 }
 
-const char *text_in(Import *import, Bytes bytes) {
-    return bytes.count ? copy_text(import->arena, bytes.items, bytes.count) : "";
-}
-
 const char *call_text(Import *import, const char *name, Paths arguments) {
     Bytes out = {0};
     for (uint32_t i = 0; i < arguments.count; i++) add_text(import, &out, "%s%s", i ? ", " : "", arguments.items[i]);
-    return arguments.count ? TEXT("%s(%s)", name, text_in(import, out)) : name;
+    return arguments.count ? TEXT("%s(%s)", name, text_in(out)) : name;
 }

@@ -107,7 +107,7 @@ void write_tree(Import *import, Tree *tree, Skip skip) {
                     ? TEXT("The same as `%s`, but it fails if all of it is skipped.", usual_name)
                     : join_lines(import, tree->element->doc, attribute_text(tree->element, "_description")));
     print_statement(import, &out, behavior, 0);
-    tree->texts[skip] = text_in(import, out);
+    tree->texts[skip] = text_in(out);
 }
 
 static void add_extern(Import *import, Bytes *out, const Custom *custom) {
@@ -132,16 +132,16 @@ static void add_extern(Import *import, Bytes *out, const Custom *custom) {
     }
     bool stands_apart = doc.count || readers.count;
     bool follows_gap = out->count > 1 && out->items[out->count - 2] == '\n';
-    add_text(import, out, "%s%s", stands_apart && !follows_gap ? "\n" : "", text_in(import, doc));
+    add_text(import, out, "%s%s", stands_apart && !follows_gap ? "\n" : "", text_in(doc));
     print_statement(import, out,
                     new_line(import, "extern %s %s", custom->is_condition ? "condition" : "action",
                              call_text(import, custom->name, parameters)),
                     0);
-    add_text(import, out, "%s%s", text_in(import, readers), stands_apart ? "\n" : "");
+    add_text(import, out, "%s%s", text_in(readers), stands_apart ? "\n" : "");
 }
 
 static void add_section(Import *import, Bytes *out, const char *title, Bytes text) {
-    const char *start = text_in(import, text);
+    const char *start = text_in(text);
     start += strspn(start, "\n");
     size_t length = strlen(start);
     while (length && start[length - 1] == '\n') length--;

@@ -57,5 +57,5 @@ const char *items_text(Import *import, const Term *queue, ValueType type) {
         add_text(import, &items, "%s%s", items.count ? ", " : "", code_of(import, item, type)->text);
         at += length;
     }
-    return TEXT("[%s]", text_in(import, items));
+    return TEXT("[%s]", text_in(items));
 }

@@ -1,0 +1,57 @@
+/* What the checker finds out about the text, for editors and for the converter. */
+#ifndef CANTRIP_INSIGHT_H
+#define CANTRIP_INSIGHT_H
+
+#include "program.h"
+
+/* A name in the text, and where what it means is declared. A declaration's own name is one too. */
+typedef struct Mention {
+    Span span, declared;
+    const Symbol *symbol; /* NULL for a field, a parameter in a call, or a node of a graph */
+    const Type *type;     /* of one with no symbol, if it has a value */
+} Mention;
+
+/* An expression, as it was before it was checked. */
+typedef struct Sighting {
+    Span span;
+    const Node *node;
+    const Type *wanted; /* or NULL */
+    const Symbol *scope;
+    const Symbol *declaration; /* around it, or NULL */
+    double frame_rate;
+} Sighting;
+
+typedef struct Insight {
+    const char *focus; /* the path of the one source whose expressions are wanted, or NULL */
+    ARRAY(Mention) mentions;
+    ARRAY(Sighting) sightings;
+} Insight;
+
+/* Each does nothing unless the program has an insight. The first leaves out a span that does not spell the name. */
+void mention(const Program *program, const char *name, Mention made);
+void mention_symbol(const Program *program, Span span, const Symbol *symbol);
+
+/* ---- What the language has, beyond what a program declares ---- */
+
+typedef struct PropertyInfo {
+    const char *name;
+    const char *const *choices; /* or NULL */
+    const char *type;           /* in words */
+} PropertyInfo;
+
+typedef ARRAY(PropertyInfo) PropertyInfos;
+
+/* Those of a kind of declaration, of a machine's state if `is_nested`, with a unit's attributes and pools. */
+PropertyInfos list_properties(Program *program, const char *word, bool is_nested);
+
+/* A declaration's head, such as `fn heal(target: unit, amount: num) -> num`. */
+const char *describe_symbol(Arena *arena, const Symbol *symbol);
+const char *describe_parameter(Arena *arena, const Field *field);
+
+/* Its `///` comment, or NULL. */
+const char *doc_of(const Symbol *symbol);
+
+/* Whether a game's code can name it. */
+bool is_public(const Program *program, const Symbol *symbol);
+
+#endif
