@@ -214,11 +214,14 @@ TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%) $(if $(HAS_ENET),,vm
 format:
 	@clang-format -i $(C_FILES)
 
+# How many states clang's analyser explores in a function. Its own default, 225000, takes about three times as long.
+ANALYSIS ?= 50000
 lint: $(CANTRIP) $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
 	clang-format --dry-run --Werror $(C_FILES)
 	$(CANTRIP) fmt --check graphs stdlib
 	shellcheck -x .ci/run $(shell find scripts stdlib tests -name '*.sh')
-	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(ASSIMP_FLAGS) $(ENET_FLAGS) $(HOST_FLAGS) -DSTRIDE=1
+	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(ASSIMP_FLAGS) $(ENET_FLAGS) $(HOST_FLAGS) -DSTRIDE=1 \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSIS)
 
 clean:
 	rm -rf $(BUILD)

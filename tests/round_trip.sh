@@ -4,6 +4,7 @@
 # its build's schema. Formatting keeps the same two, and formatting again changes nothing.
 # graphs/ is one build, and every other file is a build of its own.
 . tests/common.sh
+. tests/suites.sh
 
 # Prints the words of each comment on a line.
 comments_of() {
@@ -61,11 +62,23 @@ round_trip() {
 }
 
 [ $# -gt 0 ] || set -- graphs stdlib tests
+
+# Each core takes a share of the files, in a copy of its own.
+shares=${JOBS:-$(getconf _NPROCESSORS_ONLN)} seen=0
+if [ -z "${SHARE:-}" ]; then
+    shares=$((shares > 8 ? 8 : shares))
+    for ((share = 0; share < shares; share++)); do suite env JOBS=$shares SHARE=$share "$0" "$@"; done
+    collect_suites
+    total
+    exit
+fi
+
 for folder; do
     copy=$work/tree/${folder##*/}
     mkdir -p "$work/tree" && cp -R "$folder" "$copy" && chmod -R u+w "$copy" || exit 1
     while read -r file; do
         if [[ $file == *.xml ]] && ! grep -qa '<cantrip' "$file"; then continue; fi
+        ((seen++ % shares == SHARE)) || continue
         whole=$file
         if [ "$folder" = graphs ]; then whole=$copy; fi
         verdict "${file#"$work/tree/"}" round_trip "$file" "$whole"

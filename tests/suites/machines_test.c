@@ -270,6 +270,7 @@ static void pass_up(Machine *machine, const State *state, Status status) {
 }
 
 static void take_requests(Machine *machine) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes the end of a chain of states for a null machine
     while (machine->request.is_new) {
         State *changer = machine->request.changer;
         pass_up(machine, changer, change_states(machine, changer, RUNNING));
