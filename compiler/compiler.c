@@ -58,20 +58,18 @@ Compilation compile(Arena *arena, const SourceFile *files, size_t count, Compile
                          .insight = options.insight};
     Builder builder = {.arena = arena, .strips = options.strips};
     Diagnostics *diagnostics = &result.diagnostics;
-    result.trees = read_files(diagnostics, files, count, options.tolerates);
+    Nodes trees = read_files(diagnostics, files, count, options.tolerates);
     uint32_t misread = diagnostics->errors ? diagnostics->list.count : 0;
-    bool goes_on = options.tolerates && (!misread || drop_unread_elements(diagnostics, result.trees));
+    bool goes_on = options.tolerates && (!misread || drop_unread_elements(diagnostics, trees));
     TableUses tables = {0};
-    if (goes_on || !diagnostics->errors)
-        tables = expand_tables(diagnostics, result.trees, files, count, options.loader);
+    if (goes_on || !diagnostics->errors) tables = expand_tables(diagnostics, trees, files, count, options.loader);
     if (diagnostics->errors) misread = diagnostics->list.count;
     if (options.editor.edit && (goes_on || !diagnostics->errors))
-        options.editor.edit(options.editor.context, program, &result.trees);
-    if (goes_on || !diagnostics->errors) check_program(program, result.trees);
-    if (goes_on && misread) drop_echoes(diagnostics, misread, result.trees);
-    if (!diagnostics->errors && options.goal != FOR_NAMES)
-        lower_program(program, &builder, !options.skips_optimiser && options.goal == FOR_PACK);
-    if (!diagnostics->errors && options.goal == FOR_PACK) {
+        options.editor.edit(options.editor.context, program, &trees);
+    if (goes_on || !diagnostics->errors) check_program(program, trees);
+    if (goes_on && misread) drop_echoes(diagnostics, misread, trees);
+    if (!diagnostics->errors && !options.only_checks) lower_program(program, &builder, !options.skips_optimiser);
+    if (!diagnostics->errors && !options.only_checks) {
         name_files(&builder);
         move_positions_out_of_tables(&builder, tables);
         result.pack = write_pack(&builder);

@@ -34,14 +34,12 @@ typedef struct TreeEditor {
     void *context;
 } TreeEditor;
 
-typedef enum Goal { FOR_PACK, FOR_DIAGNOSTICS, FOR_NAMES } Goal; /* the last only reads and checks */
-
 typedef struct CompileOptions {
     TableLoader loader;      /* asked once for each table that is not among the files. Optional */
     TreeEditor editor;       /* optional */
     struct Insight *insight; /* optional: see check/insight.h */
-    Goal goal;
-    bool tolerates; /* it checks what it can of files with errors of syntax, and reports no echo of those */
+    bool only_checks;        /* and so makes no pack */
+    bool tolerates;          /* it checks what it can of files with errors of syntax, and reports no echo of those */
     bool strips, skips_optimiser;
     bool starts_in_script; /* the world starts blank, and one more script, the last, gives its variables their values */
 } CompileOptions;
@@ -50,7 +48,6 @@ typedef struct Compilation {
     Diagnostics diagnostics; /* in the order of the sources */
     Bytes pack;              /* empty if there were errors */
     struct Program *program; /* as far as it was checked: see check/program.h */
-    Nodes trees;             /* of the files, as the checker left them */
 } Compilation;
 
 /* Everything that it makes lives in the arena. The order of the files does not matter. */

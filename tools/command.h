@@ -96,6 +96,9 @@ typedef struct Output {
  * permissions. Returns the path that failed, or NULL. */
 const char *write_files(Arena *arena, const Output *outputs, size_t count);
 
+/* The same for one file. It complains if it cannot. */
+Status write_output(Arena *arena, const char *path, Bytes bytes);
+
 bool is_terminal(FILE *stream);
 bool wants_colour(FILE *stream);
 

@@ -124,18 +124,6 @@ Compilation compile_project(const Call *call, Project *project, Arena *arena, Co
     return compile(arena, project->files.items, project->files.count, options);
 }
 
-static Status load_own(Project *project) {
-    const Compilation *compilation = &project->compilation;
-    if (compilation->diagnostics.errors) return STATUS_FAULT;
-    return load(project, "what was compiled, which is a bug in Cantrip", compilation->pack.items,
-                compilation->pack.count);
-}
-
-Status load_compiled(Project *project) {
-    print_diagnostics(&project->compilation.diagnostics);
-    return load_own(project);
-}
-
 Status refuse_packs(const Call *call, const Project *project) {
     for (uint32_t i = 0; i < project->files.count; i++)
         if (is_pack(&project->files.items[i]))
@@ -149,14 +137,16 @@ Status load_project(const Call *call, Project *project, PackUse use) {
     for (uint32_t i = 0; i < project->files.count; i++) {
         const SourceFile *file = &project->files.items[i];
         if (!is_pack(file) && use != ONLY_PACK) continue;
-
         if (project->files.count > 1 || project->folders.count)
             return wrong_call(call, "name one pack, and nothing else");
         return load(project, file->path, file->bytes, file->size);
     }
     CompileOptions options = {.strips = given(call, &STRIP_OPTION) != NULL};
     project->compilation = compile_project(call, project, call->arena, options);
-    return call->wants_json && use == ONLY_SOURCES ? load_own(project) : load_compiled(project);
+    if (!call->wants_json || use != ONLY_SOURCES) print_diagnostics(&project->compilation.diagnostics);
+    if (project->compilation.diagnostics.errors) return STATUS_FAULT;
+    return load(project, "what was compiled, which is a bug in Cantrip", project->compilation.pack.items,
+                project->compilation.pack.count);
 }
 
 const SourceFile *library_file_at(const char *path) {
@@ -169,11 +159,6 @@ const SourceFile *library_file_at(const char *path) {
             return &LIBRARY_FILES[i];
     }
     return NULL;
-}
-
-Status write_output(Arena *arena, const char *path, Bytes bytes) {
-    if (!write_files(arena, &(Output){path, bytes}, 1)) return STATUS_OK;
-    return complain("cannot write %s: %s", path, strerror(errno));
 }
 
 const char *path_of_source(const Project *project, const char *name) {

@@ -54,8 +54,7 @@ Status write_recording(const Call *call, Bytes recording) {
     const char *path = given(call, &RECORD_OPTION);
     if (!recording.count) return complain("%s was not written: the fight did not start, or is too long to keep", path);
     fflush(stdout);
-    if (!write_files(call->arena, &(Output){path, recording}, 1)) return STATUS_OK;
-    return complain("cannot write %s: %s", path, strerror(errno));
+    return write_output(call->arena, path, recording);
 }
 
 /* ---- Playing ---- */

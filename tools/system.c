@@ -114,6 +114,11 @@ const char *write_files(Arena *arena, const Output *outputs, size_t count) {
     return failed;
 }
 
+Status write_output(Arena *arena, const char *path, Bytes bytes) {
+    if (!write_files(arena, &(Output){path, bytes}, 1)) return STATUS_OK;
+    return complain("cannot write %s: %s", path, strerror(errno));
+}
+
 bool is_terminal(FILE *stream) { return isatty(fileno(stream)); }
 
 bool wants_colour(FILE *stream) {

@@ -31,17 +31,11 @@ Status load_project(const Call *call, Project *project, PackUse use);
 /* Compiles in `arena`, and prints nothing. The tables that it reads join the project's files, in the call's arena. */
 Compilation compile_project(const Call *call, Project *project, Arena *arena, CompileOptions options);
 
-/* Prints the diagnostics of the project's compilation, and loads its pack if it has one. */
-Status load_compiled(Project *project);
-
 /* A wrong call if a pack is among the project's files. */
 Status refuse_packs(const Call *call, const Project *project);
 
 /* The file of the library that a path is the source of, as `stdlib/buffs.skill` is; or NULL. */
 const SourceFile *library_file_at(const char *path);
-
-/* Writes one file whole or not at all, and complains if it cannot. */
-Status write_output(Arena *arena, const char *path, Bytes bytes);
 
 void print_diagnostics(const Diagnostics *diagnostics);
 

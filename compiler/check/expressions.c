@@ -287,8 +287,7 @@ static Type *type_of(Checker *checker, Node *node, Type *wanted) {
 Type *check_expression(Checker *checker, Node *node, Type *wanted) {
     Insight *insight = checker->program->insight;
     if (insight && same_text(insight->focus, node->span.source->path))
-        APPEND(checker->arena, insight->sightings,
-               (Sighting){node->span, node, wanted, checker->scope, checker->declaration, checker->frame_rate});
+        APPEND(checker->arena, insight->sightings, (Sighting){node->span, wanted});
     read_text(checker, node, wanted);
     uint32_t height = ++checker->program->depth - checker->base_depth;
     if (checker->declaration && height > checker->declaration->height) checker->declaration->height = height;

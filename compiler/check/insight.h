@@ -14,11 +14,7 @@ typedef struct Mention {
 /* An expression, as it was before it was checked. */
 typedef struct Sighting {
     Span span;
-    const Node *node;
     const Type *wanted; /* or NULL */
-    const Symbol *scope;
-    const Symbol *declaration; /* around it, or NULL */
-    double frame_rate;
 } Sighting;
 
 typedef struct Insight {

@@ -232,7 +232,7 @@ static void check_needs(Checker *checker, Node *property) {
     read_list(checker, property);
     EACH_ITEM (name, property->items) {
         name->symbol = require_symbol(checker, name, KIND(TALENT), "a talent");
-        mention_symbol(checker->program, name->name_span, name->symbol);
+        if (name->kind == NODE_CALL) mention_symbol(checker->program, name->name_span, name->symbol);
         if (name->kind == NODE_CALL && name->items.count == 1)
             name->op = whole_number(checker, name->items.items[0]->left, 1, "a rank");
         else if (name->kind == NODE_CALL)

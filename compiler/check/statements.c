@@ -464,7 +464,6 @@ static bool check_parts(Checker *checker, Node *statement) {
 }
 
 void check_statement(Checker *checker, Node *statement) {
-    statement->scope = checker->scope;
     checker->program->depth++;
     if (is_held_property(statement, SYMBOL_ACTION)) hold_instead(checker, statement);
     if (statement->kind != NODE_LET) check_guard(checker, statement);

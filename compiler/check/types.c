@@ -174,7 +174,6 @@ const char *a_type(const Checker *checker, const Type *type) {
 const char *a_symbol(const Checker *checker, const Symbol *symbol) {
     if (symbol->kind == SYMBOL_TALENT_TREE) return "a talent tree";
     if (symbol->kind == SYMBOL_BUFF && same_text(symbol->node->word, "equipment")) return "a piece of equipment";
-
     if (symbol->kind <= SYMBOL_SETTER) return with_article(checker, symbol->node->word);
     return symbol->kind == SYMBOL_VARIABLE && symbol->binding == BINDING_CONST ? "a constant" : "a variable";
 }

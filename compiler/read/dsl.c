@@ -187,7 +187,6 @@ static const char *advice_on_habit(const Token *token, const Token *first) {
     const Token *before = token - 1;
     switch (token->kind) {
     case TOKEN_IF: return before->kind == TOKEN_CLOSE_PAREN ? "a statement's condition follows `when`" : NULL;
-
     case TOKEN_FOR:
         return before->kind == TOKEN_WAIT ? "write `wait 3s`, `wait until condition` or `wait event name`" : NULL;
     case TOKEN_WAIT: return is_word(first, "node") ? "the node that waits is `delay(1s)`" : NULL;
@@ -297,13 +296,6 @@ Tokens read_tokens(Diagnostics *diagnostics, const Source *source, const Node *t
                      .keeps_comments = true};
     scan(&reader, (uint32_t)strlen(reader.text));
     return reader.tokens;
-}
-
-Node *read_as_expression(Diagnostics *diagnostics, const Source *source) {
-    uint32_t *offsets = NEW_ARRAY(diagnostics->arena, uint32_t, source->size + 1);
-    for (uint32_t i = 0; i <= source->size; i++) offsets[i] = i;
-    return read_expression(diagnostics,
-                           &(Node){.span = {source, 0, source->size}, .name = source->text, .offsets = offsets});
 }
 
 Nodes read_expressions(Diagnostics *diagnostics, const Node *text) {

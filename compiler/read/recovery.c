@@ -40,15 +40,11 @@ bool drop_unread_elements(const Diagnostics *diagnostics, Nodes trees) {
     return diagnostics->errors < MAX_ERRORS;
 }
 
-static bool is_name_byte(char byte) {
-    return byte & 0x80 || byte == '_' || (byte >= '0' && byte <= '9') || ((byte | 32) >= 'a' && (byte | 32) <= 'z');
-}
-
 static bool has_word(Span stretch, const char *word, size_t length) {
     const char *text = stretch.source->text;
     for (uint32_t at = stretch.start; length && at + length <= stretch.end; at++)
-        if (memcmp(text + at, word, length) == 0 && !is_name_byte(text[at + length]) &&
-            !(at && is_name_byte(text[at - 1])))
+        if (memcmp(text + at, word, length) == 0 && !is_word_byte(text[at + length]) &&
+            !(at && is_word_byte(text[at - 1])))
             return true;
     return false;
 }

@@ -136,7 +136,6 @@ struct Node {
 
     struct Type *type;
     struct Symbol *symbol;
-    struct Symbol *scope; /* the newest variable that a statement can see */
     unsigned effects;
     bool is_bracketed;
     bool is_once_only; /* an `on enter` of a root, which a reload does not run again */
@@ -176,9 +175,6 @@ Node *read_xml(Diagnostics *diagnostics, const Source *source);
 
 /* The same errors as `read_dsl`, and as much of the tree as can be guessed. */
 Node *read_broken_dsl(Diagnostics *diagnostics, const Source *source);
-
-/* A whole source as one expression, or NULL. */
-Node *read_as_expression(Diagnostics *diagnostics, const Source *source);
 
 /* Reads a NODE_TEXT as expressions with commas between. Empty after an error. */
 Nodes read_expressions(Diagnostics *diagnostics, const Node *text);

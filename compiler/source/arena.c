@@ -72,6 +72,10 @@ bool same_text(const char *a, const char *b) { return a && b && strcmp(a, b) == 
 
 bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
+bool is_word_byte(char byte) {
+    return byte & 0x80 || byte == '_' || (byte >= '0' && byte <= '9') || ((byte | 32) >= 'a' && (byte | 32) <= 'z');
+}
+
 int index_of_word(const char *const *words, const char *word) {
     for (int i = 0; words[i]; i++)
         if (same_text(words[i], word)) return i;

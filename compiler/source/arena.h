@@ -35,6 +35,9 @@ char *format_text_list(Arena *arena, const char *format, va_list arguments) PRIN
 bool same_text(const char *a, const char *b);
 bool starts_with(const char *text, const char *start);
 
+/* Whether a byte of UTF-8 may be part of a name. */
+bool is_word_byte(char byte);
+
 /* The index of `word` in a NULL-ended list, or -1. */
 int index_of_word(const char *const *words, const char *word);
 

@@ -160,12 +160,7 @@ static bool is_foreign_for(const char *typed, const char *name) {
     return false;
 }
 
-static _Thread_local Offers *collected;
-
-void collect_offers(Offers *offers) { collected = offers; }
-
 void offer_name(Suggestion *suggestion, const char *name) {
-    if (collected && same_text(collected->typed, suggestion->typed)) APPEND(collected->arena, collected->names, name);
     if (is_foreign_for(suggestion->typed, name)) suggestion->best = name, suggestion->distance = 0;
     utf8proc_int32_t a[LONGEST_NAME], b[LONGEST_NAME];
     uint32_t rows = fold_name(suggestion->typed, a), columns = fold_name(name, b),

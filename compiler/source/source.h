@@ -92,16 +92,6 @@ typedef struct Suggestion {
 void offer_name(Suggestion *suggestion, const char *name);
 bool hint_suggestion(Diagnostics *diagnostics, const Suggestion *suggestion);
 
-/* An editor learns what may stand somewhere by compiling with a name there that nothing has. Until this is called with
- * NULL, every name that this thread offers in place of `typed` is added to `offers`. */
-typedef struct Offers {
-    Arena *arena;
-    const char *typed;
-    Texts names;
-} Offers;
-
-void collect_offers(Offers *offers);
-
 /* Suggests one of a NULL-ended list, or else lists them. */
 void hint_choices(Diagnostics *diagnostics, const char *typed, const char *const *choices);
 

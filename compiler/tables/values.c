@@ -45,14 +45,10 @@ Node *read_name_cell(const Sheet *sheet, Span cell) {
     return NULL;
 }
 
-static bool is_word_byte(char byte) {
-    return byte & 0x80 || byte == '_' || (byte >= '0' && byte <= '9') || ((byte | 32) >= 'a' && (byte | 32) <= 'z');
-}
-
 static bool is_operator_word(const char *text) {
     static const char *const WORDS[] = {"and", "or", "not", "in"};
     for (size_t i = 0; i < COUNT_OF(WORDS); i++)
-        if (strncmp(text, WORDS[i], strlen(WORDS[i])) == 0 && !is_word_byte(text[strlen(WORDS[i])])) return true;
+        if (starts_with(text, WORDS[i]) && !is_word_byte(text[strlen(WORDS[i])])) return true;
     return false;
 }
 

@@ -14,7 +14,7 @@ static Node *parsed(const Page *page, const Node *text) {
 
 static const char *value_of(const Page *page, const Node *value, Reading usual) {
     if (value->kind != NODE_TEXT) return spell(page->arena, value);
-    Reading reading = unbraced(page->arena, value) ? READ_AS_EXPRESSION : reading_at(page, value, usual);
+    Reading reading = is_braced(value->name) ? READ_AS_EXPRESSION : reading_at(page, value, usual);
     if (reading == READ_AS_EXPRESSION) return spell(page->arena, parsed(page, value));
     if (reading == READ_UNKNOWN) {
         error_at(page->diagnostics, value->span,
@@ -169,7 +169,7 @@ static const Node *find_argument(const Node *call, const char *name) {
 /* The leading arguments that have no default go by position. */
 static const char *arguments_of(const Page *page, const Node *call) {
     const Symbol *callee = callee_at(page, call);
-    bool is_log = callee && callee->in_library && same_text(callee->name, "log");
+    bool is_log = is_library_log(callee);
     Nodes placed = {0};
     Bytes text = {0};
     if (is_log && call->items.count) APPEND(page->arena, placed, call->items.items[0]);
@@ -272,8 +272,8 @@ static void write_change(Page *page, const Node *node) {
     bool modifies = node->kind == NODE_MODIFY, is_plain = modifies || node->op;
     const char *value =
         value_of(page, node->value, is_plain || page->is_in_template ? READ_AS_EXPRESSION : READ_UNKNOWN);
-    put(page, "%s%s %s%s%s %s", modifies ? "modify " : "", spell(page->arena, node->left), OPERATOR_TEXTS[node->op],
-        node->op && node->op <= OPERATOR_DIVIDE ? "=" : "", node->words.count ? " live" : "", value);
+    put(page, "%s%s %s%s %s", modifies ? "modify " : "", spell(page->arena, node->left), operator_of_change(page, node),
+        node->words.count ? " live" : "", value);
 }
 
 static void write_table(Page *page, const Node *table) {

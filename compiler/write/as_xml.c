@@ -32,7 +32,7 @@ const char *escape_xml(Arena *arena, const char *text, char quote) {
     return text_in(out);
 }
 
-static bool is_xml_name(const char *name) {
+bool is_xml_name(const char *name) {
     return xmlValidateNCName((const xmlChar *)name, 0) == 0 && !same_text(name, "xmlns");
 }
 
@@ -169,7 +169,7 @@ static void describe_declaration(Tag *tag) {
 /* The arguments by name, or none at all if that cannot be done. */
 static bool name_arguments(const Page *page, const Node *call, Nodes *named) {
     const Symbol *callee = callee_at(page, call);
-    bool is_log = callee && callee->in_library && same_text(callee->name, "log"), has_named = false;
+    bool is_log = is_library_log(callee), has_named = false;
     for (uint32_t i = 0; i < call->items.count; i++) {
         Node *argument = NEW(page->arena, Node);
         *argument = *call->items.items[i];
@@ -259,10 +259,7 @@ static void describe_change(Tag *tag) {
     bool modifies = node->kind == NODE_MODIFY;
     tag->name = modifies ? "modify" : "set";
     add(tag, modifies ? "attribute" : "target", node->left);
-    if (modifies || node->op)
-        add_text(tag, "op",
-                 format_text(tag->page->arena, "%s%s", OPERATOR_TEXTS[node->op],
-                             node->op && node->op <= OPERATOR_DIVIDE ? "=" : ""));
+    if (modifies || node->op) add_text(tag, "op", operator_of_change(tag->page, node));
     add_value(tag, "value", node->value, modifies || node->op ? READ_AS_EXPRESSION : READ_UNKNOWN);
     add_words(tag, ALLOWING("live"));
 }

@@ -21,7 +21,7 @@ static const char *shift_dashes(Arena *arena, const char *text, size_t size, boo
     return text_in(out);
 }
 
-static size_t without_last_spaces(const char *text, size_t size) {
+size_t without_last_spaces(const char *text, size_t size) {
     while (size && (text[size - 1] == ' ' || text[size - 1] == '\t')) size--;
     return size;
 }

@@ -133,7 +133,7 @@ static bool is_idle_semicolon(const Layout *layout, const Token *token) {
 static void write_token(Layout *layout, const Token *token) {
     const char *text = layout->source->text + token->span.start;
     size_t size = token->span.end - token->span.start;
-    while (token->kind == TOKEN_COMMENT && (text[size - 1] == ' ' || text[size - 1] == '\t')) size--;
+    if (token->kind == TOKEN_COMMENT) size = without_last_spaces(text, size);
     bool starts = !layout->last || layout->breaks || must_break_before(layout, token);
     if (starts) start_line(layout, token);
     Line *line = &layout->lines.items[layout->lines.count - 1];

@@ -86,6 +86,13 @@ const Symbol *callee_at(const Page *page, const Node *call) {
     return find_at(page, &page->callees, call->name_span.start);
 }
 
+bool is_library_log(const Symbol *callee) { return callee && callee->in_library && same_text(callee->name, "log"); }
+
+const char *operator_of_change(const Page *page, const Node *change) {
+    return format_text(page->arena, "%s%s", OPERATOR_TEXTS[change->op],
+                       change->op && change->op <= OPERATOR_DIVIDE ? "=" : "");
+}
+
 static Reading reading_of(const Type *type) {
     return type->kind == CT_TYPE_STRING                                         ? READ_AS_STRING
            : same_text(type->name, "mistake") || same_text(type->name, "value") ? READ_UNKNOWN

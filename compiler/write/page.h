@@ -50,6 +50,12 @@ void go_back(Page *page, const Page *copy);
 /* What a call calls, or NULL if the build has no such thing. */
 const Symbol *callee_at(const Page *page, const Node *call);
 
+/* Whether it is the library's `log`, which takes any arguments. `callee` may be NULL. */
+bool is_library_log(const Symbol *callee);
+
+/* The operator of an assignment or a `modify`, such as `+=`. */
+const char *operator_of_change(const Page *page, const Node *change);
+
 typedef enum Reading { READ_AS_EXPRESSION, READ_AS_STRING, READ_UNKNOWN } Reading;
 
 /* How the checker reads XML text in the place of a value. `usual` is the answer if it did not get there. */
@@ -62,6 +68,7 @@ bool keeps_its_place(const Node *owner, bool is_nested, const Node *property);
 
 /* ---- The two writers, and the two formatters ---- */
 
+bool is_xml_name(const char *name);
 void write_as_xml(Page *page, const Node *file);
 void write_as_dsl(Page *page, const Node *file);
 Bytes format_dsl(Diagnostics *diagnostics, const Source *source, const Node *tree);
@@ -69,6 +76,7 @@ Bytes format_xml(Arena *arena, const Source *source);
 
 /* ---- comments.c ---- */
 
+size_t without_last_spaces(const char *text, size_t size);
 void translate_dsl_comments(Page *page);
 void translate_xml_comments(Page *page);
 

@@ -84,7 +84,7 @@ typedef struct Schema {
 } Schema;
 
 static void add_attribute(Schema *schema, SchemaElement *element, SchemaAttribute attribute) {
-    if (xmlValidateNCName((const xmlChar *)attribute.name, 0) || same_text(attribute.name, "xmlns")) return;
+    if (!is_xml_name(attribute.name)) return;
     for (uint32_t i = 0; i < element->attributes.count; i++) {
         SchemaAttribute *known = &element->attributes.items[i];
         if (!same_text(known->name, attribute.name)) continue;
@@ -166,7 +166,7 @@ static void add_call(Schema *schema, const Symbol *callee) {
     append_text(schema->arena, &element->doc, "%s%s%s%s", element->doc.count ? "\n" : "",
                 describe_symbol(schema->arena, callee), doc_of(callee) ? "\n" : "",
                 doc_of(callee) ? doc_of(callee) : "");
-    element->takes_any |= callee->in_library && same_text(callee->name, "log");
+    element->takes_any |= is_library_log(callee);
     for (uint32_t i = 0; i < callee->node->items.count; i++) {
         const Field *field = &callee->signature->fields.items[i];
         add_attribute(schema, element,

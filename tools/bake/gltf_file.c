@@ -44,7 +44,7 @@ static bool read_buffer(const Model *model, const char *uri, Bytes *bytes) {
     bool is_relative = *name != '/' && uri[strcspn(uri, ":/")] != ':';
     const char *path = is_relative ? real_path(arena, format_text(arena, "%s%s", folder, name)) : NULL;
     if (is_relative && !path) return refuse(model, "its buffer %s is missing", shown);
-    if (!path || strncmp(path, folder, strlen(folder)) != 0 || kind_of_file(path) != FILE_PLAIN)
+    if (!path || !starts_with(path, folder) || kind_of_file(path) != FILE_PLAIN)
         return refuse(model, "its buffer %s is not a file in the model's folder", shown);
     if (!read_file(arena, path, MOST_BYTES, bytes))
         return refuse(model, "cannot read its buffer %s: %s", shown, strerror(errno));

@@ -62,9 +62,7 @@ static Status bake(const Call *call) {
     Style style = {rig ? rig : default_rig_name(call->arena, model.path), !given(call, &MOTIONS_ONLY_OPTION),
                    scale ? strtod(scale, NULL) : 1};
     for (uint32_t n = 0; n < model.nodes.count; n++) scale_positions(&model, n, style.scale);
-    Output output = {given(call, &SOURCE_OPTION), write_source(&model, style)};
-    if (write_files(call->arena, &output, 1)) return complain("cannot write %s: %s", output.path, strerror(errno));
-    return STATUS_OK;
+    return write_output(call->arena, given(call, &SOURCE_OPTION), write_source(&model, style));
 }
 
 int main(int count, char **arguments) {

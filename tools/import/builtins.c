@@ -29,7 +29,7 @@ static Written only_if(Import *import, Written child, const Code *condition) {
 /* ---- Controls ---- */
 
 static Written write_group(const Writer *writer, const TreeNode *node) {
-    if (strncmp(node->id, "Async", strlen("Async")) == 0)
+    if (starts_with(node->id, "Async"))
         warning_at(writer->import->diagnostics, node->span, "`%s` will not pause between its children", node->id);
     return write_children(writer, node, node->builtin->detail);
 }

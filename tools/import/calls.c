@@ -96,7 +96,7 @@ static const char *wrapper_for(Import *import, const TreeNode *node) {
     Statement *run = new_line(import, "let %s = %s", result, call_of(import, custom->name, passed).statement->head);
     Statement *wrapper = new_block(import, TEXT("behavior %s", call_text(import, claimed, parameters)), run, reads);
     add_child(import, wrapper, new_line(import, "check %s", result));
-    add_text(import, &import->wrapper_text, "\n");
+    append_text(import->arena, &import->wrapper_text, "\n");
     print_statement(import, &import->wrapper_text, wrapper, 0);
     return claimed;
 }

@@ -65,8 +65,7 @@ static Status run_import(const Call *call) {
     status = load_project(call, &project, ONLY_SOURCES);
     ct_pack_destroy(project.pack);
     if (status != STATUS_OK) return complain("%s was not written, because it would not compile", output.path);
-    if (write_files(call->arena, &output, 1)) return complain("cannot write %s: %s", output.path, strerror(errno));
-    return STATUS_OK;
+    return write_output(call->arena, output.path, output.bytes);
 }
 
 const Command IMPORT_COMMAND = {

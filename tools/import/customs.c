@@ -58,11 +58,11 @@ static ValueType type_in_cpp(const char *type) {
     static const char *const NUMBERS[] = {"int",   "uint",   "unsigned", "long",         "short",  "size_t",
                                           "float", "double", "chrono::", "milliseconds", "signed", NULL};
     if (!type) return VALUE_UNKNOWN;
-    if (strncmp(type, "std::", strlen("std::")) == 0) type += strlen("std::");
+    if (starts_with(type, "std::")) type += strlen("std::");
     if (same_text(type, "bool")) return VALUE_BOOL;
     if (same_text(type, "string") || (strstr(type, "basic_string") && !strstr(type, "vector"))) return VALUE_STRING;
     for (const char *const *start = NUMBERS; *start; start++)
-        if (strncmp(type, *start, strlen(*start)) == 0) return VALUE_NUM;
+        if (starts_with(type, *start)) return VALUE_NUM;
     return VALUE_UNKNOWN;
 }
 

@@ -93,5 +93,5 @@ bool is_helper_name(const char *name) {
 void add_helpers(Import *import, Bytes *out) {
     for (size_t i = 0; i < COUNT_OF(HELPERS); i++)
         if (map_find(&import->used_helpers, HELPERS[i].name) && !map_find(&import->definitions, HELPERS[i].name))
-            add_text(import, out, "\n%s", HELPERS[i].text);
+            append_text(import->arena, out, "\n%s", HELPERS[i].text);
 }

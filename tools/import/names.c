@@ -104,33 +104,20 @@ const Node *find_definition(Import *import, const char *id) {
 }
 
 const char *string_literal(Import *import, const char *text) {
-    static const char SPECIAL[] = "\n\r\t\"\\", ESCAPES[] = "nnt\"\\";
-    Bytes out = {0};
-    for (; *text; text++) {
-        const char *special = strchr(SPECIAL, *text);
-        if (special) append_bytes(import->arena, &out, "\\", 1);
-        append_bytes(import->arena, &out, special ? &ESCAPES[special - SPECIAL] : text, 1);
-    }
-    return TEXT("\"%s\"", text_in(out));
+    char *lines = copy_text(import->arena, text, strlen(text));
+    for (char *at = lines; (at = strchr(at, '\r'));) *at = '\n'; /* the language has no escape for it */
+    return spell_string(import->arena, lines);
 }
 
 const char *join_lines(Import *import, const char *first, const char *second) {
     return !first ? second : !second ? first : TEXT("%s\n%s", first, second);
 }
 
-void add_text(Import *import, Bytes *out, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = format_text_list(import->arena, format, arguments);
-    va_end(arguments);
-    append_bytes(import->arena, out, text, strlen(text));
-}
-
 void add_comment(Import *import, Bytes *out, int depth, const char *mark, const char *text) {
     while (text && *(text += strspn(text, " \t\r\n"))) {
         const char *end = text + strcspn(text, "\r\n");
         while (end[-1] == ' ' || end[-1] == '\t') end--;
-        add_text(import, out, "%*s%s ", 2 * depth, "", mark);
+        append_text(import->arena, out, "%*s%s ", 2 * depth, "", mark);
         while (text < end) {
             utf8proc_int32_t code = next_character(&text);
             utf8proc_category_t category = utf8proc_category(code);
@@ -143,6 +130,7 @@ void add_comment(Import *import, Bytes *out, int depth, const char *mark, const 
 
 const char *call_text(Import *import, const char *name, Paths arguments) {
     Bytes out = {0};
-    for (uint32_t i = 0; i < arguments.count; i++) add_text(import, &out, "%s%s", i ? ", " : "", arguments.items[i]);
+    for (uint32_t i = 0; i < arguments.count; i++)
+        append_text(import->arena, &out, "%s%s", i ? ", " : "", arguments.items[i]);
     return arguments.count ? TEXT("%s(%s)", name, text_in(out)) : name;
 }

@@ -25,7 +25,7 @@ Written write_child(const Writer *writer, const TreeNode *child, Skip skip) {
 
 Written write_children(const Writer *writer, const TreeNode *node, const char *head) {
     Import *import = writer->import;
-    bool is_choice = strncmp(head, "selector", strlen("selector")) == 0, is_known = true;
+    bool is_choice = starts_with(head, "selector"), is_known = true;
     Writer inner = inside(writer, is_choice ? SKIP_FAILS : SKIP_SUCCEEDS);
     inner.in_choice = is_choice;
     inner.in_reactive = same_text(head, "sequence reactive") || same_text(head, "selector reactive");

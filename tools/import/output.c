@@ -27,7 +27,7 @@ static void name_constant(Import *import, Entry *entry) {
         map_entry(import->arena, &import->global_names, name, strlen(name))->number++;
     } else {
         name = claim_global(import, name, "constant");
-        add_text(import, &import->constant_text, "extern fn %s() -> %s\n", name, type);
+        append_text(import->arena, &import->constant_text, "extern fn %s() -> %s\n", name, type);
     }
     char *use = TEXT("%s%s", name, is_variable ? "" : "()");
     entry->name = map_entry(import->arena, &import->constants, key, strlen(key))->pointer = use;
@@ -101,7 +101,7 @@ void write_tree(Import *import, Tree *tree, Skip skip) {
     for (uint32_t i = 0; i < keeps.count; i++) add_child(import, behavior, new_line(import, "%s", keeps.items[i]));
     add_step(import, behavior, root.statement);
     Bytes out = {0};
-    add_text(import, &out, "\n");
+    append_text(import->arena, &out, "\n");
     add_comment(import, &out, 0, "///",
                 skip == SKIP_FAILS
                     ? TEXT("The same as `%s`, but it fails if all of it is skipped.", usual_name)
@@ -122,7 +122,8 @@ static void add_extern(Import *import, Bytes *out, const Custom *custom) {
             port->reader = claim_global(import, TEXT("%s_%s", custom->name, name), "output");
         if (port->reader && port->direction == PORT_OUT) add_comment(import, &readers, 0, "///", port->doc);
         if (port->reader)
-            add_text(import, &readers, "extern fn %s(before: %s) -> %s\n", port->reader, type_name, type_name);
+            append_text(import->arena, &readers, "extern fn %s(before: %s) -> %s\n", port->reader, type_name,
+                        type_name);
         if (port->direction == PORT_OUT) continue;
         if (port->initial && port->initial[0] != '{')
             initial = code_of(import, new_term(import, TERM_LITERAL, port->initial, custom->span), type)->text;
@@ -132,12 +133,12 @@ static void add_extern(Import *import, Bytes *out, const Custom *custom) {
     }
     bool stands_apart = doc.count || readers.count;
     bool follows_gap = out->count > 1 && out->items[out->count - 2] == '\n';
-    add_text(import, out, "%s%s", stands_apart && !follows_gap ? "\n" : "", text_in(doc));
+    append_text(import->arena, out, "%s%s", stands_apart && !follows_gap ? "\n" : "", text_in(doc));
     print_statement(import, out,
                     new_line(import, "extern %s %s", custom->is_condition ? "condition" : "action",
                              call_text(import, custom->name, parameters)),
                     0);
-    add_text(import, out, "%s%s", text_in(readers), stands_apart ? "\n" : "");
+    append_text(import->arena, out, "%s%s", text_in(readers), stands_apart ? "\n" : "");
 }
 
 static void add_section(Import *import, Bytes *out, const char *title, Bytes text) {
@@ -145,11 +146,12 @@ static void add_section(Import *import, Bytes *out, const char *title, Bytes tex
     start += strspn(start, "\n");
     size_t length = strlen(start);
     while (length && start[length - 1] == '\n') length--;
-    if (length) add_text(import, out, "\n// ---- %s ----\n\n%.*s\n", title, (int)length, start);
+    if (length) append_text(import->arena, out, "\n// ---- %s ----\n\n%.*s\n", title, (int)length, start);
 }
 
 static void add_tree(Import *import, Bytes *out, const Tree *tree) {
-    add_text(import, out, "%s%s", tree->texts[SKIP_SUCCEEDS], tree->texts[SKIP_FAILS] ? tree->texts[SKIP_FAILS] : "");
+    append_text(import->arena, out, "%s%s", tree->texts[SKIP_SUCCEEDS],
+                tree->texts[SKIP_FAILS] ? tree->texts[SKIP_FAILS] : "");
 }
 
 Bytes write_source(Import *import, const char *path) {
@@ -162,7 +164,7 @@ Bytes write_source(Import *import, const char *path) {
     const char *slash = strrchr(path, '/');
     add_comment(import, &out, 0, "//", TEXT("Imported from %s.", slash ? slash + 1 : path));
     add_comment(import, &out, 0, "//", import->header);
-    add_text(import, &out, "use std\n");
+    append_text(import->arena, &out, "use std\n");
     const Tree *first = import->main_id ? map_find(&import->trees_by_id, import->main_id) : NULL;
     if (first) add_tree(import, &out, first);
     for (uint32_t i = import->read_trees.count; i--;)

@@ -54,7 +54,7 @@ const char *items_text(Import *import, const Term *queue, ValueType type) {
     for (const char *at = queue->text; *at; at += *at == ';') {
         size_t length = strcspn(at, ";");
         const Term *item = new_term(import, TERM_LITERAL, copy_text(import->arena, at, length), queue->span);
-        add_text(import, &items, "%s%s", items.count ? ", " : "", code_of(import, item, type)->text);
+        append_text(import->arena, &items, "%s%s", items.count ? ", " : "", code_of(import, item, type)->text);
         at += length;
     }
     return TEXT("[%s]", text_in(items));

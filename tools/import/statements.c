@@ -76,18 +76,18 @@ static size_t piece_length(const char *text) {
 
 static void add_wrapped(Import *import, Bytes *out, const char *text, int depth) {
     size_t column = 2 * (size_t)depth;
-    add_text(import, out, "%*s", 2 * depth, "");
+    append_text(import->arena, out, "%*s", 2 * depth, "");
     for (const char *at = text; *at;) {
         size_t length = piece_length(at);
         if (at != text && column + length > LINE_WIDTH) {
-            add_text(import, out, "\n%*s", 2 * depth + 3, "");
+            append_text(import->arena, out, "\n%*s", 2 * depth + 3, "");
             column = 2 * (size_t)depth + 3;
         }
         append_bytes(import->arena, out, at, length);
         column += length;
         at += length;
     }
-    add_text(import, out, "\n");
+    append_text(import->arena, out, "\n");
 }
 
 static bool is_short(const Statement *block, int depth) {

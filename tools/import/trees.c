@@ -19,7 +19,7 @@ static const char *id_of(const Element *element) {
 /* Version 3 also lets a tree's ID stand as a tag. */
 static Tree *subtree_of(const Import *import, const Element *element) {
     const char *id = id_of(element);
-    bool is_call = strncmp(element->name, "SubTree", strlen("SubTree")) == 0 && id != element->name;
+    bool is_call = starts_with(element->name, "SubTree") && id != element->name;
     const Element *model = id ? map_find(&import->models, id) : NULL;
     bool may_be_call = id == element->name && !find_builtin(id) && (!model || same_text(model->name, "SubTree"));
     return id && (is_call || may_be_call) ? map_find(&import->trees_by_id, id) : NULL;
@@ -155,7 +155,7 @@ static void read_builtin(Import *import, Tree *tree, TreeNode *node, const Eleme
             error_at(import->diagnostics, node->span, "`%s` needs a value for `%s`", node->id, name);
     }
     link_ports(import, node);
-    if (strncmp(node->id, "Loop", strlen("Loop")) == 0 && argument_of(node, "value"))
+    if (starts_with(node->id, "Loop") && argument_of(node, "value"))
         expect_type(import, BY_ASSIGNMENT, argument_of(node, "value"),
                     (ValueType)index_of_word(VALUE_TYPE_NAMES, builtin->detail));
 }
