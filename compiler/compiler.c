@@ -55,7 +55,8 @@ Compilation compile(Arena *arena, const SourceFile *files, size_t count, Compile
     *program = (Program){.arena = arena,
                          .diagnostics = &result.diagnostics,
                          .starts_in_script = options.starts_in_script,
-                         .insight = options.insight};
+                         .insight = options.insight,
+.marks = options.marks};
     Builder builder = {.arena = arena, .strips = options.strips};
     Diagnostics *diagnostics = &result.diagnostics;
     Nodes trees = read_files(diagnostics, files, count, options.tolerates);
@@ -68,8 +69,10 @@ Compilation compile(Arena *arena, const SourceFile *files, size_t count, Compile
         options.editor.edit(options.editor.context, program, &trees);
     if (goes_on || !diagnostics->errors) check_program(program, trees);
     if (goes_on && misread) drop_echoes(diagnostics, misread, trees);
-    if (!diagnostics->errors && !options.only_checks) lower_program(program, &builder, !options.skips_optimiser);
-    if (!diagnostics->errors && !options.only_checks) {
+    result.trees = trees;
+    if (!diagnostics->errors && options.goal != FOR_NAMES)
+        lower_program(program, &builder, options.goal == FOR_PACK && !options.skips_optimiser && !options.marks);
+    if (!diagnostics->errors && options.goal == FOR_PACK) {
         name_files(&builder);
         move_positions_out_of_tables(&builder, tables);
         result.pack = write_pack(&builder);

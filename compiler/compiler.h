@@ -34,11 +34,15 @@ typedef struct TreeEditor {
     void *context;
 } TreeEditor;
 
+/* The last two make no pack, and the last misses the few mistakes that only lowering finds. */
+typedef enum Goal { FOR_PACK, FOR_DIAGNOSTICS, FOR_NAMES } Goal;
+
 typedef struct CompileOptions {
     TableLoader loader;      /* asked once for each table that is not among the files. Optional */
     TreeEditor editor;       /* optional */
     struct Insight *insight; /* optional: see check/insight.h */
-    bool only_checks;        /* and so makes no pack */
+    struct Marks *marks;     /* optional: see lower/marks.h. The code is then not optimised */
+    Goal goal;
     bool tolerates;          /* it checks what it can of files with errors of syntax, and reports no echo of those */
     bool strips, skips_optimiser;
     bool starts_in_script; /* the world starts blank, and one more script, the last, gives its variables their values */
@@ -47,6 +51,7 @@ typedef struct CompileOptions {
 typedef struct Compilation {
     Diagnostics diagnostics; /* in the order of the sources */
     Bytes pack;              /* empty if there were errors */
+    Nodes trees;             /* of the files, as the checker left them */
     struct Program *program; /* as far as it was checked: see check/program.h */
 } Compilation;
 

@@ -76,6 +76,8 @@ typedef enum FileKind { FILE_MISSING, FILE_PLAIN, FILE_FOLDER, FILE_SPECIAL } Fi
 
 FileKind kind_of_file(const char *path);
 
+const char *join_path(Arena *arena, const char *folder, const char *name);
+
 /* With links followed; NULL if it does not exist. */
 const char *real_path(Arena *arena, const char *path);
 
@@ -109,8 +111,8 @@ bool input_is_waiting(void);
 double seconds_now(void); /* from any fixed moment */
 void pause_for(double seconds);
 
-/* From here on Ctrl-C does not end the program, and `take_interrupt` tells of each one once. */
-void catch_interrupts(void);
+/* While it catches them, Ctrl-C does not end the program, and `take_interrupt` tells of each one once. */
+void catch_interrupts(bool catches);
 bool take_interrupt(void);
 
 unsigned count_cores(void);

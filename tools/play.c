@@ -1,4 +1,4 @@
-/* `cantrip test` and `cantrip run`: each script plays in a fresh world of the VM that games link. */
+/* Plays a test or a scenario in a fresh world of the VM that games link. */
 #include "tool.h"
 #include "vm/format/arithmetic.h"
 
@@ -10,58 +10,77 @@ const Option SEED_OPTION = {"--seed", "N", .help = "the seed of the random strea
 const Option LIMIT_OPTION = {"--limit", "TIME",
                              .help = "fail one that has not ended by this time of the fight (default: 3600s)"};
 const Option RECORD_OPTION = {"--record", "OUT.ctr", .help = "also write a replay of the one fight that is played"};
-static const Option SLICE_OPTION = {"--slice", "TIME",
-                                    .help = "how much time each advance gets, such as 16ms or 1f (default: 1s)"};
-static const Option ROLLBACK_OPTION = {
-    "--rollback", .help = "play each step again from a snapshot, and again from a save, and compare"};
-
-typedef struct Settings {
-    uint64_t seed;
-    ct_time slice, limit;
-    bool shows_fight;
-    uint32_t recorded; /* a script, or 0 */
-    Bytes *recording;
-} Settings;
 
 typedef struct Play {
     const Call *call;
     const Project *project;
-    const Settings *settings;
+    const PlaySettings *settings;
     Roster roster;
     const char *failure;
     ct_time end;
     bool is_over;
 } Play;
 
-Status read_time(const Call *call, const Option *option, const ct_pack *pack, ct_time *time) {
-    const char *text = given(call, option);
-    if (!text) return STATUS_OK;
+ct_world_options roomy_world(uint64_t seed) {
+    return (ct_world_options){.size = sizeof(ct_world_options),
+                              .allocator = {reserve_memory, release_memory, NULL},
+                              .seed = seed,
+                              .max_units = 16384,
+                              .max_effects = 1 << 17,
+                              .max_tasks = 1 << 18,
+                              .max_holds = 1 << 17};
+}
+
+ct_time time_in_text(const char *text, const ct_pack *pack) {
     char *unit;
     double number = strtod(text, &unit);
     double flicks = same_text(unit, "s")    ? (double)CT_SECOND
                     : same_text(unit, "ms") ? (double)CT_MILLISECOND
                     : same_text(unit, "f")  ? pack->whole.frame
                                             : 0;
-    *time = cti_nearest_flick(number * flicks);
-    if (*time > 0 && *time < CT_FOREVER / 2) return STATUS_OK;
+    ct_time time = cti_nearest_flick(number * flicks);
+    return unit > text && flicks > 0 && number >= 0 && time < CT_FOREVER / 2 ? time : -1;
+}
+
+Status read_time(const Call *call, const Option *option, const ct_pack *pack, ct_time *time) {
+    const char *text = given(call, option);
+    if (!text || (*time = time_in_text(text, pack)) > 0) return STATUS_OK;
     return wrong_call(call, "`%s` is a time above 0, such as 1s, 16ms or 2f, not `%s`", option->name, text);
 }
 
-static Status read_settings(const Call *call, const ct_pack *pack, Settings *settings) {
-    Status status = read_whole_number(call, &SEED_OPTION, 0, UINT64_MAX, &settings->seed);
-    if (status == STATUS_OK) status = read_time(call, &SLICE_OPTION, pack, &settings->slice);
-    return status == STATUS_OK ? read_time(call, &LIMIT_OPTION, pack, &settings->limit) : status;
+uint32_t choose_script(Arena *arena, const ct_pack *pack, const char *name, const char **problem) {
+    enum { MOST_LISTED = 8 };
+    uint32_t chosen = 0, best = 1, count = 0;
+    Bytes names = {0};
+    for (uint32_t script = 1; script < pack->counts[CT_TABLE_SCRIPTS]; script++) {
+        const char *own = pack->strings[pack->scripts[script].name];
+        bool is_scenario = !pack->scripts[script].is_test;
+        uint32_t fit = !name ? is_scenario : !strstr(own, name) ? 0 : 1 + is_scenario + 2U * same_text(own, name);
+        if (fit < best || !*own) continue;
+        if (fit > best) best = fit, count = names.count = 0;
+        if (++count <= MOST_LISTED) append_text(arena, &names, "%s%s", count > 1 ? ", " : "", quoted(arena, own));
+        chosen = script;
+    }
+    if (count == 1) return chosen;
+    *problem = count  ? format_text(arena, "choose one of %s%s", names.items, count > MOST_LISTED ? ", ..." : "")
+               : name ? format_text(arena, "no scenario or test has `%s` in its name", name)
+                      : "there is no scenario to play; add `scenario \"name\" { ... }`";
+    return 0;
 }
 
-static void fail(Play *play, const char *file, uint32_t line, uint32_t column, const char *message) {
-    Arena *arena = play->roster.arena;
-    const char *place = line ? format_text(arena, "%s:%u:%u: ", path_of_source(play->project, file), line, column) : "";
-    play->failure = format_text(arena, "%serror: %s", place, message);
+const char *place_of_event(Arena *arena, const Project *project, const ct_event *event) {
+    if (!event || !event->line) return "";
+    return format_text(arena, "%s:%u:%u: ", path_of_source(project, event->file), event->line, event->column);
+}
+
+/* `event` may be NULL. */
+static void fail(Play *play, const ct_event *event, const char *message) {
+    Arena *arena = play->call->arena;
+    play->failure = format_text(arena, "%serror: %s", place_of_event(arena, play->project, event), message);
     play->is_over = true;
 }
 
-static const char *describe_expectation(Play *play, const ct_event *event) {
-    Roster *roster = &play->roster;
+const char *describe_expectation(Roster *roster, const ct_event *event) {
     const ct_pack *pack = roster->pack;
     const TypeRow *sides = &pack->types[pack->notes[event->kind].type];
     const char *text = format_text(roster->scratch, "at %s, expected %s", time_text(roster->scratch, event->time),
@@ -93,16 +112,16 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
     if ((int)event->type == EVENT_SCRIPT_ENDED) {
         play->is_over = true;
         if (event->reason != CT_REASON_FINISHED)
-            fail(play, "", 0, 0,
+            fail(play, NULL,
                  format_text(scratch, "at %s, a node, a `check` or a `fail` made it fail",
                              time_text(scratch, event->time)));
     } else if (play->settings->shows_fight) {
         show(play, event);
     }
     if ((int)event->type == EVENT_EXPECT_FAILED)
-        fail(play, event->file, event->line, event->column, describe_expectation(play, event));
+        fail(play, event, describe_expectation(&play->roster, event));
     if (event->type == CT_EVENT_FAULT)
-        fail(play, event->file, event->line, event->column,
+        fail(play, event,
              format_text(scratch, "at %s, %s", time_text(scratch, event->time), event->text));
     if (play->is_over) take_recording(play->call, world, play->settings->recording);
     arena_free(scratch);
@@ -120,27 +139,21 @@ static void play_step_again(Play *play, Rerun *rerun, ct_world **world) {
     ct_time start = ct_now(*world);
     const char *problem = rerun_step(rerun, world);
     if (problem)
-        fail(play, "", 0, 0,
+        fail(play, NULL,
              format_text(arena, "after %s, %s. This is a bug in Cantrip", time_text(arena, start), problem));
 }
 
 /* Returns false if the world faulted before the script could start. */
 static bool play_script(Play *play, uint32_t script) {
-    const Settings *settings = play->settings;
-    ct_world_options options = {.size = sizeof options,
-                                .allocator = {reserve_memory, release_memory, NULL},
-                                .seed = settings->seed,
-                                .max_units = 16384,
-                                .max_effects = 1 << 17,
-                                .max_tasks = 1 << 18,
-                                .max_holds = 1 << 17};
-    Rerun rerun = {play->roster.arena, play->roster.pack, options, hear, play, .spare = NULL};
-    bool reruns = given(play->call, &ROLLBACK_OPTION);
+    const PlaySettings *settings = play->settings;
+    
+    Rerun rerun = {play->roster.arena, play->roster.pack, roomy_world(settings->seed), hear, play, .spare = NULL};
+    bool reruns = settings->reruns;
     if (reruns) begin_reruns(&rerun);
     ct_world *world;
     ct_result result = ct_world_create(play->roster.pack, &rerun.options, &world);
     if (result != CT_OK) {
-        fail(play, "", 0, 0,
+        fail(play, NULL,
              result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted" : ct_result_text(result));
         end_reruns(&rerun);
         return result != CT_ERROR_SCRIPT;
@@ -151,9 +164,11 @@ static bool play_script(Play *play, uint32_t script) {
     else
         subscribe(play, world);
     if (script == settings->recorded) ct_record(world, true);
-    result = cti_start_script(world, script);
+    cti_watch(world, settings->watcher, settings->watcher_user);
+result = cti_start_script(world, script);
     while (!play->is_over && result != CT_ERROR_MEMORY && ct_now(world) < settings->limit) {
         ct_time left = settings->limit - ct_now(world);
+ cti_watch(world, settings->watcher, settings->watcher_user); /* a rerun makes a new world */
         if (reruns)
             play_step_again(play, &rerun, &world);
         else
@@ -161,7 +176,7 @@ static bool play_script(Play *play, uint32_t script) {
     }
     if (!play->is_over) {
         play->end = ct_now(world);
-        fail(play, "", 0, 0,
+        fail(play, NULL,
              result == CT_ERROR_MEMORY
                  ? "out of memory"
                  : format_text(play->roster.arena, "it had not ended after %s; `--limit` gives it longer",
@@ -181,9 +196,10 @@ static void locate_fault_in_start(Play *play) {
                                 (CompileOptions){.starts_in_script = true});
     ct_pack *pack;
     if (ct_pack_load(again.pack.items, again.pack.count, NULL, &pack) != CT_OK) return;
-    Settings quiet = *play->settings;
+    PlaySettings quiet = *play->settings;
     quiet.shows_fight = false;
     quiet.recorded = 0;
+ quiet.watcher = NULL;
     Play replay = {play->call, project, &quiet,
                    .roster = {.arena = play->roster.arena, .scratch = play->roster.scratch, .pack = pack}};
     play_script(&replay, pack->counts[CT_TABLE_SCRIPTS] - 1);
@@ -191,8 +207,7 @@ static void locate_fault_in_start(Play *play) {
     ct_pack_destroy(pack);
 }
 
-/* Returns whether it passed. */
-static bool play_and_report(const Call *call, const Project *project, const Settings *settings, uint32_t script) {
+const char *play_and_report(const Call *call, const Project *project, const PlaySettings *settings, uint32_t script) {
     Arena arena = {0}, scratch = {0};
     Play play = {call, project, settings, .roster = {.arena = &arena, .scratch = &scratch, .pack = project->pack}};
     const ScriptRow *row = &project->pack->scripts[script];
@@ -215,55 +230,9 @@ static bool play_and_report(const Call *call, const Project *project, const Sett
         if (play.failure) puts(play.failure);
         if (settings->shows_fight) putchar('\n');
     }
-    bool passed = !play.failure;
+    
     arena_free(&scratch);
     arena_free(&arena);
-    return passed;
+    return play.failure;
 }
 
-static Status play_all(const Call *call, const Project *project, const Settings *settings) {
-    const ct_pack *pack = project->pack;
-    const char *only = given(call, &ONLY_OPTION), *what = settings->shows_fight ? "scenario or test" : "test";
-    uint32_t passed = 0, failed = 0;
-    for (uint32_t script = 1; script < pack->counts[CT_TABLE_SCRIPTS]; script++) {
-        const ScriptRow *row = &pack->scripts[script];
-        if ((!row->is_test && !settings->shows_fight) || (only && !strstr(pack->strings[row->name], only))) continue;
-        if (settings->recorded && script != settings->recorded) continue;
-        ++*(play_and_report(call, project, settings, script) ? &passed : &failed);
-    }
-    if (only && !passed && !failed) return wrong_call(call, "no %s has `%s` in its name", what, only);
-    if (settings->shows_fight && !passed && !failed)
-        return complain("there is no scenario or test to play; add `scenario \"name\" { ... }`");
-    if (!settings->shows_fight) printf("%u passed, %u failed\n", passed, failed);
-    if (settings->recorded && write_recording(call, *settings->recording) != STATUS_OK) return STATUS_FAULT;
-    return failed ? STATUS_FAULT : STATUS_OK;
-}
-
-static Status play_project(const Call *call, bool shows_fight) {
-    Project project = {0};
-    Settings settings = {
-        .slice = CT_SECOND, .limit = 3600 * CT_SECOND, .shows_fight = shows_fight, .recording = &(Bytes){0}};
-    Status status = read_project(call, &project);
-    if (status == STATUS_OK) status = load_project(call, &project, SOURCES_OR_PACK);
-    if (status == STATUS_OK) status = read_settings(call, project.pack, &settings);
-    if (status == STATUS_OK && given(call, &RECORD_OPTION))
-        status = choose_recorded(call, &project, &settings.recorded);
-    if (status == STATUS_OK) status = play_all(call, &project, &settings);
-    ct_pack_destroy(project.pack);
-    return status;
-}
-
-static Status run_tests(const Call *call) { return play_project(call, false); }
-static Status run_fights(const Call *call) { return play_project(call, true); }
-
-#define PLAYING &ONLY_OPTION, &SEED_OPTION, &SLICE_OPTION, &LIMIT_OPTION
-
-const Command TEST_COMMAND = {
-    "test",    "PATH...", "Run the `test` blocks of sources or of a pack", OPTIONS(PLAYING, &ROLLBACK_OPTION),
-    run_tests, NULL};
-const Command RUN_COMMAND = {"run",
-                             "PATH...",
-                             "Play the `scenario` and `test` blocks of sources or of a pack, and print the fight",
-                             OPTIONS(PLAYING, &FORMAT_OPTION, &RECORD_OPTION),
-                             run_fights,
-                             NULL};

@@ -14,6 +14,15 @@ typedef struct Search {
 
 static bool is_table_name(const char *path) { return has_extension(path, ".csv") || has_extension(path, ".tsv"); }
 
+bool is_content_name(const char *name) {
+    return name[0] != '.' && (is_table_name(name) || has_extension(name, ".skill") || has_extension(name, ".xml"));
+}
+
+bool is_report(Bytes bytes) {
+    const char *second_line = bytes.count ? memchr(bytes.items, '\n', bytes.count) : NULL;
+    return second_line && starts_with(second_line + 1, "<testsuites name=\"cantrip\"");
+}
+
 static Status add_path(Search *search, const char *path, bool was_named);
 
 static Status add_folder(Search *search, const char *path) {
@@ -25,7 +34,7 @@ static Status add_folder(Search *search, const char *path) {
     for (uint32_t i = 0; i < names.count && status == STATUS_OK; i++)
         if (names.items[i][0] != '.')
             status = add_path(
-                search, format_text(arena, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", names.items[i]),
+                search, join_path(arena, path, names.items[i]),
                 false);
     return status;
 }
@@ -44,7 +53,7 @@ static Status add_path(Search *search, const char *path, bool was_named) {
     Bytes bytes;
     if (!read_file(arena, path, is_source ? MAX_SOURCE_SIZE : LARGEST_PACK, &bytes))
         return complain("cannot read %s: %s", path, strerror(errno));
-    APPEND(arena, search->project->files, (SourceFile){path, real, bytes.items, bytes.count});
+    if (was_named || !is_report(bytes)) APPEND(arena, search->project->files, (SourceFile){path, real, bytes.items, bytes.count});
     return STATUS_OK;
 }
 
@@ -92,6 +101,7 @@ static LoadedTable load_table(void *context, const char *path) {
     if (kind == FILE_FOLDER || kind == FILE_SPECIAL) return (LoadedTable){.problem = "it is not a plain file"};
     if (!read_file(arena, path, MAX_SOURCE_SIZE, &bytes)) {
         const char *problem = format_text(arena, "%s", strerror(errno));
+ APPEND(arena, search->project->missing, format_text(arena, "%s", path));
         return (LoadedTable){.problem = problem, .similar = kind == FILE_MISSING ? similar_file(arena, path) : NULL};
     }
     APPEND(arena, search->project->files, (SourceFile){path, NULL, bytes.items, bytes.count});
@@ -111,11 +121,15 @@ void print_diagnostics(const Diagnostics *diagnostics) {
                 diagnostics->errors == MAX_ERRORS ? ", and there may be more" : "");
 }
 
-static Status load(Project *project, const char *what, const char *bytes, size_t size) {
+static Status load(ct_pack **pack, const char *what, const char *bytes, size_t size) {
     const char *problem = "";
     ct_pack_options options = {.size = sizeof options, .problem = &problem};
-    return ct_pack_load(bytes, size, &options, &project->pack) == CT_OK ? STATUS_OK
+    return ct_pack_load(bytes, size, &options, pack) == CT_OK ? STATUS_OK
                                                                         : complain("cannot load %s: %s", what, problem);
+}
+
+Status load_compiled(const Compilation *compilation, ct_pack **pack) {
+    return load(pack, "what was compiled, which is a bug in Cantrip", compilation->pack.items, compilation->pack.count);
 }
 
 Compilation compile_project(const Call *call, Project *project, Arena *arena, CompileOptions options) {
@@ -139,14 +153,13 @@ Status load_project(const Call *call, Project *project, PackUse use) {
         if (!is_pack(file) && use != ONLY_PACK) continue;
         if (project->files.count > 1 || project->folders.count)
             return wrong_call(call, "name one pack, and nothing else");
-        return load(project, file->path, file->bytes, file->size);
+        return load(&project->pack, file->path, file->bytes, file->size);
     }
-    CompileOptions options = {.strips = given(call, &STRIP_OPTION) != NULL};
+    CompileOptions options = {.strips = given(call, &STRIP_OPTION) != NULL, .marks = project->marks};
     project->compilation = compile_project(call, project, call->arena, options);
     if (!call->wants_json || use != ONLY_SOURCES) print_diagnostics(&project->compilation.diagnostics);
     if (project->compilation.diagnostics.errors) return STATUS_FAULT;
-    return load(project, "what was compiled, which is a bug in Cantrip", project->compilation.pack.items,
-                project->compilation.pack.count);
+    return load_compiled(&project->compilation, &project->pack);
 }
 
 const SourceFile *library_file_at(const char *path) {

@@ -19,6 +19,10 @@ FileKind kind_of_file(const char *path) {
     return S_ISREG(status.st_mode) ? FILE_PLAIN : S_ISDIR(status.st_mode) ? FILE_FOLDER : FILE_SPECIAL;
 }
 
+const char *join_path(Arena *arena, const char *folder, const char *name) {
+    return format_text(arena, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
+
 const char *real_path(Arena *arena, const char *path) {
     char *real = realpath(path, NULL);
     const char *copy = real ? copy_text(arena, real, strlen(real)) : NULL;
@@ -146,8 +150,8 @@ static volatile sig_atomic_t is_interrupted;
 
 static void note_interrupt(int number) { is_interrupted = number; }
 
-void catch_interrupts(void) {
-    struct sigaction action = {.sa_handler = note_interrupt};
+void catch_interrupts(bool catches) {
+    struct sigaction action = {.sa_handler = catches ? note_interrupt : SIG_DFL};
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
 }

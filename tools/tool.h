@@ -8,16 +8,19 @@
 #include <jansson.h>
 
 extern const Command BUILD_COMMAND, CHECK_COMMAND, TEST_COMMAND, RUN_COMMAND, FMT_COMMAND, CONVERT_COMMAND,
-    SCHEMA_COMMAND, REPLAY_COMMAND, DUMP_COMMAND, IMPORT_COMMAND;
+    SCHEMA_COMMAND, REPLAY_COMMAND, DUMP_COMMAND, IMPORT_COMMAND, INIT_COMMAND, REPL_COMMAND, LSP_COMMAND, FRAMES_COMMAND,
+SIM_COMMAND, DOC_COMMAND;
 extern const Option STRIP_OPTION, ONLY_OPTION, SEED_OPTION, LIMIT_OPTION, RECORD_OPTION;
 
 /* ---- project.c ---- */
 
 typedef struct Project {
     ARRAY(SourceFile) files;
-    Paths folders;
+    Paths folders, missing; /* the second has the tables that could not be read */
+ uint64_t stamp; /* see note_files */
     Compilation compilation;
     ct_pack *pack;
+    struct Marks *marks; /* set beforehand, to have it compiled for watching */
 } Project;
 
 /* Finds and reads the files that a call names. */
@@ -31,6 +34,15 @@ Status load_project(const Call *call, Project *project, PackUse use);
 /* Compiles in `arena`, and prints nothing. The tables that it reads join the project's files, in the call's arena. */
 Compilation compile_project(const Call *call, Project *project, Arena *arena, CompileOptions options);
 
+/* Loads the pack of a compilation that had no errors. */
+Status load_compiled(const Compilation *compilation, ct_pack **pack);
+
+/* Whether a name in a folder is one that a build may read. */
+bool is_content_name(const char *name);
+
+/* Whether a file is a report that `cantrip test --junit` wrote, and so no source. */
+bool is_report(Bytes bytes);
+
 /* A wrong call if a pack is among the project's files. */
 Status refuse_packs(const Call *call, const Project *project);
 
@@ -41,6 +53,35 @@ void print_diagnostics(const Diagnostics *diagnostics);
 
 /* The path by which the user knows a file that the pack names. */
 const char *path_of_source(const Project *project, const char *name);
+
+/* ---- trees.c: for a TreeEditor ---- */
+
+/* Text that is in no file. `order` places it after the files, among its like. */
+Source *make_source(Diagnostics *diagnostics, const char *path, const char *text, uint32_t order);
+
+/* The game's declaration, constant or world variable of this name, before checking; or NULL. */
+Node *find_declared(Nodes trees, const char *name);
+
+/* ---- watch.c ---- */
+
+/* Does `round` now and after each change to what it read, until Ctrl-C. Each round has an arena of its own. */
+Status repeat_on_change(const Call *call, Status (*round)(const Call *call, Project *project));
+
+/* Notes what the project's files are like, for `repeat_on_change`. A round calls it as soon as it has read them. */
+void note_files(const Call *call, Project *project);
+
+/* ---- listing.c ---- */
+
+/* Rows of cells for a terminal or a spreadsheet. */
+typedef struct Listing {
+    Arena *arena;
+    const char *alignments; /* an `l` or an `r` for each column */
+    Texts cells;
+} Listing;
+
+void add_cell(Listing *listing, const char *format, ...) PRINTF_LIKE(2, 3);
+void print_aligned(const Listing *listing, const char *indent);
+void print_csv(const Listing *listing);
 
 /* ---- values.c ---- */
 
@@ -75,6 +116,9 @@ void print_json(json_t *value);
 
 /* In double quotes, with escapes. */
 const char *quoted(Arena *arena, const char *text);
+
+/* The start of some source text, on one line of at most so many characters. */
+const char *shortened(Arena *arena, Span span, uint32_t most);
 
 /* With a space for each control character. */
 const char *one_line(Arena *arena, const char *text);
@@ -113,6 +157,36 @@ const char *rerun_step(Rerun *rerun, ct_world **world);
 void end_reruns(Rerun *rerun);
 
 /* ---- play.c ---- */
+
+/* Room for any fight that a designer would try. Memory that is not used costs nothing. */
+ct_world_options roomy_world(uint64_t seed);
+
+/* A time such as `1s`, `16ms` or `2f`; or -1. */
+ct_time time_in_text(const char *text, const ct_pack *pack);
+
+/* "at 1s, expected ...", with both sides of a comparison. */
+const char *describe_expectation(Roster *roster, const ct_event *event);
+
+/* "file:line:column: ", or "" if the event has no place. */
+const char *place_of_event(Arena *arena, const Project *project, const ct_event *event);
+
+/* The script with this name, or the one scenario or else test that has it in its name. With no name, the only scenario.
+ * 0 comes with a `problem`. */
+uint32_t choose_script(Arena *arena, const ct_pack *pack, const char *name, const char **problem);
+
+typedef struct PlaySettings {
+    uint64_t seed;
+    ct_time slice, limit;
+    bool shows_fight, reruns;
+    uint32_t recorded; /* a script, or 0 */
+    Bytes *recording;
+    Watcher *watcher;
+    void *watcher_user;
+} PlaySettings;
+
+/* Plays a script in a fresh world and prints how it went. Returns why it failed, in the call's arena, or NULL. */
+const char *play_and_report(const Call *call, const Project *project, const PlaySettings *settings, uint32_t script);
+
 
 /* Leaves `time` as it is if the option was not given. */
 Status read_time(const Call *call, const Option *option, const ct_pack *pack, ct_time *time);

@@ -227,3 +227,15 @@ const char *one_line(Arena *arena, const char *text) {
         if ((unsigned char)*at < ' ') *at = ' ';
     return line;
 }
+
+const char *shortened(Arena *arena, Span span, uint32_t most) {
+    const char *text = span.source->text + span.start, *end = span.source->text + span.end;
+    Bytes out = {0};
+    for (uint32_t count = 0; text < end; text++) {
+        bool is_space = (unsigned char)*text <= ' ';
+        if (is_space && (!out.count || out.items[out.count - 1] == ' ')) continue;
+        if ((*text & 0xc0) != 0x80 && count++ == most) return format_text(arena, "%s...", text_in(out));
+        append_bytes(arena, &out, is_space ? " " : text, 1);
+    }
+    return text_in(out);
+}

@@ -12,6 +12,11 @@ ct_result cti_start_script(ct_world *world, uint32_t script) {
     return cti_end_input(world, live ? CT_OK : CT_ERROR_FULL);
 }
 
+void cti_watch(ct_world *world, Watcher *watcher, void *user) {
+    world->watcher = watcher;
+    world->watcher_user = user;
+}
+
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit) {
     return cti_details(world, cti_resolve(world, POOL_UNITS, unit.bits))->kind;
 }

@@ -11,6 +11,23 @@ ct_result cti_start_script(ct_world *world, uint32_t script);
 /* The test or scenario that the world's replay starts, or 0. */
 uint32_t cti_script_of_replay(const ct_world *world);
 
+/* What a tool is shown, at the very moment when it happens. */
+typedef enum GlimpseKind { GLIMPSE_MARK, GLIMPSE_NOTICE, GLIMPSE_ASKED, GLIMPSE_ANSWERED } GlimpseKind;
+
+typedef struct Glimpse {
+    GlimpseKind kind;
+    uint32_t what;         /* the mark or the event */
+    const ct_value *cells; /* the registers, or the event's fields */
+    const struct Task *frame;     /* of a mark */
+    const struct Live *context;   /* or NULL */
+} Glimpse;
+
+/* It may read and evaluate formulas, but not change the world. */
+typedef void Watcher(ct_world *world, const Glimpse *glimpse, void *user);
+
+/* From now on, or until it is called with NULL. Notices are shown only if they are listened to. */
+void cti_watch(ct_world *world, Watcher *watcher, void *user);
+
 /* The declaration that a unit was spawned from, or 0. */
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit);
 

@@ -151,10 +151,13 @@ CT_INLINE void dispatch(ct_world *world, uint32_t event, ct_value *fields, uint6
 }
 
 void cti_ask(ct_world *world, uint32_t event, ct_value *fields) {
-    if (!anyone_hears(world, event, fields)) return;
-    Veil veil = world->link ? cti_draw_veil(world) : (Veil){0, 0};
-    dispatch(world, event, fields, world->state->age);
-    if (world->link) cti_lift_veil(world, veil);
+    cti_show(world, (Glimpse){GLIMPSE_ASKED, event, fields, NULL, world->scratch.context});
+    if (anyone_hears(world, event, fields)) {
+        Veil veil = world->link ? cti_draw_veil(world) : (Veil){0, 0};
+        dispatch(world, event, fields, world->state->age);
+        if (world->link) cti_lift_veil(world, veil);
+    }
+    cti_show(world, (Glimpse){GLIMPSE_ANSWERED, event, fields, NULL, world->scratch.context});
 }
 
 CT_APART static void report_notice(ct_world *world, uint32_t event, const Live *cause, const ct_value *fields,
@@ -165,6 +168,7 @@ CT_APART static void report_notice(ct_world *world, uint32_t event, const Live *
     notice->id = cti_mix(cti_mix(notice->id, event), number);
     if (has_subject(world->pack, event)) notice->unit = fields->unit;
     cti_post(world, listener, notice);
+    cti_show(world, (Glimpse){GLIMPSE_NOTICE, event, fields, NULL, cause});
 }
 
 /* A notice that no running thing raised is counted by the unit that it is about, if there is one. */

@@ -40,9 +40,21 @@ bool cti_add_hook(ct_world *world, Task *task, Hook hook, uint32_t routine) {
     if (!hold) return false;
     hold->variety = (uint16_t)hook;
     if (hook == CT_HOOK_REAPPLY) cti_live(world, task->live)->flags |= LIVE_HEARS_REAPPLY;
+    if (hook == CT_HOOK_STAND_IN) cti_append_hold(world, &world->state->stand_ins, hold);
     if (hook >= CT_HOOK_HIT) cti_add_box_hook(world, hold);
     if (hook == CT_HOOK_UPDATE || hook == CT_HOOK_MOVE) cti_run_on_steps(world, hold);
     return true;
+}
+
+uint32_t cti_stand_in(const ct_world *world, uint32_t name, uint32_t flags, uint32_t parameters, uint32_t results) {
+    uint32_t newest = 0;
+    for (const Hold *hold = cti_hold(world, world->state->stand_ins); hold->kind; hold = cti_hold(world, hold->next)) {
+        const FunctionRow *row = &world->pack->functions[hold->what];
+        if (row->name == name && !row->outer && row->parameters == parameters && row->results == results &&
+            (row->flags & (CT_FUNCTION_FRAME | CT_FUNCTION_QUIET)) == flags)
+            newest = hold->what;
+    }
+    return newest;
 }
 
 static void end_held_effect(ct_world *world, const Hold *hold) {
@@ -58,6 +70,9 @@ static void undo(ct_world *world, Hold *hold, ct_reason reason) {
     case HOLD_MODIFIER: cti_remove_modifier(world, hold); break;
     case HOLD_STATE: cti_remove_state(world, hold); break;
     case HOLD_HANDLER: cti_remove_handler(world, hold); break;
+    case HOLD_HOOK:
+        if (hold->variety == CT_HOOK_STAND_IN) cti_unlink_hold(world, &world->state->stand_ins, hold);
+        break;
     case HOLD_GRANT: cti_take_back_grant(world, hold); break;
     case HOLD_SHIELD:
         if (--live->shields == 0) live->flags |= CAST_SHIELD_FELL;

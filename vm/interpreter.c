@@ -185,6 +185,25 @@ CT_APART static int ask_game(const Run *run, const Step *in, ct_value *registers
     return GO_ON;
 }
 
+CT_RARE static int ask_stand_in(Run *run, const Step *in, ct_value *r) {
+    const ct_pack *pack = run->world->pack;
+    const QueryRow *query = &pack->queries[in->k];
+    uint32_t function = cti_stand_in(run->world, query->name, CT_FUNCTION_QUIET, in->c, cti_width(pack, query->result));
+    if (!function) return ask_game(run, in, r);
+    if (!burn_fuel(run)) return fault(run, OUT_OF_FUEL);
+    const Step *site = run->world->scratch.site;
+    int result = execute(run, &pack->functions[function], pack->functions[function].code.first, r + in->b, r + in->a);
+    run->world->scratch.site = site;
+    return result < 0 ? result : GO_ON;
+}
+
+static int start_action(Run *run, const Step *in, const ct_value *arguments, uint32_t next) {
+    ct_world *world = run->world;
+    Step node = {.k = cti_stand_in(world, world->pack->actions[in->k].name, CT_FUNCTION_FRAME, in->c, 0)};
+    if (node.k) return run_node(run, &node, arguments, next);
+    return cti_start_action(world, run->frame, in->k, arguments) ? suspend(run, TASK_CALLING, next) : refused(run);
+}
+
 CT_APART static int apply(const Run *run, const Step *in, ct_value *registers) {
     ct_world *world = run->world;
     const ct_pack *pack = world->pack;
@@ -273,7 +292,8 @@ CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
         return in->op == OP_ACTION ? suspend(run, TASK_STAYING, 0) : GO_ON;
     }
     switch (in->op) {
-    case OP_QUERY: return ask_game(run, in, r);
+    case OP_QUERY: return world->state->stand_ins ? ask_stand_in(run, in, r) : ask_game(run, in, r);
+    case OP_MARK: cti_show(world, (Glimpse){GLIMPSE_MARK, in->k, r, frame, run->context}); return GO_ON;
 
     case OP_START: return start_node(run, in->k, frame_at(run, in->a), r + in->b);
     case OP_ATTACH:
@@ -305,8 +325,7 @@ CT_APART static int act(Run *run, const Step *in, ct_value *r, uint32_t next) {
 
     case OP_WAKE: cti_rouse(world, frame_at(run, in->a)); return GO_ON;
     case OP_PLAY: return frame->state == TASK_CLOSED ? CANCELLED : cti_play(world, frame);
-    case OP_ACTION:
-        return cti_start_action(world, frame, in->k, r + in->b) ? suspend(run, TASK_CALLING, next) : refused(run);
+    case OP_ACTION: return start_action(run, in, r + in->b, next);
     case OP_BIND: run->actor = r[in->a].bits, run->is_bound = true; return GO_ON;
     case OP_CUE:
     case OP_OPEN: return play_clip(run, in, r + in->b);
@@ -503,6 +522,7 @@ static int interpret(Run *run, const FunctionRow *function, const Step *in, ct_v
         if (!is_allowed(run, in->k ? OP_MODIFY : OP_APPLY)) r[in->a].integer = true; /* as is likely on the server */
         else if (apply(run, in, r) != GO_ON) return FAULTED;
         NEXT;
+    AT(OP_MARK): act(run, in, r, 0); NEXT;
     AT(OP_STAY): return suspend(run, TASK_STAYING, 0);
     AT(OP_WATCH):
         *site = in;

@@ -285,6 +285,9 @@ static inline uint32_t cti_hold_index(const ct_world *world, const Hold *hold) {
 void cti_append_hold(ct_world *world, uint32_t *list, Hold *hold);
 void cti_unlink_hold(ct_world *world, uint32_t *list, const Hold *hold);
 
+/* The function of this name and shape that a test has put in place of an extern, or 0. */
+uint32_t cti_stand_in(const ct_world *world, uint32_t name, uint32_t flags, uint32_t parameters, uint32_t results);
+
 bool cti_add_hook(ct_world *world, Task *task, Hook hook, uint32_t routine);
 void cti_run_on_steps(ct_world *world, Hold *hold);
 void cti_undo_holds(ct_world *world, Task *task, ct_reason reason);

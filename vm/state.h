@@ -474,6 +474,7 @@ typedef struct WorldState {
     uint32_t openings;
     uint32_t last_with_extras; /* no Live after this one has ever had any */
     uint32_t parts;            /* the world's own Lives */
+    uint32_t stand_ins;        /* Holds */
     uint32_t has_followers;    /* some cast may follow a server: if not, there is less to check */
     Pool pools[POOL_COUNT];
     uint32_t cells_used, cells_high, free_cells[SIZE_CLASSES];

@@ -105,7 +105,7 @@ static bool shape_fits(const Check *check, Instruction in) {
     case OP_MODIFY:
         return is_own_routine(check, pack->modifiers[in.k].routine, 0, 1) &&
                pack->functions[pack->modifiers[in.k].routine].flags & CT_FUNCTION_QUIET;
-    case OP_HOOK: return in.a < CT_HOOK_COUNT && is_own_routine(check, in.k, 1, 0);
+    case OP_HOOK: return in.a == CT_HOOK_STAND_IN || (in.a < CT_HOOK_COUNT && is_own_routine(check, in.k, 1, 0));
     case OP_EVERY: return is_own_routine(check, in.k, 0, 0);
     case OP_EMIT:
     case OP_ASK:

@@ -2,6 +2,7 @@
 #ifndef CT_WORLD_H
 #define CT_WORLD_H
 
+#include "debug.h"
 #include "format/arithmetic.h"
 #include "outbox.h"
 #include "pack.h"
@@ -146,6 +147,8 @@ struct ct_world {
     uint32_t fuel;
     bool has_begun;    /* it may no longer be as it was made, so a recording must start with a save */
     struct Tape *tape; /* while it is recorded or plays a replay */
+    Watcher *watcher;
+    void *watcher_user;
     Scratch scratch;
     Index index;
     Outbox outbox;
@@ -257,6 +260,10 @@ static inline uint64_t cti_mix(uint64_t a, uint64_t b) {
     x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
     return x ^ x >> 31;
+}
+
+static inline void cti_show(ct_world *world, Glimpse glimpse) {
+    if (!CT_LIKELY(!world->watcher)) world->watcher(world, &glimpse, world->watcher_user);
 }
 
 /* ---- pool.c ---- */

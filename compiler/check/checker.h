@@ -132,6 +132,14 @@ void add_argument(Checker *checker, Node *call, Node *value);
 
 void warn_of_events(Program *program);
 
+/* ---- stand_ins.c ---- */
+
+/* Checks a declaration among statements if it is meant to stand in for an extern, and returns whether it is. */
+bool check_stand_in(Checker *checker, Node *declaration);
+
+/* Moves a test's variable to where a stand-in can reach it, if that is what is using it. */
+void share_with_stand_in(const Checker *checker, Symbol *variable);
+
 /* ---- relations.c ---- */
 
 void order_states(Program *program);

@@ -291,6 +291,16 @@ static void check_world_handlers(Program *program, Nodes files) {
         }
 }
 
+static void declare_lasting(Program *program) {
+    Checker checker = checker_for(program, NULL);
+    EACH_ITEM (let, program->lasting) {
+        let->symbol =
+            declare_variable(&checker, let->name, let->name_span, resolve_type(&checker, let->right), (Binding)let->op);
+        let->symbol->node = let;
+        let->symbol->lasting = let->lasting;
+    }
+}
+
 #define EACH_DECLARED(symbol, first, last)                         \
     for (int kind = first; kind <= (last); kind++)                 \
         for (Symbol **at = program->declared[kind].items, *symbol; \
@@ -309,6 +319,7 @@ void check_program(Program *program, Nodes files) {
     EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_SETTER) if (kind != SYMBOL_ENUM) signature_of(program, symbol);
     EACH_DECLARED(symbol, SYMBOL_SETTER, SYMBOL_SETTER) if (symbol->in_library) attach_setter(program, symbol);
     order_states(program);
+    declare_lasting(program);
     EACH_DECLARED(symbol, SYMBOL_VARIABLE, SYMBOL_VARIABLE) check_head(program, symbol);
     EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_PART) check_head(program, symbol);
     EACH_DECLARED(symbol, SYMBOL_UNIT, SYMBOL_SETTER) if (kind != SYMBOL_ENUM) check_body(program, symbol);

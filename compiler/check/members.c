@@ -116,6 +116,8 @@ static Type *use_symbol(Checker *checker, Node *node, Symbol *symbol, const Type
         bool is_global =
             map_find(symbol->in_library ? &checker->program->library : &checker->program->game, symbol->name) == symbol;
         if (symbol->binding == BINDING_PARAM) node->effects |= symbol->effects;
+        if (!is_global) share_with_stand_in(checker, symbol);
+        is_global |= symbol->lasting != NULL;
         if (symbol->binding == BINDING_KEEP || symbol->is_asked || (is_global && symbol->binding != BINDING_CONST))
             node->effects |= READS;
     } else if (type == &checker->types->num) {
@@ -201,6 +203,8 @@ Type *check_name(Checker *checker, Node *node, Type *wanted) {
     if (!nearest && !(wanted && wanted->kind == CT_TYPE_ENUM)) nearest = find_any_member(checker, node);
     if (nearest && !(wanted && same_text(node->name, "none") && nearest->kind == SYMBOL_MEMBER))
         return use_symbol(checker, node, nearest, wanted);
+    for (Symbol *lasting = lasting_scope(checker->program, node->span.source); lasting; lasting = lasting->next)
+        if (same_text(lasting->name, node->name)) return use_symbol(checker, node, lasting, wanted);
     if (!same_text(node->name, "none")) return report_unknown(checker, node, wanted);
     node->kind = NODE_NONE;
     if (wanted &&

@@ -32,6 +32,13 @@ static const unsigned PARTS[SYMBOL_KIND_COUNT] = {
     [SYMBOL_SETTER] = PARAMETERS | VALUE | BODY | STATEMENTS,
 };
 
+Symbol *lasting_scope(const Program *program, const Source *source) {
+    Symbol *newest = NULL;
+    EACH_ITEM (let, program->lasting)
+        if (let->span.source->order < source->order) newest = let->symbol;
+    return newest;
+}
+
 Checker checker_for(Program *program, Symbol *declaration) {
     SymbolKind kind = declaration ? declaration->kind : SYMBOL_TEST;
     Types *types = &program->types;
@@ -46,6 +53,8 @@ Checker checker_for(Program *program, Symbol *declaration) {
         .diagnostics = program->diagnostics,
         .types = types,
         .declaration = declaration,
+        .scope = kind == SYMBOL_SCENARIO ? lasting_scope(program, declaration->span.source)
+                 : declaration && declaration->is_stand_in ? declaration->node->scope : NULL,
         .self = kind <= SYMBOL_TALENT ? selves[kind] : &types->cast,
         .result = &types->nothing,
         .base_depth = program->depth,

@@ -167,7 +167,9 @@ struct Symbol {
                           raised */
     bool keeps;        /* it has a `keep` of its own, or runs a node that has */
     bool reads_scores; /* a control that looks at its children's guards and weights */
-    bool outlives;     /* a machine with a transition on `died` */
+    bool is_stand_in;
+    const char *lasting; /* of a variable that lives in the world's frame though it is not the world's: its name there */
+    bool outlives;      /* a machine with a transition on `died` */
 
     /* Lowering fills these. */
     bool is_waiting_known, surely_waits;
@@ -218,10 +220,16 @@ typedef struct Program {
     bool starts_in_script; /* see CompileOptions */
     uint32_t depth;
     struct Insight *insight; /* or NULL */
+    struct Marks *marks;     /* or NULL */
+    Nodes lasting;           /* see `lasting_scope` */
 } Program;
 
 /* Checks the files of a build, the library's among them. The program is sound if no error was added. */
 void check_program(Program *program, Nodes files);
+
+/* A tool may put variables in `lasting`, as NODE_LETs with types and no values, in the order of their sources. A
+ * scenario in a later source sees them as its own. Any other declaration there sees those whose names are free. */
+Symbol *lasting_scope(const Program *program, const Source *source);
 
 Node *find_property(const Symbol *declaration, const char *name);
 

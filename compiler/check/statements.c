@@ -75,6 +75,7 @@ void check_binding(Checker *checker, Node *let) {
     }
     let->symbol = declare_variable(checker, let->name, let->name_span, type, (Binding)let->op);
     let->symbol->node = let;
+ let->symbol->lasting = let->lasting;
     let->symbol->effects = let->effects;
     if (let->op >= BINDING_KEEP) let->effects = 0;
     if (let->op == BINDING_KEEP && checker->declaration && checker->declaration->kind != SYMBOL_SKILL)
@@ -143,8 +144,9 @@ static void check_do(Checker *checker, Node *statement) {
     Node *value = statement->value;
     const Symbol *named = find_symbol(checker, value->name ? value->name : "", KIND(FN));
     if (named && named->notation == AS_CONDITION && value->kind == NODE_NAME) value->kind = NODE_CALL;
-    call_if_callable(checker, value, KIND(ACTION) | KIND(TIMELINE) | KIND(CLIP));
-    if (value->kind == NODE_NAME) {
+    if (!statement->is_shown || !find_variable(checker, value->name))
+        call_if_callable(checker, value, KIND(ACTION) | KIND(TIMELINE) | KIND(CLIP));
+    if (value->kind == NODE_NAME && !statement->is_shown) {
         Suggestion suggestion = {.typed = value->name};
         for (const char *const *word = STATEMENT_WORDS; *word; word++) offer_name(&suggestion, *word);
         offer_symbols(checker, &suggestion, KIND(ACTION) | KIND(TIMELINE));
@@ -161,6 +163,8 @@ static void check_do(Checker *checker, Node *statement) {
     if (type == &checker->types->error) return;
     if (callee && is_node(callee)) {
         statement->effects |= callee->effects & FAILS;
+    } else if (statement->is_shown && !(callee && callee->kind == SYMBOL_EVENT)) {
+        statement->type = value->type;
     } else if (callee && callee->notation == AS_CONDITION) {
         statement->kind = NODE_CHECK;
         statement->name = callee->name;
@@ -459,13 +463,19 @@ static bool check_parts(Checker *checker, Node *statement) {
     case NODE_MODIFY: check_modify(checker, statement); return false;
     case NODE_WITH: check_with(checker, statement); return false;
     case NODE_GROUP: check_group(checker, statement); return false;
-    default: (is_substate(statement) ? check_state : report_misplaced)(checker, statement); return false;
+    default:
+        if (is_substate(statement))
+            check_state(checker, statement);
+        else if (!check_stand_in(checker, statement))
+            report_misplaced(checker, statement);
+        return false;
     }
 }
 
 void check_statement(Checker *checker, Node *statement) {
     checker->program->depth++;
-    if (is_held_property(statement, SYMBOL_ACTION)) hold_instead(checker, statement);
+    statement->scope = checker->scope;
+if (is_held_property(statement, SYMBOL_ACTION)) hold_instead(checker, statement);
     if (statement->kind != NODE_LET) check_guard(checker, statement);
     if (check_parts(checker, statement)) gather_effects(statement);
     checker->program->depth--;

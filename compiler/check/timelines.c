@@ -26,7 +26,8 @@ static void check_hold(Checker *inner, Node *clip) {
 /* `actor` stands for the unit that its track is bound to, if it is. */
 static void check_clip(const Checker *checker, Node *clip, Symbol *actor) {
     Checker inner = detached(checker);
-    if (actor) inner.scope = actor;
+    clip->scope = checker->scope;
+if (actor) inner.scope = actor;
     check_edge(&inner, clip, clip->left);
     check_edge(&inner, clip, clip->right);
     check_guard(&inner, clip);

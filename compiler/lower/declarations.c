@@ -13,6 +13,7 @@ static void lower_action(Lowerer *lowerer, const Symbol *action) {
         lowerer->on_let_go = exit_with(lowerer, OUTCOME_LET_GO);
         allocate_parameter(lowerer, lowerer->looped);
     }
+ mark_entry(lowerer, action);
     lower_node_body(lowerer, action, action->node->body->items, false);
 }
 
@@ -25,6 +26,7 @@ Function *function_of(const Lowerer *outer, Symbol *symbol) {
     bool has_frame = symbol->kind == SYMBOL_CLIP || is_node(symbol);
     Lowerer lowerer = begin_top(outer, has_frame ? CT_FUNCTION_FRAME : 0, symbol->name, symbol->span);
     allocate_parameters(&lowerer, &symbol->parameters);
+ if (symbol->kind != SYMBOL_ACTION) mark_entry(&lowerer, symbol);
     if (symbol->kind == SYMBOL_TIMELINE) {
         lower_timeline(&lowerer, body);
     } else if (symbol->kind == SYMBOL_ACTION) {
@@ -130,6 +132,7 @@ static void fold_names(const Lowerer *root, const Symbol *declaration, const cha
 static uint32_t lower_root(Lowerer *root, Symbol *declaration) {
     fold_names(root, declaration, "tags");
     fold_names(root, declaration, "states");
+ mark_entry(root, declaration);
     Nodes setup = {0}, parts = {0}, script = {0};
     bool leading = true;
     EACH_ITEM (statement, declaration->node->body->items) {
@@ -286,8 +289,11 @@ static uint32_t lower_cast(const Lowerer *known, Symbol *skill) {
     cast.function->name = skill->name;
     allocate_parameter(&cast, hidden_variable(known, &known->program->types.tags));
     cast.on_return = new_label(&cast);
+    mark_entry(&cast, skill);
     bool commits_itself = skill->effects & COMMITS;
-    if (!commits_itself) lower_statement(&cast, &(Node){.kind = NODE_WORD, .op = WORD_COMMIT, .span = skill->span});
+    Lowerer start = cast;
+    start.marked = &(Node){.kind = NODE_WORD, .op = WORD_COMMIT, .span = skill->span};
+    if (!commits_itself) lower_statement(&start, start.marked);
     lower_statements(&cast, skill->node->body->items, skill->effects);
     put_label(&cast, cast.on_return);
     if (commits_itself) emit_jump(&cast, OP_JUMP_UNLESS, ask_native(&cast, NATIVE_COMMIT_IF_NEVER), cast.on_fail);
@@ -357,5 +363,8 @@ uint32_t lower_script(const Lowerer *top, const Symbol *script) {
     Lowerer root = begin_top(top, CT_FUNCTION_FRAME, script->name, script->span);
     root.fatal = root.on_fail;
     lower_statements(&root, script->node->body->items, script->effects);
+    mark_end(&root, script);
+    if (script->node->is_shown && (holds_something(script->node->body->items) || script->effects & BRANCHES))
+        emit(&root, OP_STAY, 0, 0, 0, 0);
     return finish_and_add(&root);
 }

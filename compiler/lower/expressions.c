@@ -238,9 +238,17 @@ static void lower_conversion(const Lowerer *lowerer, const Node *node, uint32_t 
     }
 }
 
+/* Whether it is a part of a sum, or of a condition, whose value cannot be read off the source. */
+static bool is_worth_showing(const Node *node) {
+    TypeKind type = node->type->kind;
+    if (type != CT_TYPE_NUM && type != CT_TYPE_BOOL && type != CT_TYPE_TIME) return false;
+    return node->kind == NODE_NAME || node->kind == NODE_CALL || node->kind == NODE_INDEX ||
+           node->kind == NODE_ATTRIBUTE || node->kind == NODE_FIELD || node->kind == NODE_SHARED;
+}
+
 void lower_into(const Lowerer *lowerer, const Node *node, uint32_t to) {
-    uint32_t mark = lowerer->function->next_register, width = node->type->width, cells;
-    if (lowerer->function->ops.count > MOST_OPS) return;
+    uint32_t mark = lowerer->function->next_register, width = node->type->width, cells, unit = 0;
+ if (lowerer->function->ops.count > MOST_OPS) return;
     switch (node->kind) {
     case NODE_NUMBER: emit_constant(lowerer, to, (ct_value){.num = node->number}); break;
     case NODE_TIME: emit_constant(lowerer, to, (ct_value){.time = node->flicks}); break;
@@ -262,13 +270,15 @@ void lower_into(const Lowerer *lowerer, const Node *node, uint32_t to) {
         break;
     /* An attribute's formula has its unit in register 0. */
     case NODE_ATTRIBUTE:
-        emit(lowerer, OP_ATTRIBUTE, to, node->left ? lower_value(lowerer, node->left) : 0, 0, node->symbol->id);
+        if (node->left) unit = lower_value(lowerer, node->left);
+        emit(lowerer, OP_ATTRIBUTE, to, unit, 0, node->symbol->id);
         break;
     default:
         set_place(lowerer, node->span);
         emit_copy(lowerer, to, read_place(lowerer, place_of(lowerer, node), width), width);
         break;
     }
+    if (lowerer->program->marks && is_worth_showing(node)) mark_value(lowerer, node, to, unit);
     lowerer->function->next_register = mark;
 }
 

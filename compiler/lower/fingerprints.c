@@ -82,6 +82,7 @@ static uint64_t fold_world_slot(const Lowerer *lowerer, uint64_t fingerprint, ui
 static uint64_t fold_k(const Lowerer *lowerer, uint64_t fingerprint, const Op *op) {
     const Builder *builder = lowerer->builder;
     if (op->op == OP_CALL) return fold_function(fingerprint, op->callee);
+ if (op->op == OP_MARK) return fingerprint;
     switch (op->op < OP_COUNT ? cti_opcodes[op->op].k : K_PLAIN) {
     case CT_TABLE_CONSTANTS: return fold_word(fingerprint, op->k ? op->k : op->value.bits);
     case CT_TABLE_STRINGS: return fold_string(lowerer, fingerprint, op->k);
@@ -112,7 +113,7 @@ uint64_t fingerprint_of(const Lowerer *lowerer, const Function *function) {
     uint64_t fingerprint = fold_word(fold_word(function->fingerprint, function->flags), function->parameters);
     for (const Slot *slot = function->layout.items, *end = slot ? slot + function->layout.count : NULL; slot != end;
          slot++)
-        fingerprint = fold_type(fold_text(fingerprint, slot->name), slot->type);
+        if (!slot->is_lasting) fingerprint = fold_type(fold_text(fingerprint, slot->name), slot->type);
     for (uint32_t i = 0; i < function->ops.count; i++) {
         const Op *op = &function->ops.items[i];
         uint64_t operands =

@@ -141,6 +141,9 @@ static void lower_node(Thread *thread, const FlowNode *node) {
     const Lowerer *lowerer = &thread->lowerer;
     Target aside = new_label(lowerer);
     set_place(lowerer, node->span);
+    mark_flow_node(lowerer, node->name, node->span, thread->graph->flow->variables, thread->graph->flow->scope);
+    Lowerer unmarked = *lowerer;
+    unmarked.marked = node->value;
     switch (node->kind) {
     case FLOW_CALL: {
         uint32_t result = reserve(lowerer, node->value->type->width);
@@ -152,7 +155,7 @@ static void lower_node(Thread *thread, const FlowNode *node) {
     }
     case FLOW_BRANCH: jump_when(lowerer, node->value, false, aside); break;
     case FLOW_GATE: emit_jump(lowerer, OP_JUMP_IF, read_variable(lowerer, node->output), aside); break;
-    case FLOW_SET: lower_statement(lowerer, node->value); break;
+    case FLOW_SET: lower_statement(&unmarked, node->value); break;
     case FLOW_FINISH: lower_finish(lowerer, thread->graph, node); break;
     default: lower_rounds(thread, node); break;
     }
@@ -244,7 +247,8 @@ static void set_up_nodes(const Lowerer *lowerer, Graph *graph) {
         const FlowNode *node = flow->nodes.items[i];
         if (node->kind != FLOW_EVENT) continue;
         Lowerer routine = begin_handler(lowerer, node->span);
-        start_from(&routine, graph, node);
+        mark_flow_node(&routine, node->name, node->span, (Symbols){0}, flow->scope);
+start_from(&routine, graph, node);
         emit_listen(lowerer, node->value, &routine);
     }
 }

@@ -41,7 +41,8 @@ typedef struct Lowerer {
     Symbol *actor;          /* the unit that the track is bound to */
     const Symbol *gathered; /* the list of a loop around, which lies on the stack of `gatherer` */
     const Function *gatherer;
-    const Symbol *last_pulse; /* in a field that ends with its pulses: the latest time so far */
+    const Node *marked; /* a statement whose mark is in place already */
+ const Symbol *last_pulse; /* in a field that ends with its pulses: the latest time so far */
     Nest nest;
     Mode mode;
     uint32_t track;
@@ -115,6 +116,19 @@ uint64_t fingerprint_of(const Lowerer *lowerer, const Function *function);
 uint64_t fingerprint_of_value(const Lowerer *lowerer, const Node *value);
 void add_function_keys(const Lowerer *top);
 
+/* ---- marks.c ---- */
+
+void mark_statement(const Lowerer *lowerer, const Node *statement);
+void mark_firing(const Lowerer *lowerer, const Node *node, const Symbol *scope);
+void mark_handler(const Lowerer *lowerer, const Node *handler); /* or anything else that runs its block later */
+void mark_entry(const Lowerer *lowerer, const Symbol *declaration);
+void mark_flow_node(const Lowerer *lowerer, const char *name, Span span, Symbols pins, const Symbol *scope);
+
+/* `at` is its register, and `unit` that of an attribute's unit. */
+void mark_value(const Lowerer *lowerer, const Node *value, uint32_t at, uint32_t unit);
+void mark_change(const Lowerer *lowerer, const Node *statement);
+void mark_end(const Lowerer *lowerer, const Symbol *script);
+
 /* ---- places.c ---- */
 
 typedef enum Storage { IN_REGISTERS, IN_SLOTS, IN_LIVE_THING } Storage;
@@ -137,6 +151,9 @@ void carry(const Symbol *variable);
 void allocate_parameter(const Lowerer *lowerer, Symbol *variable);
 Symbol *hidden_variable(const Lowerer *lowerer, Type *type);
 Symbol *new_slot(const Lowerer *lowerer, Type *type); /* a hidden variable of the present frame, zero at first */
+
+/* A node that is lowered more than once has places left over from the last time, and those are not. */
+bool is_placed_around(const Lowerer *lowerer, const Symbol *variable);
 Place place_of_variable(const Lowerer *lowerer, const Symbol *variable);
 Place place_of(const Lowerer *lowerer, const Node *node);
 Place element_of(const Lowerer *lowerer, Place list, const Type *type, uint32_t index);
@@ -277,7 +294,7 @@ Function *function_of(const Lowerer *lowerer, Symbol *symbol);
 
 /* Whether an action takes one more argument, which says that letting go ends a loop around it. */
 static inline bool hears_letting_go(const Symbol *node) {
-    return node->kind == SYMBOL_ACTION && node->implementation == IN_SCRIPT && node->effects & WAITS &&
+    return node->kind == SYMBOL_ACTION && node->implementation == IN_SCRIPT && node->effects & WAITS && !node->is_stand_in &&
            !is_attachable(node);
 }
 

@@ -2,7 +2,7 @@
 #include "lowerer.h"
 
 uint32_t add_slot(Arena *arena, Function *frame, const char *name, Type *type) {
-    if (type->width) APPEND(arena, frame->layout, (Slot){name, type, frame->slots, 0});
+    if (type->width) APPEND(arena, frame->layout, (Slot){name, type, frame->slots, 0, false});
     frame->slots += type->width;
     return frame->slots - type->width;
 }
@@ -28,9 +28,24 @@ static void put_in_registers(const Lowerer *lowerer, Symbol *variable) {
     variable->index = reserve(lowerer, variable->type->width);
 }
 
+/* Those of one name and type are one. */
+static void put_in_world(const Lowerer *lowerer, Symbol *variable) {
+    Function *world = variable->function = lowerer->world;
+    variable->in_slot = true;
+    for (uint32_t i = 0; i < world->layout.count; i++) {
+        variable->index = world->layout.items[i].first;
+        if (same_text(world->layout.items[i].name, variable->lasting) && world->layout.items[i].type == variable->type)
+            return;
+    }
+    variable->index = add_slot(lowerer->arena, world, variable->lasting, variable->type);
+    carry(variable);
+    if (variable->type->width) world->layout.items[world->layout.count - 1].is_lasting = true;
+}
+
 void allocate(const Lowerer *lowerer, Symbol *variable) {
-    /* A declaration's own variables can be reached through its handle. */
-    if (lowerer->in_slots || variable->parent)
+    if (variable->lasting)
+        put_in_world(lowerer, variable);
+    else if (lowerer->in_slots || variable->parent) /* a declaration's own can be reached through its handle */
         put_in_slots(lowerer, lowerer->function, variable);
     else
         put_in_registers(lowerer, variable);
@@ -54,6 +69,12 @@ Symbol *new_slot(const Lowerer *lowerer, Type *type) {
     Symbol *variable = hidden_variable(lowerer, type);
     put_in_slots(lowerer, frame_of(lowerer), variable);
     return variable;
+}
+
+bool is_placed_around(const Lowerer *lowerer, const Symbol *variable) {
+    const Function *function = lowerer->function;
+    while (function && function != variable->function) function = function->outer;
+    return function;
 }
 
 Place place_of_variable(const Lowerer *lowerer, const Symbol *variable) {
@@ -137,13 +158,14 @@ void write_variable(const Lowerer *lowerer, const Symbol *variable, uint32_t fro
 }
 
 /* A handler works on a copy of its event, so a change to a field goes back to the event too. */
-static void write_back_event(const Lowerer *lowerer, const Node *target) {
+static void write_back_event(const Lowerer *lowerer, const Node *target, const Node *change) {
     const Node *field = NULL;
     for (; target->kind == NODE_FIELD || target->kind == NODE_INDEX; target = target->left) field = target;
     if (!field || target->kind != NODE_NAME || !target->symbol->is_event) return;
     uint32_t cells = lower_value(lowerer, field);
     for (uint32_t i = 0; i < field->type->width; i++)
         emit(lowerer, OP_SET_FIELD, cells + i, 0, 0, (uint32_t)field->op + i);
+ mark_change(lowerer, change);
 }
 
 /* `unit.attribute` changes its base, and a library property has a setter. Both take the holder and then the value. */
@@ -178,7 +200,7 @@ void lower_assignment(const Lowerer *outer, const Node *assign) {
     uint32_t value = reserve(&lowerer, target->type->width);
     lower_stored(&lowerer, assign->value, value);
     write_place(&lowerer, place, target->type->width, value);
-    write_back_event(&lowerer, target);
+    write_back_event(&lowerer, target, assign);
 }
 
 static void lower_push(const Lowerer *lowerer, Place list, const Node *call, uint32_t to) {
@@ -226,5 +248,5 @@ void lower_list_change(const Lowerer *lowerer, const Node *call, uint32_t to) {
         emit_zeros(lowerer, zeros, target->type->width);
         write_place(lowerer, list, target->type->width, zeros);
     }
-    write_back_event(lowerer, target);
+    write_back_event(lowerer, target, call);
 }

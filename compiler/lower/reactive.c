@@ -130,7 +130,8 @@ static void lower_branch(const Lowerer *lowerer, Tree *tree, const Node *node, A
     uint32_t mark = lowerer->function->next_register;
     set_place(lowerer, node->span);
     if (is_flattened(node)) {
-        lower_children(lowerer, tree, node, ahead);
+ mark_statement(lowerer, node);
+ lower_children(lowerer, tree, node, ahead);
     } else if (node->effects & WAITS) {
         lower_leaf(lowerer, tree, node);
     } else {
@@ -187,7 +188,8 @@ void lower_reactive(const Lowerer *lowerer, const Node *group) { lower_tree(lowe
 static void lower_round(const Lowerer *outer, Nodes statements, Span span) {
     const Node *only = statements.count == 1 ? statements.items[0] : NULL;
     if (only && is_reactive(only) && !only->guard && only->effects & WAITS) {
-        lower_tree(outer, only, true);
+        mark_statement(outer, only);
+lower_tree(outer, only, true);
         return;
     }
     unsigned effects = 0;

@@ -20,7 +20,7 @@ static bool outlasts_restart(const Lowerer *lowerer, const Node *let) {
     const Symbol *variable = let->symbol;
     bool is_of_root = variable->function == lowerer->world ||
                       (variable->parent && variable->in_slot && variable->function->is_declared);
-    return is_of_root && variable->type->width && (let->op != BINDING_LET || let->value->effects & (WRITES | ROLLS));
+    return is_of_root && !variable->lasting && variable->type->width && (let->op != BINDING_LET || let->value->effects & (WRITES | ROLLS));
 }
 
 static void lower_unless_resumed(const Lowerer *lowerer, const Node *handler) {
@@ -64,6 +64,7 @@ static void lower_word(const Lowerer *lowerer, const Node *word) {
     case WORD_RELEASE: emit_native(lowerer, NATIVE_RELEASE, 0, 0); break;
     case WORD_REFUSE:
         emit(lowerer, OP_SET_FIELD, constant(lowerer, (ct_value){.bits = 1}), 0, 0, word->symbol->type->width - 1);
+ mark_change(lowerer, word);
         emit_jump(lowerer, OP_JUMP, 0, lowerer->on_return);
         break;
     default:
@@ -170,15 +171,22 @@ void lower_unguarded(const Lowerer *lowerer, const Node *statement) {
     const Node *value = statement->value;
     bool is_whole = true; /* one child of its sequence, with no boundaries inside */
     set_place(lowerer, statement->span);
+    mark_statement(lowerer, statement);
     switch (statement->kind) {
     case NODE_LET: lower_let(lowerer, statement), mark = lowerer->function->next_register; break;
     case NODE_GOTO: lower_goto(lowerer, statement); break;
+    case NODE_STAND_IN:
+        emit(lowerer, OP_HOOK, CT_HOOK_STAND_IN, 0, 0,
+             add_function(lowerer->builder, function_of(lowerer, statement->symbol)));
+        break;
     case NODE_TRANSITION: lower_transition(lowerer, statement); break;
     case NODE_DO:
         if (statement->body)
             lower_control(lowerer, statement);
         else if (value->kind == NODE_CALL && is_node(value->symbol))
             jump_when(lowerer, value, false, lowerer->on_fail);
+        else if (statement->is_shown)
+            mark_value(lowerer, statement, lower_value(lowerer, value), 0);
         else
             lower_value(lowerer, value);
         break;
@@ -243,11 +251,13 @@ void lower_statements(const Lowerer *outer, Nodes statements, unsigned effects) 
 }
 
 void lower_child(const Lowerer *outer, const Node *child, bool is_guarded) {
-    Node bare = *child, *only = &bare;
+    Node *only = NEW(outer->arena, Node); /* a mark may keep it */
     Lowerer inner = *outer;
-    if (!is_guarded) bare.guard = NULL;
-    bool shares_frame = is_group(child, GROUP_SEQUENCE) && !child->words.count && !bare.guard;
+    *only = *child;
+    if (!is_guarded) only->guard = NULL;
+    bool shares_frame = is_group(child, GROUP_SEQUENCE) && !child->words.count && !only->guard;
     if (shares_frame) inner.branch_owner = outer->function;
+ if (shares_frame) mark_statement(outer, child);
     lower_statements(&inner, shares_frame ? child->body->items : (Nodes){&only, 1, 1},
                      shares_frame ? child->body->effects : child->effects);
 }

@@ -1,5 +1,6 @@
 /* Numbers the declarations, and fills the pack's tables in an order that depends on nothing but the sources. */
 #include "lowerer.h"
+#include "marks.h"
 #include "vm/format/arithmetic.h"
 
 #include <stdlib.h>
@@ -202,7 +203,7 @@ static void add_scripts(const Lowerer *top) {
         ScriptRow row = {.name = add_string(top->builder, scripts.items[i]->name),
                          .is_test = scripts.items[i]->kind == SYMBOL_TEST};
         row.body = lower_script(top, scripts.items[i]);
-        add_row(top->builder, CT_TABLE_SCRIPTS, &row);
+        scripts.items[i]->id = add_row(top->builder, CT_TABLE_SCRIPTS, &row);
     }
 }
 
@@ -265,10 +266,12 @@ void lower_program(Program *program, Builder *builder, bool optimises) {
         function_of(top, symbol);
     EACH_PACKED(symbol, SYMBOL_VARIABLE)
     if (symbol->binding == BINDING_CONST && !symbol->cells) symbol->cells = require_constant(top, symbol->node->value);
+    /* Lasting variables come after the world's own slots, and so move none of them. */
+    if (!program->starts_in_script) lower_statements(&world, program->start->items, NESTS);
+    EACH_ITEM (let, program->lasting) allocate(&world, let->symbol);
     add_scripts(top);
     if (program->starts_in_script) add_start_as_script(top);
-    if (program->start->items.count) {
-        if (!program->starts_in_script) lower_statements(&world, program->start->items, NESTS);
+    if (program->start->items.count || world.function->slots) {
         emit(&world, OP_STAY, 0, 0, 0, 0);
         project.start = finish_and_add(&world);
     }
@@ -276,4 +279,5 @@ void lower_program(Program *program, Builder *builder, bool optimises) {
     add_variables(top);
     add_function_keys(top);
     add_row(builder, CT_TABLE_PROJECT, &project);
+    if (program->marks) program->marks->functions = builder->functions.items;
 }

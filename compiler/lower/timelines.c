@@ -74,16 +74,20 @@ static void lower_hold(const Lowerer *routine, const Node *block) {
 static void lower_entry(const Lowerer *timeline, Entry *entry) {
     const Node *clip = entry->clip, *call = clip->value && clip->value->kind == NODE_DO ? clip->value->value : NULL;
     entry->kind = call && call->symbol->kind == SYMBOL_CLIP ? call->symbol : NULL;
-    if (!clip->guard && !clip->body && lower_plain_entry(timeline, entry, call)) return;
+    bool is_watched = timeline->program->marks && !clip->span.source->is_library;
+    if (!clip->guard && !clip->body && !is_watched && lower_plain_entry(timeline, entry, call)) return;
     Lowerer routine = begin_nested(timeline, 0, clip->span);
     routine.persists = entry->row.flags & CT_ENTRY_PERSISTS;
     if (clip->guard) jump_when(&routine, clip->guard, false, routine.on_return);
+ mark_firing(&routine, clip, clip->scope);
+ routine.marked = clip->value;
     if (clip->right || (entry->kind && clip->body)) {
         entry->row.kind = CT_ENTRY_CLIP;
         lower_clip(&routine, entry->kind ? call : NULL, OP_OPEN, true);
         if (!entry->kind || clip->body) {
             Lowerer script = begin_nested(&routine, CT_FUNCTION_FRAME, clip->span);
-            if (clip->body) script.actor = NULL; /* what is inside a clip has its actor */
+            script.marked = clip->value;
+if (clip->body) script.actor = NULL; /* what is inside a clip has its actor */
             lower_lasting(&script, clip->body ? clip->body->items : (Nodes){(Node *[]){clip->value}, 1, 1});
             emit(&routine, OP_ATTACH, 0, 0, 0, finish_and_add(&script));
         }

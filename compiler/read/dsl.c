@@ -298,6 +298,13 @@ Tokens read_tokens(Diagnostics *diagnostics, const Source *source, const Node *t
     return reader.tokens;
 }
 
+Node *read_as_expression(Diagnostics *diagnostics, const Source *source) {
+    uint32_t *offsets = NEW_ARRAY(diagnostics->arena, uint32_t, source->size + 1);
+    for (uint32_t i = 0; i <= source->size; i++) offsets[i] = i;
+    return read_expression(diagnostics,
+                           &(Node){.span = {source, 0, source->size}, .name = source->text, .offsets = offsets});
+}
+
 Nodes read_expressions(Diagnostics *diagnostics, const Node *text) {
     Reader reader = {.arena = diagnostics->arena,
                      .diagnostics = diagnostics,

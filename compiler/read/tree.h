@@ -66,6 +66,7 @@ typedef enum NodeKind {
     NODE_MODIFY,      /* left, op, value, words: `live` */
     NODE_WITH,        /* items, body (optional). While lowering, op: it attaches parts for good */
     NODE_GROUP,       /* op: a Group, words, body */
+    NODE_STAND_IN,    /* what a NODE_DECLARATION in a test becomes. symbol: its own */
     NODE_TRACK,       /* name, words, value: the unit that it is bound to (optional), body */
     NODE_CLIP,        /* left: start, right: end (optional), value: a statement, body */
 } NodeKind;
@@ -136,8 +137,11 @@ struct Node {
 
     struct Type *type;
     struct Symbol *symbol;
+    struct Symbol *scope; /* the newest variable that a statement can see */
     unsigned effects;
     bool is_bracketed;
+    bool is_shown;     /* typed for a tool: a NODE_DO of any expression, or a scenario that keeps what it holds */
+    const char *lasting; /* a NODE_LET that lives in the world's frame, under this name, and outlasts its block */
     bool is_once_only; /* an `on enter` of a root, which a reload does not run again */
 };
 
@@ -172,6 +176,9 @@ bool is_shallow(Diagnostics *diagnostics, const Node *node);
 
 Node *read_dsl(Diagnostics *diagnostics, const Source *source);
 Node *read_xml(Diagnostics *diagnostics, const Source *source);
+
+/* A whole source as one expression, or NULL. */
+Node *read_as_expression(Diagnostics *diagnostics, const Source *source);
 
 /* The same errors as `read_dsl`, and as much of the tree as can be guessed. */
 Node *read_broken_dsl(Diagnostics *diagnostics, const Source *source);

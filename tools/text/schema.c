@@ -12,7 +12,7 @@ static Status print_schema(const Call *call) {
     Status status = read_project(call, &project);
     if (status == STATUS_OK) status = refuse_packs(call, &project);
     if (status != STATUS_OK) return status;
-    Compilation compilation = compile_project(call, &project, call->arena, (CompileOptions){.only_checks = true});
+    Compilation compilation = compile_project(call, &project, call->arena, (CompileOptions){.goal = FOR_NAMES});
     print_diagnostics(&compilation.diagnostics);
     if (compilation.diagnostics.errors) return STATUS_FAULT;
     Bytes schema = write_schema(compilation.program);

@@ -268,6 +268,8 @@ typedef enum Hook {
     CT_HOOK_MOVE,
     CT_HOOK_REAPPLY,
     CT_HOOK_SLOTTED,
+    CT_HOOK_STAND_IN, /* a test's code for the extern of the same name */
+
     /* from here on, those of boxes */ CT_HOOK_HIT,
     CT_HOOK_ARRIVE,
     CT_HOOK_VISIT,

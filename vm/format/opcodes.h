@@ -159,7 +159,8 @@ enum {
     X(LEAD, 109, NONE, IN_C, COUNT, K_ROW(FUNCTIONS), HOLDS, "starts node k of b; if it runs on, closes any led before") \
     X(WATCH, 110, IN, NONE, NONE, K_NONE, WAITS, "waits for what it leads, for WAKE, or for time a; 0 is the next step") \
     X(AWAIT_START, 111, NONE, NONE, NONE, K_NONE, WAITS, "if its unit is new, waits for the end of the instant") \
-    X(INSTALL, 112, OUT, IN_C, COUNT, K_ROW(PARTS), WRITES, "a = part k, attached to unit b, with the arguments after")
+    X(INSTALL, 112, OUT, IN_C, COUNT, K_ROW(PARTS), WRITES, "a = part k, attached to unit b, with the arguments after") \
+    X(MARK, 113, NONE, NONE, NONE, K_PLAIN, KEPT, "tells a tool that is watching that its mark k is reached")
 
 enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
 

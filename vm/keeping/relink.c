@@ -159,6 +159,8 @@ static bool link_routine(ct_world *world, Hold *hold) {
             !(pack->functions[row->routine].flags & CT_FUNCTION_QUIET))
             return false;
         if (hold->unit) cti_link_modifier(world, hold);
+    } else if (hold->variety == CT_HOOK_STAND_IN) { /* its shape is checked where it is called */
+        cti_append_hold(world, &world->state->stand_ins, hold);
     } else {
         Task *clip = cti_task(world, hold->key);
         if (!cti_is_routine(pack, hold->what, frame->code, 1, 0) || (clip->kind && clip->kind != TASK_CLIP))

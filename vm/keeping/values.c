@@ -163,6 +163,9 @@ static void read_variables(Stream *stream, const Task *frame, bool is_new_code) 
         const char *name = stream->name;
         if (!cti_require(stream, name)) return;
         at = find_variable(stream, frame, at, place, is_new_code);
+        /* Those that tests and tools keep in the world's frame come and go with no change to its code. */
+        if (!is_new_code && *name && strcmp(name, pack->strings[slot_row(pack, frame, at)->name]) != 0)
+            at = find_variable(stream, frame, at, place, true);
         uint32_t type = slot_row(pack, frame, at)->type;
         bool is_same_type = cti_exchange_count(stream, KEY_type, 0, UINT32_MAX) == pack->types[type].kind && type;
         bool lasts = cti_exchange_count(stream, KEY_lasts, 0, 1);
