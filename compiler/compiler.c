@@ -56,7 +56,7 @@ Compilation compile(Arena *arena, const SourceFile *files, size_t count, Compile
                          .diagnostics = &result.diagnostics,
                          .starts_in_script = options.starts_in_script,
                          .insight = options.insight,
-.marks = options.marks};
+                         .marks = options.marks};
     Builder builder = {.arena = arena, .strips = options.strips};
     Diagnostics *diagnostics = &result.diagnostics;
     Nodes trees = read_files(diagnostics, files, count, options.tolerates);

@@ -43,7 +43,7 @@ typedef struct CompileOptions {
     struct Insight *insight; /* optional: see check/insight.h */
     struct Marks *marks;     /* optional: see lower/marks.h. The code is then not optimised */
     Goal goal;
-    bool tolerates;          /* it checks what it can of files with errors of syntax, and reports no echo of those */
+    bool tolerates; /* it checks what it can of files with errors of syntax, and reports no echo of those */
     bool strips, skips_optimiser;
     bool starts_in_script; /* the world starts blank, and one more script, the last, gives its variables their values */
 } CompileOptions;

@@ -87,8 +87,8 @@ static void print_row(const Dump *dump, Table table, uint32_t id) {
         if (is_time)
             fputs(time_text(dump->arena, dump->pack->constants[*word].time), stdout);
         else if (type && word[1] == cti_width(pack, type))
-            fputs(value_text(&(Roster){dump->arena, dump->arena, pack, .world = NULL}, type,
-                             pack->constants + *word, true),
+            fputs(value_text(&(Roster){dump->arena, dump->arena, pack, .world = NULL}, type, pack->constants + *word,
+                             true),
                   stdout);
         else
             print_column(dump, column, word);

@@ -118,11 +118,9 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
     } else if (play->settings->shows_fight) {
         show(play, event);
     }
-    if ((int)event->type == EVENT_EXPECT_FAILED)
-        fail(play, event, describe_expectation(&play->roster, event));
+    if ((int)event->type == EVENT_EXPECT_FAILED) fail(play, event, describe_expectation(&play->roster, event));
     if (event->type == CT_EVENT_FAULT)
-        fail(play, event,
-             format_text(scratch, "at %s, %s", time_text(scratch, event->time), event->text));
+        fail(play, event, format_text(scratch, "at %s, %s", time_text(scratch, event->time), event->text));
     if (play->is_over) take_recording(play->call, world, play->settings->recording);
     arena_free(scratch);
 }
@@ -146,7 +144,7 @@ static void play_step_again(Play *play, Rerun *rerun, ct_world **world) {
 /* Returns false if the world faulted before the script could start. */
 static bool play_script(Play *play, uint32_t script) {
     const PlaySettings *settings = play->settings;
-    
+
     Rerun rerun = {play->roster.arena, play->roster.pack, roomy_world(settings->seed), hear, play, .spare = NULL};
     bool reruns = settings->reruns;
     if (reruns) begin_reruns(&rerun);
@@ -165,10 +163,10 @@ static bool play_script(Play *play, uint32_t script) {
         subscribe(play, world);
     if (script == settings->recorded) ct_record(world, true);
     cti_watch(world, settings->watcher, settings->watcher_user);
-result = cti_start_script(world, script);
+    result = cti_start_script(world, script);
     while (!play->is_over && result != CT_ERROR_MEMORY && ct_now(world) < settings->limit) {
         ct_time left = settings->limit - ct_now(world);
- cti_watch(world, settings->watcher, settings->watcher_user); /* a rerun makes a new world */
+        cti_watch(world, settings->watcher, settings->watcher_user); /* a rerun makes a new world */
         if (reruns)
             play_step_again(play, &rerun, &world);
         else
@@ -199,7 +197,7 @@ static void locate_fault_in_start(Play *play) {
     PlaySettings quiet = *play->settings;
     quiet.shows_fight = false;
     quiet.recorded = 0;
- quiet.watcher = NULL;
+    quiet.watcher = NULL;
     Play replay = {play->call, project, &quiet,
                    .roster = {.arena = play->roster.arena, .scratch = play->roster.scratch, .pack = pack}};
     play_script(&replay, pack->counts[CT_TABLE_SCRIPTS] - 1);
@@ -230,9 +228,8 @@ const char *play_and_report(const Call *call, const Project *project, const Play
         if (play.failure) puts(play.failure);
         if (settings->shows_fight) putchar('\n');
     }
-    
+
     arena_free(&scratch);
     arena_free(&arena);
     return play.failure;
 }
-

@@ -32,10 +32,7 @@ static Status add_folder(Search *search, const char *path) {
     APPEND(arena, search->project->folders, path);
     Status status = STATUS_OK;
     for (uint32_t i = 0; i < names.count && status == STATUS_OK; i++)
-        if (names.items[i][0] != '.')
-            status = add_path(
-                search, join_path(arena, path, names.items[i]),
-                false);
+        if (names.items[i][0] != '.') status = add_path(search, join_path(arena, path, names.items[i]), false);
     return status;
 }
 
@@ -53,7 +50,8 @@ static Status add_path(Search *search, const char *path, bool was_named) {
     Bytes bytes;
     if (!read_file(arena, path, is_source ? MAX_SOURCE_SIZE : LARGEST_PACK, &bytes))
         return complain("cannot read %s: %s", path, strerror(errno));
-    if (was_named || !is_report(bytes)) APPEND(arena, search->project->files, (SourceFile){path, real, bytes.items, bytes.count});
+    if (was_named || !is_report(bytes))
+        APPEND(arena, search->project->files, (SourceFile){path, real, bytes.items, bytes.count});
     return STATUS_OK;
 }
 
@@ -101,7 +99,7 @@ static LoadedTable load_table(void *context, const char *path) {
     if (kind == FILE_FOLDER || kind == FILE_SPECIAL) return (LoadedTable){.problem = "it is not a plain file"};
     if (!read_file(arena, path, MAX_SOURCE_SIZE, &bytes)) {
         const char *problem = format_text(arena, "%s", strerror(errno));
- APPEND(arena, search->project->missing, format_text(arena, "%s", path));
+        APPEND(arena, search->project->missing, format_text(arena, "%s", path));
         return (LoadedTable){.problem = problem, .similar = kind == FILE_MISSING ? similar_file(arena, path) : NULL};
     }
     APPEND(arena, search->project->files, (SourceFile){path, NULL, bytes.items, bytes.count});
@@ -125,7 +123,7 @@ static Status load(ct_pack **pack, const char *what, const char *bytes, size_t s
     const char *problem = "";
     ct_pack_options options = {.size = sizeof options, .problem = &problem};
     return ct_pack_load(bytes, size, &options, pack) == CT_OK ? STATUS_OK
-                                                                        : complain("cannot load %s: %s", what, problem);
+                                                              : complain("cannot load %s: %s", what, problem);
 }
 
 Status load_compiled(const Compilation *compilation, ct_pack **pack) {

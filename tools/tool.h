@@ -8,8 +8,8 @@
 #include <jansson.h>
 
 extern const Command BUILD_COMMAND, CHECK_COMMAND, TEST_COMMAND, RUN_COMMAND, FMT_COMMAND, CONVERT_COMMAND,
-    SCHEMA_COMMAND, REPLAY_COMMAND, DUMP_COMMAND, IMPORT_COMMAND, INIT_COMMAND, REPL_COMMAND, LSP_COMMAND, FRAMES_COMMAND,
-SIM_COMMAND, DOC_COMMAND;
+    SCHEMA_COMMAND, REPLAY_COMMAND, DUMP_COMMAND, IMPORT_COMMAND, INIT_COMMAND, REPL_COMMAND, LSP_COMMAND,
+    FRAMES_COMMAND, SIM_COMMAND, DOC_COMMAND;
 extern const Option STRIP_OPTION, ONLY_OPTION, SEED_OPTION, LIMIT_OPTION, RECORD_OPTION;
 
 /* ---- project.c ---- */
@@ -17,7 +17,7 @@ extern const Option STRIP_OPTION, ONLY_OPTION, SEED_OPTION, LIMIT_OPTION, RECORD
 typedef struct Project {
     ARRAY(SourceFile) files;
     Paths folders, missing; /* the second has the tables that could not be read */
- uint64_t stamp; /* see note_files */
+    uint64_t stamp;         /* see note_files */
     Compilation compilation;
     ct_pack *pack;
     struct Marks *marks; /* set beforehand, to have it compiled for watching */
@@ -186,7 +186,6 @@ typedef struct PlaySettings {
 
 /* Plays a script in a fresh world and prints how it went. Returns why it failed, in the call's arena, or NULL. */
 const char *play_and_report(const Call *call, const Project *project, const PlaySettings *settings, uint32_t script);
-
 
 /* Leaves `time` as it is if the option was not given. */
 Status read_time(const Call *call, const Option *option, const ct_pack *pack, ct_time *time);

@@ -16,10 +16,10 @@ typedef enum GlimpseKind { GLIMPSE_MARK, GLIMPSE_NOTICE, GLIMPSE_ASKED, GLIMPSE_
 
 typedef struct Glimpse {
     GlimpseKind kind;
-    uint32_t what;         /* the mark or the event */
-    const ct_value *cells; /* the registers, or the event's fields */
-    const struct Task *frame;     /* of a mark */
-    const struct Live *context;   /* or NULL */
+    uint32_t what;              /* the mark or the event */
+    const ct_value *cells;      /* the registers, or the event's fields */
+    const struct Task *frame;   /* of a mark */
+    const struct Live *context; /* or NULL */
 } Glimpse;
 
 /* It may read and evaluate formulas, but not change the world. */

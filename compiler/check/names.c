@@ -53,8 +53,9 @@ Checker checker_for(Program *program, Symbol *declaration) {
         .diagnostics = program->diagnostics,
         .types = types,
         .declaration = declaration,
-        .scope = kind == SYMBOL_SCENARIO ? lasting_scope(program, declaration->span.source)
-                 : declaration && declaration->is_stand_in ? declaration->node->scope : NULL,
+        .scope = kind == SYMBOL_SCENARIO                   ? lasting_scope(program, declaration->span.source)
+                 : declaration && declaration->is_stand_in ? declaration->node->scope
+                                                           : NULL,
         .self = kind <= SYMBOL_TALENT ? selves[kind] : &types->cast,
         .result = &types->nothing,
         .base_depth = program->depth,

@@ -168,8 +168,9 @@ struct Symbol {
     bool keeps;        /* it has a `keep` of its own, or runs a node that has */
     bool reads_scores; /* a control that looks at its children's guards and weights */
     bool is_stand_in;
-    const char *lasting; /* of a variable that lives in the world's frame though it is not the world's: its name there */
-    bool outlives;      /* a machine with a transition on `died` */
+    const char
+        *lasting;  /* of a variable that lives in the world's frame though it is not the world's: its name there */
+    bool outlives; /* a machine with a transition on `died` */
 
     /* Lowering fills these. */
     bool is_waiting_known, surely_waits;

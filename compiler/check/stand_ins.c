@@ -57,14 +57,16 @@ bool check_stand_in(Checker *checker, Node *declaration) {
     mention_symbol(checker->program, declaration->name_span, original);
     if (!check_form(checker, declaration, original)) return true;
     if (!declaration->body) declaration->body = new_node(checker->arena, NODE_BLOCK, declaration->name_span);
-    Symbol *symbol = declaration->symbol = new_symbol(checker->program, kind, declaration->name, declaration->name_span);
+    Symbol *symbol = declaration->symbol =
+        new_symbol(checker->program, kind, declaration->name, declaration->name_span);
     symbol->node = declaration;
     symbol->parent = script;
     symbol->notation = notation;
     symbol->is_stand_in = true;
     signature_of(checker->program, symbol);
     if (!has_signature_of(symbol, original)) {
-        error_at(checker->diagnostics, declaration->name_span, "this does not match the `extern` that it stands in for");
+        error_at(checker->diagnostics, declaration->name_span,
+                 "this does not match the `extern` that it stands in for");
         hint(checker->diagnostics, "that is `%s`", describe_symbol(checker->arena, original));
         return true;
     }

@@ -75,7 +75,7 @@ void check_binding(Checker *checker, Node *let) {
     }
     let->symbol = declare_variable(checker, let->name, let->name_span, type, (Binding)let->op);
     let->symbol->node = let;
- let->symbol->lasting = let->lasting;
+    let->symbol->lasting = let->lasting;
     let->symbol->effects = let->effects;
     if (let->op >= BINDING_KEEP) let->effects = 0;
     if (let->op == BINDING_KEEP && checker->declaration && checker->declaration->kind != SYMBOL_SKILL)
@@ -475,7 +475,7 @@ static bool check_parts(Checker *checker, Node *statement) {
 void check_statement(Checker *checker, Node *statement) {
     checker->program->depth++;
     statement->scope = checker->scope;
-if (is_held_property(statement, SYMBOL_ACTION)) hold_instead(checker, statement);
+    if (is_held_property(statement, SYMBOL_ACTION)) hold_instead(checker, statement);
     if (statement->kind != NODE_LET) check_guard(checker, statement);
     if (check_parts(checker, statement)) gather_effects(statement);
     checker->program->depth--;

@@ -27,7 +27,7 @@ static void check_hold(Checker *inner, Node *clip) {
 static void check_clip(const Checker *checker, Node *clip, Symbol *actor) {
     Checker inner = detached(checker);
     clip->scope = checker->scope;
-if (actor) inner.scope = actor;
+    if (actor) inner.scope = actor;
     check_edge(&inner, clip, clip->left);
     check_edge(&inner, clip, clip->right);
     check_guard(&inner, clip);

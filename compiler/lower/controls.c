@@ -64,7 +64,7 @@ static void expand(const Lowerer *outer, const Node *call, const Expansion *expa
         inner.function->flags |= CT_FUNCTION_TAKES_BODY;
     uint32_t arguments = bind_parameters(outer, &inner, call);
     mark_entry(&inner, callee);
-lower_node_body(&inner, callee, callee->node->body->items, false);
+    lower_node_body(&inner, callee, callee->node->body->items, false);
     set_place(outer, call->span);
     run_nested(outer, &inner, arguments);
 }

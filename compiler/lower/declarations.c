@@ -13,7 +13,7 @@ static void lower_action(Lowerer *lowerer, const Symbol *action) {
         lowerer->on_let_go = exit_with(lowerer, OUTCOME_LET_GO);
         allocate_parameter(lowerer, lowerer->looped);
     }
- mark_entry(lowerer, action);
+    mark_entry(lowerer, action);
     lower_node_body(lowerer, action, action->node->body->items, false);
 }
 
@@ -26,7 +26,7 @@ Function *function_of(const Lowerer *outer, Symbol *symbol) {
     bool has_frame = symbol->kind == SYMBOL_CLIP || is_node(symbol);
     Lowerer lowerer = begin_top(outer, has_frame ? CT_FUNCTION_FRAME : 0, symbol->name, symbol->span);
     allocate_parameters(&lowerer, &symbol->parameters);
- if (symbol->kind != SYMBOL_ACTION) mark_entry(&lowerer, symbol);
+    if (symbol->kind != SYMBOL_ACTION) mark_entry(&lowerer, symbol);
     if (symbol->kind == SYMBOL_TIMELINE) {
         lower_timeline(&lowerer, body);
     } else if (symbol->kind == SYMBOL_ACTION) {
@@ -132,7 +132,7 @@ static void fold_names(const Lowerer *root, const Symbol *declaration, const cha
 static uint32_t lower_root(Lowerer *root, Symbol *declaration) {
     fold_names(root, declaration, "tags");
     fold_names(root, declaration, "states");
- mark_entry(root, declaration);
+    mark_entry(root, declaration);
     Nodes setup = {0}, parts = {0}, script = {0};
     bool leading = true;
     EACH_ITEM (statement, declaration->node->body->items) {

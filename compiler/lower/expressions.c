@@ -248,7 +248,7 @@ static bool is_worth_showing(const Node *node) {
 
 void lower_into(const Lowerer *lowerer, const Node *node, uint32_t to) {
     uint32_t mark = lowerer->function->next_register, width = node->type->width, cells, unit = 0;
- if (lowerer->function->ops.count > MOST_OPS) return;
+    if (lowerer->function->ops.count > MOST_OPS) return;
     switch (node->kind) {
     case NODE_NUMBER: emit_constant(lowerer, to, (ct_value){.num = node->number}); break;
     case NODE_TIME: emit_constant(lowerer, to, (ct_value){.time = node->flicks}); break;

@@ -82,7 +82,7 @@ static uint64_t fold_world_slot(const Lowerer *lowerer, uint64_t fingerprint, ui
 static uint64_t fold_k(const Lowerer *lowerer, uint64_t fingerprint, const Op *op) {
     const Builder *builder = lowerer->builder;
     if (op->op == OP_CALL) return fold_function(fingerprint, op->callee);
- if (op->op == OP_MARK) return fingerprint;
+    if (op->op == OP_MARK) return fingerprint;
     switch (op->op < OP_COUNT ? cti_opcodes[op->op].k : K_PLAIN) {
     case CT_TABLE_CONSTANTS: return fold_word(fingerprint, op->k ? op->k : op->value.bits);
     case CT_TABLE_STRINGS: return fold_string(lowerer, fingerprint, op->k);

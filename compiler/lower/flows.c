@@ -248,7 +248,7 @@ static void set_up_nodes(const Lowerer *lowerer, Graph *graph) {
         if (node->kind != FLOW_EVENT) continue;
         Lowerer routine = begin_handler(lowerer, node->span);
         mark_flow_node(&routine, node->name, node->span, (Symbols){0}, flow->scope);
-start_from(&routine, graph, node);
+        start_from(&routine, graph, node);
         emit_listen(lowerer, node->value, &routine);
     }
 }

@@ -41,8 +41,8 @@ typedef struct Lowerer {
     Symbol *actor;          /* the unit that the track is bound to */
     const Symbol *gathered; /* the list of a loop around, which lies on the stack of `gatherer` */
     const Function *gatherer;
-    const Node *marked; /* a statement whose mark is in place already */
- const Symbol *last_pulse; /* in a field that ends with its pulses: the latest time so far */
+    const Node *marked;       /* a statement whose mark is in place already */
+    const Symbol *last_pulse; /* in a field that ends with its pulses: the latest time so far */
     Nest nest;
     Mode mode;
     uint32_t track;
@@ -294,8 +294,8 @@ Function *function_of(const Lowerer *lowerer, Symbol *symbol);
 
 /* Whether an action takes one more argument, which says that letting go ends a loop around it. */
 static inline bool hears_letting_go(const Symbol *node) {
-    return node->kind == SYMBOL_ACTION && node->implementation == IN_SCRIPT && node->effects & WAITS && !node->is_stand_in &&
-           !is_attachable(node);
+    return node->kind == SYMBOL_ACTION && node->implementation == IN_SCRIPT && node->effects & WAITS &&
+           !node->is_stand_in && !is_attachable(node);
 }
 
 void lower_unit(const Lowerer *top, Symbol *unit);

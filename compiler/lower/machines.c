@@ -95,7 +95,7 @@ static void lower_in_place(const Lowerer *outer, const Node *item) {
     Lowerer inner = *outer;
     inner.on_fail = inner.on_return = new_label(outer);
     if (item->value) jump_when(outer, item->value, false, inner.on_return);
- mark_handler(outer, item);
+    mark_handler(outer, item);
     lower_block(&inner, item->body, false);
     put_label(outer, inner.on_return);
 }
@@ -305,7 +305,7 @@ static uint32_t lower_state(const Lowerer *outer, const Symbol *state) {
     emit_id(&inner, reserve(&inner, 1), state);
     emit_native(&inner, NATIVE_HOLD_STATE, reserve(&inner, 1), held);
     mark_entry(&inner, state);
-lower_level(&inner, &level, level.body->items, goal, false);
+    lower_level(&inner, &level, level.body->items, goal, false);
     return finish_and_add(&inner);
 }
 

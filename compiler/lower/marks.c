@@ -59,7 +59,8 @@ void mark_handler(const Lowerer *lowerer, const Node *handler) {
 
 void mark_entry(const Lowerer *lowerer, const Symbol *declaration) {
     Mark mark = {MARK_NODE, declaration->node, declaration->name, declaration->node->span, {0}};
-    add_scope(lowerer, add_mark(lowerer, mark), declaration->machine ? declaration->node->scope : declaration->fixed_scope);
+    add_scope(lowerer, add_mark(lowerer, mark),
+              declaration->machine ? declaration->node->scope : declaration->fixed_scope);
 }
 
 void mark_flow_node(const Lowerer *lowerer, const char *name, Span span, Symbols pins, const Symbol *scope) {

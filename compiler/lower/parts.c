@@ -40,7 +40,7 @@ void lower_node_body(const Lowerer *outer, const Symbol *symbol, Nodes items, bo
 /* What a part does while it is enabled. A machine, a graph or a dialogue that ends disables itself. */
 static uint32_t lower_activity(const Lowerer *starter, const Symbol *part, Nodes items) {
     Lowerer script = begin_nested(starter, CT_FUNCTION_FRAME, part->span);
- mark_entry(&script, part);
+    mark_entry(&script, part);
     if (part->kind == SYMBOL_PART || part->notation == AS_BEHAVIOR) {
         if (find_property(part, "again")) script.nest.firing = new_slot(&script, &script.program->types.time);
         lower_node_body(&script, part, items, true);

@@ -165,7 +165,7 @@ static void write_back_event(const Lowerer *lowerer, const Node *target, const N
     uint32_t cells = lower_value(lowerer, field);
     for (uint32_t i = 0; i < field->type->width; i++)
         emit(lowerer, OP_SET_FIELD, cells + i, 0, 0, (uint32_t)field->op + i);
- mark_change(lowerer, change);
+    mark_change(lowerer, change);
 }
 
 /* `unit.attribute` changes its base, and a library property has a setter. Both take the holder and then the value. */

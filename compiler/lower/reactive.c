@@ -130,8 +130,8 @@ static void lower_branch(const Lowerer *lowerer, Tree *tree, const Node *node, A
     uint32_t mark = lowerer->function->next_register;
     set_place(lowerer, node->span);
     if (is_flattened(node)) {
- mark_statement(lowerer, node);
- lower_children(lowerer, tree, node, ahead);
+        mark_statement(lowerer, node);
+        lower_children(lowerer, tree, node, ahead);
     } else if (node->effects & WAITS) {
         lower_leaf(lowerer, tree, node);
     } else {
@@ -189,7 +189,7 @@ static void lower_round(const Lowerer *outer, Nodes statements, Span span) {
     const Node *only = statements.count == 1 ? statements.items[0] : NULL;
     if (only && is_reactive(only) && !only->guard && only->effects & WAITS) {
         mark_statement(outer, only);
-lower_tree(outer, only, true);
+        lower_tree(outer, only, true);
         return;
     }
     unsigned effects = 0;

@@ -102,7 +102,7 @@ static void lower_entering(const Lowerer *outer, const Node *handler) {
     inner.on_fail = inner.on_return = new_label(outer);
     inner.on_let_go = (Target){0};
     if (handler->value) jump_when(outer, handler->value, false, inner.on_return);
- mark_handler(outer, handler);
+    mark_handler(outer, handler);
     if (handler->body->effects & WAITS)
         lower_routine_body(&inner, handler->body, NULL);
     else
@@ -152,7 +152,7 @@ void lower_handler(const Lowerer *lowerer, const Node *handler) {
         receive_event(&routine, handler, argument);
     if (handler->right) skip_other_skills(&routine, handler->right);
     if (handler->value) jump_when(&routine, handler->value, false, routine.on_return);
- mark_handler(&routine, handler);
+    mark_handler(&routine, handler);
     if (is_hook(handler, CT_HOOK_VISIT))
         attach_visit(&routine, handler->body, argument);
     else if (find_word(handler, "again") && (handler->body->effects & WAITS || find_word(handler, "again")->op))
@@ -231,7 +231,7 @@ void lower_whenever(const Lowerer *outer, const Node *whenever) {
     wait_until(&watcher, whenever->value);
     Lowerer spell = begin_scope(&watcher, whenever->span, true);
     mark_handler(&spell, whenever);
-start_lasting(&spell, whenever->body->items, whenever->span);
+    start_lasting(&spell, whenever->body->items, whenever->span);
     sleep_until(&spell, whenever->value, false);
     run_nested(&watcher, &spell, 0);
     emit_jump(&watcher, OP_JUMP, 0, again);
@@ -253,7 +253,7 @@ void lower_every(const Lowerer *lowerer, const Node *every) {
     Lowerer routine = begin_handler(lowerer, every->span);
     if (every->op) emit_native(&routine, NATIVE_ANNOUNCE_PULSE, 0, 0);
     mark_handler(&routine, every);
-lower_routine_body(&routine, every->body, NULL);
+    lower_routine_body(&routine, every->body, NULL);
     uint32_t period = every->kind == NODE_PULSE ? constant(lowerer, (ct_value){.time = CT_FOREVER})
                                                 : lower_value(lowerer, every->value);
     uint32_t delay = first ? lower_value(lowerer, first) : period;
@@ -344,8 +344,6 @@ void lower_concurrent(const Lowerer *outer, const Node *node) {
     emit_jump(&group, OP_JUMP_UNLESS, operate(&group, OP_OUTCOME, 0, 0), group.on_fail);
     run_nested(outer, &group, 0);
 }
-
-
 
 static void find_loop_variables(const Lowerer *lowerer, const Node *node, Symbols *found) {
     Symbol *variable = node->kind == NODE_NAME ? node->symbol : NULL;

@@ -20,7 +20,8 @@ static bool outlasts_restart(const Lowerer *lowerer, const Node *let) {
     const Symbol *variable = let->symbol;
     bool is_of_root = variable->function == lowerer->world ||
                       (variable->parent && variable->in_slot && variable->function->is_declared);
-    return is_of_root && !variable->lasting && variable->type->width && (let->op != BINDING_LET || let->value->effects & (WRITES | ROLLS));
+    return is_of_root && !variable->lasting && variable->type->width &&
+           (let->op != BINDING_LET || let->value->effects & (WRITES | ROLLS));
 }
 
 static void lower_unless_resumed(const Lowerer *lowerer, const Node *handler) {
@@ -64,7 +65,7 @@ static void lower_word(const Lowerer *lowerer, const Node *word) {
     case WORD_RELEASE: emit_native(lowerer, NATIVE_RELEASE, 0, 0); break;
     case WORD_REFUSE:
         emit(lowerer, OP_SET_FIELD, constant(lowerer, (ct_value){.bits = 1}), 0, 0, word->symbol->type->width - 1);
- mark_change(lowerer, word);
+        mark_change(lowerer, word);
         emit_jump(lowerer, OP_JUMP, 0, lowerer->on_return);
         break;
     default:
@@ -257,7 +258,7 @@ void lower_child(const Lowerer *outer, const Node *child, bool is_guarded) {
     if (!is_guarded) only->guard = NULL;
     bool shares_frame = is_group(child, GROUP_SEQUENCE) && !child->words.count && !only->guard;
     if (shares_frame) inner.branch_owner = outer->function;
- if (shares_frame) mark_statement(outer, child);
+    if (shares_frame) mark_statement(outer, child);
     lower_statements(&inner, shares_frame ? child->body->items : (Nodes){&only, 1, 1},
                      shares_frame ? child->body->effects : child->effects);
 }

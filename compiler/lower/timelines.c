@@ -79,15 +79,15 @@ static void lower_entry(const Lowerer *timeline, Entry *entry) {
     Lowerer routine = begin_nested(timeline, 0, clip->span);
     routine.persists = entry->row.flags & CT_ENTRY_PERSISTS;
     if (clip->guard) jump_when(&routine, clip->guard, false, routine.on_return);
- mark_firing(&routine, clip, clip->scope);
- routine.marked = clip->value;
+    mark_firing(&routine, clip, clip->scope);
+    routine.marked = clip->value;
     if (clip->right || (entry->kind && clip->body)) {
         entry->row.kind = CT_ENTRY_CLIP;
         lower_clip(&routine, entry->kind ? call : NULL, OP_OPEN, true);
         if (!entry->kind || clip->body) {
             Lowerer script = begin_nested(&routine, CT_FUNCTION_FRAME, clip->span);
             script.marked = clip->value;
-if (clip->body) script.actor = NULL; /* what is inside a clip has its actor */
+            if (clip->body) script.actor = NULL; /* what is inside a clip has its actor */
             lower_lasting(&script, clip->body ? clip->body->items : (Nodes){(Node *[]){clip->value}, 1, 1});
             emit(&routine, OP_ATTACH, 0, 0, 0, finish_and_add(&script));
         }

@@ -11,7 +11,7 @@ static bool run(const Function *function, const ct_value *arguments, ct_value *r
 static bool step(const Op *op, ct_value *r, uint32_t *steps) {
     switch (op->op) {
     case OP_MARK:
-case OP_LABEL: return true;
+    case OP_LABEL: return true;
     case OP_CONSTANT: r[op->a] = op->value; return true;
     case OP_ZERO: memset(r + op->a, 0, op->c * sizeof *r); return true;
     case OP_MOVE_RUN: memmove(r + op->a, r + op->b, op->c * sizeof *r); return true;

@@ -38,7 +38,7 @@ typedef struct Slot {
     const char *name;
     struct Type *type;
     uint32_t first, flags;
- bool is_lasting; /* see Symbol */
+    bool is_lasting; /* see Symbol */
 } Slot;
 
 struct Function {

@@ -140,9 +140,9 @@ struct Node {
     struct Symbol *scope; /* the newest variable that a statement can see */
     unsigned effects;
     bool is_bracketed;
-    bool is_shown;     /* typed for a tool: a NODE_DO of any expression, or a scenario that keeps what it holds */
+    bool is_shown;       /* typed for a tool: a NODE_DO of any expression, or a scenario that keeps what it holds */
     const char *lasting; /* a NODE_LET that lives in the world's frame, under this name, and outlasts its block */
-    bool is_once_only; /* an `on enter` of a root, which a reload does not run again */
+    bool is_once_only;   /* an `on enter` of a root, which a reload does not run again */
 };
 
 #define EACH_ITEM(item, nodes)                    \

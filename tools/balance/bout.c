@@ -25,7 +25,7 @@ typedef struct Bout {
     ct_id died, took_damage;
     const char *fault;
     bool is_over, has_failed;
-    } Bout;
+} Bout;
 
 static double seconds(ct_time time) { return (double)time / (double)CT_SECOND; }
 
@@ -45,7 +45,8 @@ static Fighter *fighter_of(Bout *bout, const ct_world *world, ct_unit unit) {
     MapEntry *entry = map_entry(&bout->arena, &bout->by_unit, &unit, sizeof unit);
     if (entry->pointer) return entry->pointer;
     Fighter *fighter = entry->pointer = NEW(&bout->arena, Fighter);
-    *fighter = (Fighter){unit, {.team = team_of(world, unit), .unit = cti_kind_of_unit(world, unit)}, .born = ct_now(world)};
+    *fighter =
+        (Fighter){unit, {.team = team_of(world, unit), .unit = cti_kind_of_unit(world, unit)}, .born = ct_now(world)};
     if (fighter->who.unit) APPEND(&bout->arena, bout->fighters, fighter);
     return fighter;
 }
@@ -134,8 +135,9 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
     bout->has_failed |= (int)event->type == EVENT_EXPECT_FAILED || (has_ended && event->reason != CT_REASON_FINISHED);
     if (has_ended) judge(bout, world);
     if (event->type != CT_EVENT_FAULT) return;
-    bout->fault = format_text(&bout->arena, "%serror: at %s, %s", place_of_event(&bout->arena, bout->batch->project, event),
-                              time_text(&bout->arena, event->time), event->text);
+    bout->fault =
+        format_text(&bout->arena, "%serror: at %s, %s", place_of_event(&bout->arena, bout->batch->project, event),
+                    time_text(&bout->arena, event->time), event->text);
     bout->is_over = true;
 }
 
@@ -144,8 +146,13 @@ static void subscribe(Bout *bout, ct_world *world) {
     const uint32_t *roles = world->pack->roles;
     bout->died = ((const Symbol *)map_find(&program->library, "died"))->id;
     bout->took_damage = ((const Symbol *)map_find(&program->library, "took_damage"))->id;
-    const ct_id notices[] = {bout->died, bout->took_damage, roles[CT_ROLE_SPAWNED], roles[CT_ROLE_DESPAWNED],
-                             roles[CT_ROLE_BUFF_ADDED], roles[CT_ROLE_BUFF_REMOVED], roles[CT_ROLE_CAST_STARTED]};
+    const ct_id notices[] = {bout->died,
+                             bout->took_damage,
+                             roles[CT_ROLE_SPAWNED],
+                             roles[CT_ROLE_DESPAWNED],
+                             roles[CT_ROLE_BUFF_ADDED],
+                             roles[CT_ROLE_BUFF_REMOVED],
+                             roles[CT_ROLE_CAST_STARTED]};
     for (size_t i = 0; i < COUNT_OF(notices); i++)
         if (notices[i]) ct_on_event(world, CT_EVENT_NOTICE, notices[i], hear, bout);
     for (int type = CT_EVENT_FAULT; type < EVENT_TYPE_COUNT; type++)
@@ -186,7 +193,8 @@ const char *play_bout(const Batch *batch, Ring *ring, uint64_t seed, Tallies *ta
     ct_world *world;
     ct_result result = ct_world_create(batch->pack, &options, &world);
     if (result != CT_OK)
-        return result == CT_ERROR_SCRIPT ? "error: the first value of a world's variable faulted" : "error: out of memory";
+        return result == CT_ERROR_SCRIPT ? "error: the first value of a world's variable faulted"
+                                         : "error: out of memory";
     subscribe(&bout, world);
     result = cti_start_script(world, batch->script);
     while (!bout.is_over && result != CT_ERROR_MEMORY && ct_now(world) < batch->limit) {

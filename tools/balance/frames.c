@@ -26,7 +26,7 @@ typedef struct Window {
 /* A whole cast, or one of the timelines that it plays in turn. Times are the world's, and -1 if they never came. */
 typedef struct Move {
     const Node *timeline; /* the statement that plays it */
- ct_time start, commit, end;
+    ct_time start, commit, end;
     ARRAY(Window) windows;
 } Move;
 
@@ -56,7 +56,7 @@ static void set_stage(void *context, Program *program, Nodes *trees) {
                     property->items.items[0] = new_named(program->arena, NODE_NUMBER, "0", property->span);
         }
     Node *stage = read_dsl(program->diagnostics, make_source(program->diagnostics, "frames", STAGE, 0));
-    
+
     ((Source *)stage->span.source)->is_library = true; /* so that the game's own names cannot get in its way */
     APPEND(program->arena, *trees, stage);
 }
@@ -101,7 +101,8 @@ static void see_mark(Trial *trial, const ct_world *world, const Mark *mark, cons
 /* A projectile or a field tells of its own start. */
 static const Live *cast_behind(const Trial *trial, const ct_world *world, const Glimpse *glimpse) {
     const Live *cause = glimpse->context;
-    if (cause && glimpse->kind == GLIMPSE_NOTICE && IS_ONE_OF(trial, glimpse->what, "projectile_launched", "field_started"))
+    if (cause && glimpse->kind == GLIMPSE_NOTICE &&
+        IS_ONE_OF(trial, glimpse->what, "projectile_launched", "field_started"))
         return cti_live(world, cti_resolve(world, POOL_LIVES, cause->cast));
     return cause && cause->kind == LIVE_CAST ? cause : world->scratch.context;
 }
@@ -110,7 +111,8 @@ static void watch(ct_world *world, const Glimpse *glimpse, void *user) {
     Trial *trial = user;
     Move *move = present_move(trial);
     const Live *cast = cast_behind(trial, world, glimpse);
-    if (!cast || cast->kind != LIVE_CAST || cast->skill != trial->skill || cast->owner != (uint32_t)trial->caster.bits) return;
+    if (!cast || cast->kind != LIVE_CAST || cast->skill != trial->skill || cast->owner != (uint32_t)trial->caster.bits)
+        return;
     ct_time now = ct_now(world);
     if (glimpse->kind == GLIMPSE_MARK) {
         see_mark(trial, world, &trial->marks->list.items[glimpse->what], cast);
@@ -144,7 +146,8 @@ static void hear_clip(ct_world *world, const ct_event *event, void *user) {
             Window *window = &trial->moves.items[i].windows.items[j];
             if (window->id == event->id && window->end < 0) window->end = event->time;
         }
-    if (!move || event->type != CT_EVENT_CLIP_ENTER || event->skill != trial->skill || event->buff || event->effect.bits)
+    if (!move || event->type != CT_EVENT_CLIP_ENTER || event->skill != trial->skill || event->buff ||
+        event->effect.bits)
         return;
     if (IS_ONE_OF(trial, event->kind, "hitbox", "keyed_hitbox", "curve_hitbox", "self_hitbox"))
         APPEND(trial->roster.arena, move->windows, (Window){DEED_HITBOX, event->time, -1, event->id, NULL});
@@ -208,7 +211,7 @@ static ct_world *open_stage(Trial *trial) {
     put_to_sleep(world, trial->caster, cti_root(world, cti_live(world, caster->self)));
     put_to_sleep(world, (ct_unit){0}, cti_task(world, world->state->start));
     ct_set_skill(world, trial->caster, trial->skill, trial->level);
- ct_slot_skill(world, trial->caster, 1, trial->skill); /* in case it needs a slot */
+    ct_slot_skill(world, trial->caster, 1, trial->skill); /* in case it needs a slot */
     ct_on_clip(world, 0, 0, &(ct_clip_callbacks){sizeof(ct_clip_callbacks), hear_clip, NULL, hear_clip, trial});
     for (int type = CT_EVENT_NOTICE; type <= CT_EVENT_FAULT; type++)
         ct_on_event(world, (ct_event_type)type, 0, hear, trial);
@@ -265,7 +268,8 @@ static void hold_down(Trial *trial) {
 /* ---- The table ---- */
 
 static const char *frames_text(const Trial *trial, ct_time time) {
-    return format_text(trial->roster.arena, "%.10g", round(100.0 * (double)time / trial->roster.pack->whole.frame) / 100);
+    return format_text(trial->roster.arena, "%.10g",
+                       round(100.0 * (double)time / trial->roster.pack->whole.frame) / 100);
 }
 
 static void add_frames(Listing *listing, const Trial *trial, bool is_known, ct_time time) {
@@ -336,14 +340,15 @@ static void add_skill(Listing *listing, const Trial *model) {
     tap(&tapped);
     add_row(listing, &tapped, tapped.moves.items);
     hold_down(&held);
-    for (uint32_t i = 0; held.moves.count > 1 && i < held.moves.count; i++) add_row(listing, &held, &held.moves.items[i]);
+    for (uint32_t i = 0; held.moves.count > 1 && i < held.moves.count; i++)
+        add_row(listing, &held, &held.moves.items[i]);
 }
 
 static Status print_frames(const Call *call, Trial *model) {
-    static const char *const HEADINGS[][2] = {
-        {"Skill", "skill"},   {"Timeline", "timeline"}, {"Start-up", "startup"}, {"Active", "active"},
-        {"Recovery", "recovery"}, {"Total", "total"},   {"Commit", "commit"},    {"Active at", "active_at"},
-        {"Cancels", "cancels"},   {"", "note"}};
+    static const char *const HEADINGS[][2] = {{"Skill", "skill"},   {"Timeline", "timeline"},   {"Start-up", "startup"},
+                                              {"Active", "active"}, {"Recovery", "recovery"},   {"Total", "total"},
+                                              {"Commit", "commit"}, {"Active at", "active_at"}, {"Cancels", "cancels"},
+                                              {"", "note"}};
     const ct_pack *pack = model->roster.pack;
     const char *only = given(call, &ONLY_OPTION);
     bool is_csv = same_text(given(call, &TABLE_FORMAT_OPTION), "csv");
@@ -352,7 +357,8 @@ static Status print_frames(const Call *call, Trial *model) {
     for (model->skill = 1; model->skill <= ct_count(pack, CT_KIND_SKILL); model->skill++)
         if (!only || strstr(ct_name(pack, CT_KIND_SKILL, model->skill), only)) add_skill(&listing, model);
     if (listing.cells.count == COUNT_OF(HEADINGS))
-        return only ? wrong_call(call, "no skill has `%s` in its name", only) : complain("there is no skill to measure");
+        return only ? wrong_call(call, "no skill has `%s` in its name", only)
+                    : complain("there is no skill to measure");
     if (is_csv) {
         print_csv(&listing);
     } else {
@@ -376,7 +382,8 @@ static Status run_frames(const Call *call) {
         compile_project(call, &project, call->arena, (CompileOptions){.editor.edit = set_stage, .marks = &marks});
     if (staged.diagnostics.errors) print_diagnostics(&staged.diagnostics);
     status = staged.diagnostics.errors ? STATUS_FAULT : load_compiled(&staged, &pack);
-    Trial model = {{call->arena, call->arena, .pack = pack}, &project, staged.program, &marks, .level = (uint32_t)level};
+    Trial model = {
+        {call->arena, call->arena, .pack = pack}, &project, staged.program, &marks, .level = (uint32_t)level};
     if (status == STATUS_OK) status = print_frames(call, &model);
     ct_pack_destroy(pack);
     return status;

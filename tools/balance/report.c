@@ -8,9 +8,15 @@
 
 static const struct {
     const char *key, *title;
-} MEASURES[] = {{"win_rate", "Win rate"},         {"draw_rate", "Draws"},   {"unfinished_rate", "Unfinished"},
-                {"failure_rate", "Failed expects"}, {"duration", "Duration"}, {"time_to_kill", "Time to kill"},
-                {"damage", "Damage"},             {"casts", "Casts"},       {"uptime", "Uptime"}};
+} MEASURES[] = {{"win_rate", "Win rate"},
+                {"draw_rate", "Draws"},
+                {"unfinished_rate", "Unfinished"},
+                {"failure_rate", "Failed expects"},
+                {"duration", "Duration"},
+                {"time_to_kill", "Time to kill"},
+                {"damage", "Damage"},
+                {"casts", "Casts"},
+                {"uptime", "Uptime"}};
 
 static int compare_names(const char *a, const char *b) { return strcmp(a ? a : "", b ? b : ""); }
 
@@ -44,8 +50,8 @@ void add_rows(Arena *arena, Report *report, uint32_t point, const ct_pack *pack,
         if (is_rate((Measure)subject.measure)) tally.mean = round(tally.mean * runs) / runs;
         APPEND(arena, report->rows,
                (Finding){point, tally, name_or_null(arena, pack, CT_KIND_UNIT, subject.unit),
-                     name_or_null(arena, pack, CT_KIND_SKILL, subject.skill),
-                     name_or_null(arena, pack, CT_KIND_BUFF, subject.buff)});
+                         name_or_null(arena, pack, CT_KIND_SKILL, subject.skill),
+                         name_or_null(arena, pack, CT_KIND_BUFF, subject.buff)});
     }
 }
 
@@ -101,7 +107,8 @@ static void print_text(Arena *arena, const Report *report) {
         add_cell(&listing, "%s", "");
         add_cell(&listing, "%s", interval.is_known ? rounded(arena, measure, interval.high) : "");
         add_cell(&listing, "%s",
-                 row->tally.count < (double)report->runs ? format_text(arena, "in %.0f of the runs", row->tally.count) : "");
+                 row->tally.count < (double)report->runs ? format_text(arena, "in %.0f of the runs", row->tally.count)
+                                                         : "");
     }
     printf("%s, %" PRIu64 " run%s%s\n\n", quoted(arena, report->scenario), report->runs, report->runs == 1 ? "" : "s",
            report->sweeps.count ? " each" : "");
@@ -111,7 +118,8 @@ static void print_text(Arena *arena, const Report *report) {
 /* ---- For programs ---- */
 
 static void print_as_csv(Arena *arena, const Report *report) {
-    static const char *const HEADINGS[] = {"measure", "team", "unit", "skill", "buff", "mean", "low", "high", "deviation", "runs"};
+    static const char *const HEADINGS[] = {"measure", "team", "unit", "skill",     "buff",
+                                           "mean",    "low",  "high", "deviation", "runs"};
     Listing listing = begin_listing(arena, "", report->sweeps.count, "llllllllll");
     for (uint32_t i = 0; i < report->sweeps.count; i++) add_cell(&listing, "%s", report->sweeps.items[i].name);
     for (size_t i = 0; i < COUNT_OF(HEADINGS); i++) add_cell(&listing, "%s", HEADINGS[i]);
@@ -154,7 +162,8 @@ void print_report(Arena *arena, const Report *report, const char *format) {
         return;
     }
     json_t *results = json_array();
-    for (uint32_t i = 0; i < report->rows.count; i++) json_array_append_new(results, row_json(report, &report->rows.items[i]));
+    for (uint32_t i = 0; i < report->rows.count; i++)
+        json_array_append_new(results, row_json(report, &report->rows.items[i]));
     print_json(json_pack("{s:o, s:I, s:o}", "scenario", text_json(report->scenario), "runs", (json_int_t)report->runs,
                          "results", results));
 }

@@ -1,7 +1,7 @@
 /* `cantrip sim`: shares the runs among threads.
  *
- * The runs are cut into blocks that depend only on how many there are, and the blocks are added up in order. So not even
- * the last digit of a result depends on which thread played what. */
+ * The runs are cut into blocks that depend only on how many there are, and the blocks are added up in order. So not
+ * even the last digit of a result depends on which thread played what. */
 #include "sim.h"
 
 #include <inttypes.h>
@@ -11,9 +11,11 @@
 static const Option RUNS_OPTION = {"--runs", "N", .help = "how many seeds to play (default: 1000)"};
 static const Option FIRST_SEED_OPTION = {"--seed", "N", .help = "the first of them (default: 0)"};
 static const Option SCENARIO_OPTION = {"--only", "TEXT", .help = "the scenario or test whose name is or contains TEXT"};
-static const Option STOP_OPTION = {"--limit", "TIME", .help = "stop a fight that has not ended by then (default: 3600s)"};
+static const Option STOP_OPTION = {"--limit", "TIME",
+                                   .help = "stop a fight that has not ended by then (default: 3600s)"};
 static const Option THREADS_OPTION = {"--threads", "N", .help = "how many to use (default: one for each core)"};
-static const Option SIM_FORMAT_OPTION = {"--format", "text|csv|json", .help = "how to print the results (default: text)"};
+static const Option SIM_FORMAT_OPTION = {"--format", "text|csv|json",
+                                         .help = "how to print the results (default: text)"};
 
 enum { MOST_BLOCKS = 1024, MOST_RUNS = 1000000000 };
 
@@ -86,15 +88,17 @@ static Status play_batch(Simulation *simulation, Tallies *tallies) {
     simulation->block_count = simulation->runs < MOST_BLOCKS ? (uint32_t)simulation->runs : MOST_BLOCKS;
     simulation->blocks = NEW_ARRAY(tallies->arena, Block, simulation->block_count);
     atomic_store(&simulation->next_block, 0);
-    run_on_threads((unsigned)(simulation->threads < simulation->block_count ? simulation->threads : simulation->block_count),
-                   work, simulation);
+    run_on_threads(
+        (unsigned)(simulation->threads < simulation->block_count ? simulation->threads : simulation->block_count), work,
+        simulation);
     for (Block *block = simulation->blocks; block < simulation->blocks + simulation->block_count; block++) {
         for (uint32_t i = 0; i < block->tallies.list.count; i++)
             merge_tally(tally_of(tallies, block->tallies.list.items[i].subject), block->tallies.list.items[i]);
         if (block->fault && status == STATUS_OK) {
             clear_progress(&simulation->progress);
             fprintf(stderr, "%s\n", block->fault);
-            status = complain("a script faulted; `cantrip run` shows that fight with `--seed %" PRIu64 "`", block->seed);
+            status =
+                complain("a script faulted; `cantrip run` shows that fight with `--seed %" PRIu64 "`", block->seed);
         }
         arena_free(&block->arena);
     }
@@ -109,7 +113,8 @@ static Status play_point(const Call *call, Project *project, Simulation *simulat
     choose_point(&report->sweeps, point);
     if (report->sweeps.count)
         compilation = compile_project(call, project, &arena, (CompileOptions){.editor = sweep_editor(&report->sweeps)});
-    if (compilation.diagnostics.errors) clear_progress(&simulation->progress), print_diagnostics(&compilation.diagnostics);
+    if (compilation.diagnostics.errors)
+        clear_progress(&simulation->progress), print_diagnostics(&compilation.diagnostics);
     Status status = compilation.diagnostics.errors ? STATUS_FAULT : load_compiled(&compilation, &pack);
     simulation->batch.pack = pack;
     simulation->batch.program = compilation.program;
@@ -132,7 +137,8 @@ static Status read_settings(const Call *call, const Project *project, Simulation
     if (status == STATUS_OK) status = read_time(call, &STOP_OPTION, project->pack, &simulation->batch.limit);
     if (status != STATUS_OK) return status;
     simulation->batch.script = choose_script(call->arena, project->pack, given(call, &SCENARIO_OPTION), &problem);
-    return problem ? wrong_call(call, "%s%s", problem, starts_with(problem, "choose") ? " with `--only`" : "") : STATUS_OK;
+    return problem ? wrong_call(call, "%s%s", problem, starts_with(problem, "choose") ? " with `--only`" : "")
+                   : STATUS_OK;
 }
 
 static Status run_sim(const Call *call) {

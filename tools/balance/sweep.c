@@ -78,7 +78,8 @@ Status read_sweeps(const Call *call, Sweeps *sweeps, uint32_t *points) {
         if (call->options.items[i].option != &SWEEP_OPTION) continue;
         if (read_sweep(call, call->options.items[i].value, &sweep) != STATUS_OK) return STATUS_WRONG_CALL;
         for (uint32_t j = 0; j < sweeps->count; j++)
-            if (same_text(sweeps->items[j].name, sweep.name)) return wrong_call(call, "`%s` is swept twice", sweep.name);
+            if (same_text(sweeps->items[j].name, sweep.name))
+                return wrong_call(call, "`%s` is swept twice", sweep.name);
         if ((uint64_t)*points * sweep.values.count > MOST_POINTS)
             return wrong_call(call, "a sweep can have at most %d combinations of values", MOST_POINTS);
         *points *= sweep.values.count;
@@ -138,7 +139,8 @@ static void apply_sweep(Program *program, Nodes trees, const Sweep *sweep, uint3
     const char *holder = dot ? copy_text(program->arena, sweep->name, (size_t)(dot - sweep->name)) : sweep->name;
     Span span = {named, 0, named->size};
     Node *declaration = find_declared(trees, holder);
-    Node *value = read_as_expression(diagnostics, make_source(diagnostics, "--sweep", sweep->values.items[sweep->at], 2 * order + 1));
+    Node *value = read_as_expression(
+        diagnostics, make_source(diagnostics, "--sweep", sweep->values.items[sweep->at], 2 * order + 1));
     if (!declaration) report_undeclared(diagnostics, trees, span, holder);
     if (!declaration || !value) return;
     Suggestion suggestion = {.typed = dot ? dot + 1 : ""};

@@ -6,7 +6,7 @@
 enum { MOST_NESTED_SUBTREES = 40 };
 
 static const char *const GLIMPSE_NAMES[] = {"_failureIf", "_successIf", "_skipIf",   "_while", "_onSuccess",
-                                           "_onFailure", "_post",      "_onHalted", NULL};
+                                            "_onFailure", "_post",      "_onHalted", NULL};
 static const char *const KIND_TAGS[] = {"Action", "Condition", "Control", "Decorator", "SubTree", "SubTreePlus", NULL};
 static const char *const SHARING[] = {"_autoremap", "__autoremap", "__shared_blackboard", NULL};
 

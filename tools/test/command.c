@@ -16,7 +16,8 @@ static Status read_settings(const Call *call, const Project *project, PlaySettin
     Status status = read_whole_number(call, &SEED_OPTION, 0, UINT64_MAX, &settings->seed);
     if (status == STATUS_OK) status = read_time(call, &SLICE_OPTION, project->pack, &settings->slice);
     if (status == STATUS_OK) status = read_time(call, &LIMIT_OPTION, project->pack, &settings->limit);
-    if (status == STATUS_OK && given(call, &RECORD_OPTION)) status = choose_recorded(call, project, &settings->recorded);
+    if (status == STATUS_OK && given(call, &RECORD_OPTION))
+        status = choose_recorded(call, project, &settings->recorded);
     settings->reruns = given(call, &ROLLBACK_OPTION);
     return status;
 }
@@ -107,9 +108,12 @@ static Status run_fights(const Call *call) { return play_project(call, &(Project
 #define PLAYING &ONLY_OPTION, &SEED_OPTION, &SLICE_OPTION, &LIMIT_OPTION
 
 const Command TEST_COMMAND = {
-    "test",    "PATH...", "Run the `test` blocks of sources or of a pack",
+    "test",
+    "PATH...",
+    "Run the `test` blocks of sources or of a pack",
     OPTIONS(PLAYING, &ROLLBACK_OPTION, &WATCH_OPTION, &JUNIT_OPTION, &COVERAGE_OPTION, &LCOV_OPTION),
-    run_tests, NULL};
+    run_tests,
+    NULL};
 const Command RUN_COMMAND = {"run",
                              "PATH...",
                              "Play the `scenario` and `test` blocks of sources or of a pack, and print the fight",
