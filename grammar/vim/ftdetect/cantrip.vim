@@ -1,0 +1,2 @@
+" Vim reads this file inside its own group of autocommands.
+autocmd BufNewFile,BufRead *.skill setfiletype cantrip
