@@ -6,6 +6,7 @@
 # make benchmarks   only build them
 # make conformance  check against the reference material in SHARED
 # make portability  one fight on other compilers and processors, which it installs
+# make reference    rewrite docs/library.md from the comments in stdlib/
 # make lint         clang-format, clang-tidy and shellcheck; `make format` fixes the first
 
 BUILD ?= build
@@ -208,7 +209,7 @@ include $(wildcard make/*.mk)
 
 # ---- Upkeep ----
 
-C_FILES = $(shell find compiler tests tools vm -name '*.[ch]')
+C_FILES = $(shell find compiler scripts tests tools vm -name '*.[ch]')
 TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%) $(if $(HAS_ENET),,vm/examples/enet_%),$(filter %.c,$(C_FILES)))
 
 format:

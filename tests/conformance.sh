@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Usage: tests/conformance.sh SHARED
-# Checks the build against the reference material: its examples as written, its benchmarks' checksums, the
-# figures of its talent trees, and the import of its behaviour trees.
+# Checks the build against the reference material: its examples as written and in the other notation, its benchmarks'
+# checksums, the figures of its talent trees, and the import of its behaviour trees.
 shared=${1:-}
 if [ ! -d "$shared/examples" ] || [ ! -f "$shared/bench/README.md" ] || [ ! -d "$shared/real/talents" ]; then
     echo "The reference material is not in \`$shared\`. Name its folder: make conformance SHARED=FOLDER" >&2
     exit 2
 fi
 . tests/common.sh
+. tests/suites.sh
 
 passes_its_tests() {
     local output status=0
@@ -38,6 +39,7 @@ imports() {
     cantrip import "$1" "${sources[@]}" -o "$work/tree.skill" && cantrip check "$work/tree.skill" "${sources[@]}"
 }
 
+suite tests/round_trip.sh "$shared/examples"
 trees=$(find "$shared/real/btcpp" -name '*.xml' | sort)
 [ -n "$trees" ] || verdict "there is no tree in $shared/real/btcpp" false
 while IFS= read -r tree; do
@@ -53,4 +55,5 @@ for workload in $(workloads); do
     done
 done
 verdict "the talent trees" measure_talents 3>&1
+collect_suites
 total

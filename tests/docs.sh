@@ -51,7 +51,7 @@ only_makes() {
     while read -r command target _; do
         case $command:$target in
         export:* | make: | 'make:#') ;;
-        make:*) grep -q "^$target:" "$root/Makefile" || { echo "no target $target" && return 1; } ;;
+        make:*) grep -q "^$target:" "$root/Makefile" "$root"/make/*.mk || { echo "no target $target" && return 1; } ;;
         *) echo "$command belongs in a console block" && return 1 ;;
         esac
     done <"$1"
@@ -115,11 +115,17 @@ play_page() {
     fi
 }
 
+anchors_in() { sed -n 's/^##* //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'; }
+
 links_lead_somewhere() {
-    local link status=0
+    local link file status=0
     while read -r link; do
-        [ -e "$(dirname "$1")/$link" ] || { echo "$link" && status=1; }
-    done < <(grep -o '\]([^):]*)' "$1" | sed 's/^](//; s/[#)].*//')
+        file=$(dirname "$1")/${link%%#*}
+        [[ $link != '#'* ]] || file=$1
+        if [ ! -e "$file" ] || { [[ $link == *'#'* ]] && ! anchors_in "$file" | grep -qxF -- "${link#*#}"; }; then
+            echo "$link" && status=1
+        fi
+    done < <(grep -o '\]([^):]*)' "$1" | sed 's/^](//; s/)$//')
     return $status
 }
 
@@ -135,11 +141,6 @@ mentions() {
     return $status
 }
 
-library_names() {
-    sed -nE 's/^(native |extern )?(fn|property|event|clip|action|timeline|control|decorator|attribute|pool|tag|state|buff|enum|record|const) ([a-z][a-z0-9_]*).*/\3/p' stdlib/*.skill
-    sed -n '/^enum .*{$/,/^}/p' stdlib/*.skill | sed '/[{}]/d; s/,/ /g'
-}
-
 property_words() { grep '^    {SYMBOL_' compiler/check/properties.c | grep -o '"[a-z_]*"' | tr -d '"'; }
 api_functions() { sed -nE '/^typedef/d; s/^[a-z].*[ *](ct_[a-z_]+)\(.*/\1/p' vm/cantrip.h; }
 commands() { cantrip --help | awk '/^  [a-z]/ { print $1 }'; }
@@ -153,7 +154,6 @@ done
 kit_pages="docs/space.md docs/hits.md docs/following.md docs/growth.md docs/graphs.md"
 # shellcheck disable=SC2046 # these are lists of words
 {
-    verdict "the manual leaves out names of the library" mentions "docs/library.md $kit_pages" $(library_names)
     verdict "the manual leaves out properties or their choices" mentions "docs/language.md $kit_pages" $(property_words)
     verdict "the manual leaves out functions" mentions "$(echo docs/*.md)" $(api_functions)
     verdict "the manual leaves out options" mentions "$(echo docs/*.md)" $(command_options)

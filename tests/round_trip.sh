@@ -63,7 +63,7 @@ round_trip() {
 
 [ $# -gt 0 ] || set -- graphs stdlib tests
 
-# Each core takes a share of the files, in a copy of its own.
+# Each core takes a share of the files, in a copy of its own. The copy has no links, so nothing else is written to.
 shares=${JOBS:-$(getconf _NPROCESSORS_ONLN)} seen=0
 if [ -z "${SHARE:-}" ]; then
     shares=$((shares > 8 ? 8 : shares))
@@ -75,7 +75,7 @@ fi
 
 for folder; do
     copy=$work/tree/${folder##*/}
-    mkdir -p "$work/tree" && cp -R "$folder" "$copy" && chmod -R u+w "$copy" || exit 1
+    mkdir -p "$work/tree" && cp -RL "$folder" "$copy" && chmod -R u+w "$copy" || exit 1
     while read -r file; do
         if [[ $file == *.xml ]] && ! grep -qa '<cantrip' "$file"; then continue; fi
         ((seen++ % shares == SHARE)) || continue
