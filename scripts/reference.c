@@ -121,15 +121,6 @@ static const char *comment_at(Arena *arena, const char *line, const char *mark) 
     return text_in(comment);
 }
 
-/* The tree keeps no comment for a constant, so that is read from the lines above it. */
-static const char *comment_of(Arena *arena, const Symbol *symbol) {
-    if (symbol->kind != SYMBOL_VARIABLE) return doc_of(symbol);
-    const Source *source = symbol->span.source;
-    uint32_t line = position_of(source, symbol->span.start).line - 1;
-    while (line && starts_with(source->text + source->line_starts.items[line - 1], "///")) line--;
-    return comment_at(arena, source->text + source->line_starts.items[line], "///");
-}
-
 static Shelf shelf_of(const Symbol *symbol) {
     switch (symbol->kind) {
     case SYMBOL_FN: return FUNCTIONS;
@@ -174,7 +165,7 @@ static void put_row(Writer *writer, const Symbol *symbol) {
     PUT(writer, "| ");
     put_code(writer, signature, strlen(signature), true);
     PUT(writer, "%s | ", symbol->setter ? " ✎" : "");
-    const char *comment = comment_of(writer->arena, symbol);
+    const char *comment = doc_of(symbol);
     if (says_something(comment))
         put_prose(writer, comment, true);
     else

@@ -63,8 +63,8 @@ void listen_for_reruns(Rerun *rerun, ct_world *world) {
         ct_on_event(world, (ct_event_type)type, 0, note_event, rerun);
 }
 
-static void keep(Arena *arena, const ct_world *world, ct_result (*write)(const ct_world *, void *, size_t, size_t *),
-                 Bytes *bytes) {
+void keep_world(Arena *arena, const ct_world *world, ct_result (*write)(const ct_world *, void *, size_t, size_t *),
+                Bytes *bytes) {
     size_t size;
     while (write(world, bytes->items, bytes->capacity, &size) == CT_ERROR_FULL)
         bytes->items = array_reserve(arena, bytes->items, &bytes->capacity, size, 1);
@@ -91,8 +91,8 @@ static const char *describe_mismatch(Rerun *rerun, const char *way, const ct_wor
 
 const char *rerun_step(Rerun *rerun, ct_world **world) {
     ct_world *old = *world, *fresh;
-    keep(rerun->arena, old, ct_snapshot, &rerun->snapshot);
-    keep(rerun->arena, old, ct_save, &rerun->save);
+    keep_world(rerun->arena, old, ct_snapshot, &rerun->snapshot);
+    keep_world(rerun->arena, old, ct_save, &rerun->save);
     Outcome first = play_step(rerun, old, false);
     ct_restore(old, rerun->snapshot.items, rerun->snapshot.count);
     Outcome restored = play_step(rerun, old, false);

@@ -101,6 +101,13 @@ const char *unit_name(Roster *roster, ct_unit unit);
 const char *value_text(Roster *roster, uint32_t type, const ct_value *cells, bool exact);
 const char *number_text(Arena *arena, double number, bool exact);
 const char *time_text(Arena *arena, ct_time time);
+
+/* To the millisecond, like the times in the log's margin, or to three figures if that is finer. */
+const char *rounded_time_text(Arena *arena, ct_time time);
+
+/* As the language would have it: in frames or milliseconds, if seconds would not be exact. */
+const char *exact_time_text(Arena *arena, const ct_pack *pack, ct_time time);
+
 bool is_default(const ct_pack *pack, FieldRow field, const ct_value *cells);
 
 /* A record's fields, with commas between. */
@@ -147,6 +154,10 @@ typedef struct Rerun {
     void *spare; /* the memory of the last world, for the next */
     size_t spare_size;
 } Rerun;
+
+/* Writes a snapshot or a save over what `bytes` holds. */
+void keep_world(Arena *arena, const ct_world *world, ct_result (*write)(const ct_world *, void *, size_t, size_t *),
+                Bytes *bytes);
 
 /* Completes `options`, from which the first world is then made. */
 void begin_reruns(Rerun *rerun);

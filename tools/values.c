@@ -46,12 +46,17 @@ const char *time_text(Arena *arena, ct_time time) {
     return format_text(arena, "%.13gs", (double)time / (double)CT_SECOND);
 }
 
-/* To the millisecond, like the times in the log's margin, or to three figures if that is finer. */
-static const char *rounded_time_text(Arena *arena, ct_time time) {
+const char *rounded_time_text(Arena *arena, ct_time time) {
     double seconds = (double)time / (double)CT_SECOND;
     if (time >= CT_FOREVER || time <= -CT_FOREVER) return time_text(arena, time);
     return format_text(arena, "%.13gs",
                        strtod(format_text(arena, fabs(seconds) < 0.1 ? "%.3g" : "%.3f", seconds), NULL));
+}
+
+const char *exact_time_text(Arena *arena, const ct_pack *pack, ct_time time) {
+    if (time % CT_MILLISECOND == 0 || time >= CT_FOREVER || time <= -CT_FOREVER) return time_text(arena, time);
+    if (time % pack->whole.frame == 0) return format_text(arena, "%lldf", (long long)(time / pack->whole.frame));
+    return format_text(arena, "%ss", number_text(arena, (double)time / (double)CT_SECOND, true));
 }
 
 /* Rotations that are worked out often hold -0, which is the same as 0. */

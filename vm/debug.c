@@ -17,6 +17,8 @@ void cti_watch(ct_world *world, Watcher *watcher, void *user) {
     world->watcher_user = user;
 }
 
+void cti_halt(ct_world *world, bool halts) { world->outbox.limit = halts ? 0 : UINT32_MAX; }
+
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit) {
     return cti_details(world, cti_resolve(world, POOL_UNITS, unit.bits))->kind;
 }

@@ -28,6 +28,9 @@ typedef void Watcher(ct_world *world, const Glimpse *glimpse, void *user);
 /* From now on, or until it is called with NULL. Notices are shown only if they are listened to. */
 void cti_watch(ct_world *world, Watcher *watcher, void *user);
 
+/* While this is set, ct_advance returns after one instant, and leaves that open to inputs. A watcher may set it. */
+void cti_halt(ct_world *world, bool halts);
+
 /* The declaration that a unit was spawned from, or 0. */
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit);
 

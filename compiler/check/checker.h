@@ -194,6 +194,7 @@ void check_condition(Checker *checker, Node *node);
 Type *arithmetic_type(Checker *checker, Node *node);
 Node *make_native(Checker *checker, Native native, Type *type, Span span);
 
+Type *value_type(const Checker *checker, const Symbol *symbol, const Type *wanted);
 Type *check_name(Checker *checker, Node *node, Type *wanted);
 Type *check_member(Checker *checker, Node *node);
 Type *member_of(Checker *checker, Node *node); /* whose `left` is checked */

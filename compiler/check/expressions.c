@@ -287,7 +287,8 @@ static Type *type_of(Checker *checker, Node *node, Type *wanted) {
 Type *check_expression(Checker *checker, Node *node, Type *wanted) {
     Insight *insight = checker->program->insight;
     if (insight && same_text(insight->focus, node->span.source->path))
-        APPEND(checker->arena, insight->sightings, (Sighting){node->span, wanted});
+        APPEND(checker->arena, insight->sightings,
+               (Sighting){node->span, node, wanted, checker->scope, checker->frame_rate});
     read_text(checker, node, wanted);
     uint32_t height = ++checker->program->depth - checker->base_depth;
     if (checker->declaration && height > checker->declaration->height) checker->declaration->height = height;

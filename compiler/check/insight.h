@@ -14,7 +14,10 @@ typedef struct Mention {
 /* An expression, as it was before it was checked. */
 typedef struct Sighting {
     Span span;
+    const Node *node;
     const Type *wanted; /* or NULL */
+    const Symbol *scope;
+    double frame_rate;
 } Sighting;
 
 typedef struct Insight {
@@ -49,5 +52,24 @@ const char *doc_of(const Symbol *symbol);
 
 /* Whether a game's code can name it. */
 bool is_public(const Program *program, const Symbol *symbol);
+
+/* ---- offers.c: what could be typed at a place in a checked program ---- */
+
+typedef struct Offer {
+    const char *name;
+    const Symbol *symbol; /* NULL for a field */
+    const Type *type;     /* of a field */
+} Offer;
+
+typedef ARRAY(Offer) Offers;
+
+/* The variables in `scope`, nearest first, and then every name that a game's code can use. Each name comes once. */
+Offers offer_names(Program *program, const Symbol *scope);
+
+/* What may follow a dot after a value of this type. */
+Offers offer_members(Program *program, const Type *holder);
+
+/* Whether a symbol, as a value or as a call, gives this type. */
+bool gives_type(Program *program, const Symbol *symbol, const Type *wanted);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static Type *value_type(const Checker *checker, const Symbol *symbol, const Type *wanted) {
+Type *value_type(const Checker *checker, const Symbol *symbol, const Type *wanted) {
     Types *types = checker->types;
     SymbolKind inside = checker->declaration ? checker->declaration->kind : SYMBOL_TEST;
     bool in_formula = inside == SYMBOL_ATTRIBUTE || inside == SYMBOL_POOL;

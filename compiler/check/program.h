@@ -202,6 +202,7 @@ typedef struct Talent {
 typedef struct RelationCell {
     uint32_t present, arriving; /* places in the list of states, from 1 */
     Relation relation;
+    const Node *rule; /* which may be that of a parent */
 } RelationCell;
 
 typedef struct Program {

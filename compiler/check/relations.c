@@ -124,7 +124,7 @@ void check_relations(Program *program) {
             const Node *rule = rule_at(&matrix, present, arriving);
             if (rule && rule->op != CT_ALLOW)
                 APPEND(program->arena, program->cells,
-                       (RelationCell){(uint32_t)present, (uint32_t)arriving, (Relation)rule->op});
+                       (RelationCell){(uint32_t)present, (uint32_t)arriving, (Relation)rule->op, rule});
         }
     }
 }

@@ -329,6 +329,14 @@ static Lowerer begin_known(const Lowerer *top, const Symbol *skill) {
     return known;
 }
 
+/* A `param` lies nowhere, so a tool that wants to show one has to work it out. */
+static void add_formulas_of_params(const Lowerer *known, const Symbol *skill) {
+    EACH_ITEM (let, skill->node->body->items)
+        if (let->kind == NODE_LET && let->op == BINDING_PARAM && let->symbol->type->width == 1 &&
+            !(let->value->effects & ROLLS))
+            let->symbol->id = lower_tuned_formula(known, skill, let->name, let->value, let->symbol->is_tuned);
+}
+
 void lower_skill(const Lowerer *top, Symbol *skill) {
     Lowerer known = begin_known(top, skill);
     Symbol *group = named_by(skill, "cooldown_group"), *lane = named_by(skill, "lane");
@@ -351,6 +359,7 @@ void lower_skill(const Lowerer *top, Symbol *skill) {
                     &(CostRow){property->symbol->id,
                                lower_tuned_formula(&known, skill, "cost", property->value, property->op)});
     row.costs = rows_since(top->builder, CT_TABLE_COSTS, first);
+    if (top->program->marks) add_formulas_of_params(&known, skill);
     row.body = lower_cast(&known, skill);
     if (known.function) {
         emit(&known, OP_STAY, 0, 0, 0, 0);

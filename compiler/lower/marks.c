@@ -24,7 +24,7 @@ static void add_sample(const Lowerer *lowerer, Mark *mark, const Symbol *variabl
         Place place = place_of_variable(lowerer, variable);
         sample = (Sample){variable, .index = place.first, .depth = place.depth, .in_slot = variable->in_slot};
     }
-    if (lies_somewhere) sample.type = type_id(lowerer, variable->type);
+    sample.type = type_id(lowerer, variable->type);
     APPEND(lowerer->arena, mark->samples, sample);
 }
 

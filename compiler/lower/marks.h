@@ -14,8 +14,8 @@ typedef enum MarkKind {
 
 /* Where a value lies when its mark is reached. */
 typedef struct Sample {
-    const Symbol *variable; /* NULL for the value of an expression */
-    uint32_t type;          /* in the pack. 0 for a `param`, which lies nowhere */
+    const Symbol *variable; /* NULL for an expression. A `param` lies nowhere: its `id` is its formula, or 0 */
+    uint32_t type;          /* in the pack */
     uint32_t index, depth;  /* a register, or a slot of the frame that many out */
     bool in_slot;
     const ct_value *cells; /* of a constant */
@@ -31,7 +31,8 @@ typedef struct Mark {
 
 typedef struct Marks {
     ARRAY(Mark) list;
-    const Function **functions; /* by id, less 1 */
+    const Function **functions; /* these two by id, less 1 */
+    ARRAY(const Type *) types;
 } Marks;
 
 #endif

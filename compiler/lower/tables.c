@@ -48,6 +48,7 @@ uint32_t type_id(const Lowerer *lowerer, Type *type) {
     uint32_t first = next_row(lowerer->builder, CT_TABLE_FIELDS);
     for (uint32_t i = 0; i < type->fields.count; i++) add_row(lowerer->builder, CT_TABLE_FIELDS, &fields[i]);
     row.fields = rows_since(lowerer->builder, CT_TABLE_FIELDS, first);
+    if (lowerer->program->marks) APPEND(lowerer->arena, lowerer->program->marks->types, type);
     return type->id = add_row(lowerer->builder, CT_TABLE_TYPES, &row);
 }
 

@@ -322,3 +322,21 @@ Node *read_expression(Diagnostics *diagnostics, const Node *text) {
     }
     return nodes.count == 1 ? nodes.items[0] : NULL;
 }
+
+bool is_unfinished(Arena *arena, const char *text) {
+    Diagnostics unheard = {.arena = arena};
+    Source source = {.path = ""};
+    if (!read_source(&unheard, &source, text, strlen(text))) return false;
+    Reader reader = {.arena = arena, .diagnostics = &unheard, .source = &source, .text = source.text};
+    scan(&reader, source.size);
+    int depth = 0, last = TOKEN_BREAK;
+    for (uint32_t i = 0; i < reader.tokens.count && depth >= 0; i++) {
+        int kind = reader.tokens.items[i].kind;
+        depth += kind == TOKEN_OPEN_PAREN || kind == TOKEN_OPEN_BRACKET || kind == TOKEN_OPEN_BRACE;
+        depth -= kind == TOKEN_CLOSE_PAREN || kind == TOKEN_CLOSE_BRACKET || kind == TOKEN_CLOSE_BRACE;
+        if (kind != TOKEN_BREAK) last = kind;
+    }
+    const Diagnostic *problem = unheard.list.items;
+    if (unheard.errors) return unheard.errors == 1 && starts_with(source.text + problem->span.start, "/*");
+    return depth > 0 || continues_line(last) || (last == TOKEN_BREAK && starts_with(text + strspn(text, " \t"), "///"));
+}

@@ -187,6 +187,7 @@ Node *make_form(Reader *reader, Node *form) {
         take_name(form);
         return form;
     }
+    if (binding >= 0) form->doc = first->doc;
     if (binding >= 0 && form->words.count) return make_binding(reader, form, binding);
     if (form->kind == NODE_PROPERTY) return make_property(reader, form, first);
     bool relates = bare && !form->body && !form->items.count && form->words.count == 2 && !same_text(word, "extern") &&

@@ -180,6 +180,9 @@ Node *read_xml(Diagnostics *diagnostics, const Source *source);
 /* A whole source as one expression, or NULL. */
 Node *read_as_expression(Diagnostics *diagnostics, const Source *source);
 
+/* Whether more lines must follow: a bracket or a comment is open, or the last line ends in an operator. */
+bool is_unfinished(Arena *arena, const char *text);
+
 /* The same errors as `read_dsl`, and as much of the tree as can be guessed. */
 Node *read_broken_dsl(Diagnostics *diagnostics, const Source *source);
 

@@ -1,0 +1,104 @@
+/* Remembers the values that scripts have lately worked out, and picks from them those that went into a statement. */
+#include "explain.h"
+
+enum { DEEPEST = 3, MOST_REASONS = 60 };
+
+void note_fact(Witness *witness, const Glimpse *glimpse) {
+    const Mark *mark = &witness->scene.marks->list.items[glimpse->what];
+    Fact fact = {mark, glimpse->context, {0}, 0};
+    if (mark->kind == MARK_VALUE) fact.value = glimpse->cells[mark->samples.items->index];
+    if (mark->kind == MARK_VALUE && mark->node->kind == NODE_ATTRIBUTE)
+        fact.unit = cti_resolve(witness->scene.world, POOL_UNITS, glimpse->cells[mark->samples.items[1].index].bits);
+    witness->facts[witness->fact_count++ % KEPT_FACTS] = fact;
+}
+
+typedef struct Search {
+    const Witness *witness;
+    Account *account;
+    const Live *context;
+    uint64_t oldest;
+    Span target; /* of an assignment, which is read again afterwards */
+    Map shown;
+} Search;
+
+static const Fact *fact_at(const Search *search, uint64_t index) { return &search->witness->facts[index % KEPT_FACTS]; }
+
+static bool lies_in(Span inner, Span outer) {
+    return inner.source == outer.source && inner.start >= outer.start && inner.end <= outer.end;
+}
+
+static bool is_value_in(const Search *search, uint64_t index, Span span) {
+    const Fact *fact = fact_at(search, index);
+    return fact->mark->kind == MARK_VALUE && fact->mark->node->kind != NODE_DO && fact->context == search->context &&
+           lies_in(fact->mark->span, span) && !lies_in(fact->mark->span, search->target);
+}
+
+/* The index after the last time before `end` that a node began; or `end`, if that is forgotten. */
+static uint64_t start_of(const Search *search, const Node *node, uint64_t end) {
+    for (uint64_t i = end; i-- > search->oldest;) {
+        const Fact *fact = fact_at(search, i);
+        if (fact->mark->kind == MARK_NODE && fact->mark->node == node && fact->context == search->context) return i + 1;
+    }
+    return end;
+}
+
+static void add_values(Search *search, uint32_t depth, Span span, uint64_t start, uint64_t end);
+
+/* The facts from `start` are those worked out on the way to this one. */
+static void add_origin(Search *search, uint32_t depth, uint64_t start, uint64_t index) {
+    const Scene *scene = &search->witness->scene;
+    const Fact *fact = fact_at(search, index);
+    const Node *node = fact->mark->node;
+    const Symbol *symbol = node->symbol;
+    if (node->kind == NODE_ATTRIBUTE && fact->unit && symbol->kind != SYMBOL_POOL) {
+        if (*cti_value(scene->world, fact->unit, symbol->id) == fact->value.num)
+            explain_attribute(scene, search->account, depth, fact->unit, symbol->id);
+    } else if (!symbol || !symbol->node || symbol->in_library) {
+        return;
+    } else if (node->kind == NODE_CALL || (node->kind == NODE_NAME && symbol->binding == BINDING_PARAM)) {
+        add_values(search, depth, symbol->node->span, start, index);
+        if (symbol->is_tuned && search->context)
+            explain_tuning(scene, search->account, depth, search->context, symbol->name);
+    } else if (node->kind == NODE_NAME && symbol->binding == BINDING_LET && symbol->node->kind == NODE_LET) {
+        add_values(search, depth, symbol->node->span, start_of(search, symbol->node, index), index);
+    }
+}
+
+static void add_value(Search *search, uint32_t depth, uint64_t start, uint64_t index) {
+    const Scene *scene = &search->witness->scene;
+    Arena *scratch = scene->roster->scratch;
+    const Fact *fact = fact_at(search, index);
+    const Node *node = fact->mark->node;
+    const char *text =
+        format_text(scratch, "%s is %s", shortened(scratch, node->span, 50),
+                    node->type->kind == CT_TYPE_NUM
+                        ? amount_text(scene, fact->value.num)
+                        : value_text(scene->roster, fact->mark->samples.items->type, &fact->value, false));
+    if (map_entry(scratch, &search->shown, text, strlen(text))->number++) return;
+    const Symbol *symbol = node->kind == NODE_NAME || node->kind == NODE_CALL ? node->symbol : NULL;
+    bool is_declared = symbol && !symbol->in_library;
+    add_reason(search->account, depth, "", is_declared ? symbol->span : (Span){0}, "%s", text);
+    if (depth < DEEPEST) add_origin(search, depth + 1, start, index);
+}
+
+static void add_values(Search *search, uint32_t depth, Span span, uint64_t start, uint64_t end) {
+    for (uint64_t i = start; i < end && search->account->reasons.count < MOST_REASONS; i++) {
+        if (!is_value_in(search, i, span)) continue;
+        add_value(search, depth, start, i);
+        start = i + 1;
+    }
+}
+
+void explain_workings(const Witness *witness, Account *account, const Mark *statement, const Live *context) {
+    uint64_t end = witness->fact_count;
+    Search search = {witness, account, context, end > KEPT_FACTS ? end - KEPT_FACTS : 0, {0}, {0}};
+    if (statement->node && statement->node->kind == NODE_ASSIGN) search.target = statement->node->left->span;
+    for (uint64_t i = end; i-- > search.oldest;) {
+        const Fact *fact = fact_at(&search, i);
+        if (fact->mark != statement || fact->context != context) continue;
+        /* What goes into a graph's node is written on its wires. */
+        Span span = statement->node ? statement->span : (Span){statement->span.source, 0, statement->span.source->size};
+        add_values(&search, 1, span, i + 1, end);
+        return;
+    }
+}

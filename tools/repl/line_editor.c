@@ -1,0 +1,61 @@
+#include "line_editor.h"
+
+#include <editline/readline.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { KEPT_INPUTS = 1000 };
+
+/* libedit's callbacks take no argument of ours. */
+static struct {
+    Completer *complete;
+    void *user;
+    Texts matches;
+    const char *history_path;
+} editor;
+
+static char *next_match(const char *word, int count) {
+    (void)word;
+    return (uint32_t)count < editor.matches.count ? strdup(editor.matches.items[count]) : NULL;
+}
+
+static char **complete(const char *word, int start, int end) {
+    Arena arena = {0};
+    size_t point = (size_t)rl_point, length = strlen(word);
+    (void)start, (void)end; /* they count characters in some releases, and bytes in others */
+    editor.matches =
+        editor.complete(editor.user, copy_text(&arena, rl_line_buffer, point > length ? point - length : 0), word);
+    arena_free(&arena);
+    rl_attempted_completion_over = 1;
+    rl_completion_append_character = '\0';
+    return rl_completion_matches(word, next_match);
+}
+
+void open_line_editor(Arena *arena, Completer *completer, void *user) {
+    static char breaks[] = " \t\n\"()[]{},;:=+-*/<>";
+    /* Sources are UTF-8, whatever the user's locale. */
+    if (!setlocale(LC_CTYPE, "") || MB_CUR_MAX == 1) setlocale(LC_CTYPE, "C.UTF-8");
+    editor.complete = completer;
+    editor.user = user;
+    rl_readline_name = "cantrip";
+    rl_attempted_completion_function = complete;
+    rl_basic_word_break_characters = rl_completer_word_break_characters = breaks;
+    using_history();
+    stifle_history(KEPT_INPUTS);
+    const char *home = getenv("HOME");
+    if (home) read_history(editor.history_path = join_path(arena, home, ".cantrip_history"));
+}
+
+const char *edit_line(Arena *arena, const char *prompt) {
+    char *typed = readline(prompt);
+    const char *line = typed ? copy_text(arena, typed, strlen(typed)) : NULL;
+    if (!typed) putchar('\n');
+    free(typed);
+    return line;
+}
+
+void remember_input(const char *input) {
+    add_history(input);
+    if (editor.history_path) write_history(editor.history_path);
+}
