@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, net, editors, bench, ports and ci.
+# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, net, vsix, editors, bench, ports and ci.
 # `check` names what is missing and fails. `install` gets it from the system's package manager, and says so.
 set -eu
 mode=$1
@@ -23,9 +23,11 @@ test  c++          g++              gcc-c++          gcc        gcc-c++         
 test  bash         bash             bash             bash       bash             bash          bash
 bake  assimp       libassimp-dev    assimp-devel     assimp     assimp-devel     assimp-dev    assimp
 net   libenet      libenet-dev      enet-devel       enet       enet-devel       enet-dev      enet
-editors node       nodejs           nodejs           nodejs     nodejs           nodejs        node
-editors npm        npm              npm              npm        npm              npm           node
+vsix  node         nodejs           nodejs           nodejs     nodejs           nodejs        node
+vsix  npm          npm              npm              npm        npm              npm           node
 editors vim        vim              vim-enhanced     vim        vim              vim           vim
+editors luacheck   lua-check        -                luacheck   -                luacheck      luacheck
+editors unzip      unzip            unzip            unzip      unzip            unzip         unzip
 bench luajit       luajit           luajit           luajit     luajit           luajit        luajit
 bench lua5.4       lua5.4           -                -          lua54            lua5.4        lua@5.4
 ports clang        clang            clang            clang      clang            clang         -

@@ -1,0 +1,12 @@
+if exists('b:did_ftplugin')
+  finish
+endif
+let b:did_ftplugin = 1
+
+setlocal comments=s1:/*,mb:*,ex:*/,:///,:// commentstring=//\ %s
+setlocal formatoptions-=t formatoptions+=croql
+setlocal expandtab shiftwidth=2 softtabstop=2
+compiler cantrip
+
+let b:undo_ftplugin = 'setlocal comments< commentstring< formatoptions< expandtab< shiftwidth< softtabstop<'
+let b:undo_ftplugin .= ' makeprg< errorformat< | unlet! b:current_compiler'
