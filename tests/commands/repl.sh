@@ -337,7 +337,7 @@ drive() {
 }
 
 test_through_a_terminal() {
-    drive '0s> ' $'>let 狼 = spawn(wo\t)\r' 'wolf appears' '0s> ' \
+    drive '0s> ' $'>let 狼 = spawn(wol\t)\r' 'wolf appears' '0s> ' \
         $'>狼.max_h\t + 1\r' 201 '0s> ' \
         $'>\e[A\x7f22\r' 222 '0s> ' \
         $'>fn f() -> num {\r' '. ' $'>return 6 * 7\r' '7' '. ' $'>}\r' '0s> ' $'>f()\r' 42 '0s> ' \

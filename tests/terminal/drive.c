@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE = 60000, GAVE_UP = 125 }; /* the first in milliseconds */
+enum { PATIENCE = 30000, GAVE_UP = 125 }; /* the first in milliseconds */
 
 static char output[1 << 22];
 static size_t size, seen;

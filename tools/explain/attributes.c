@@ -1,7 +1,7 @@
 /* Lays out how an attribute's modifiers make its value, in the order in which the VM applies them. */
 #include "explain.h"
 
-enum { DEEPEST = 4, LONGEST_QUOTE = 60 };
+enum { MOST_REASONS = 80, LONGEST_QUOTE = 60 };
 
 /* The modifiers of an attribute, or with none, those of a skill's number. */
 typedef struct Subject {
@@ -58,7 +58,7 @@ void explain_tuning(const Scene *scene, Account *account, uint32_t depth, const 
 
 /* The attributes that a formula reads. */
 static void add_inputs(const Scene *scene, Account *account, uint32_t depth, uint32_t unit, const Node *formula) {
-    if (formula->kind == NODE_ATTRIBUTE && depth < DEEPEST) {
+    if (formula->kind == NODE_ATTRIBUTE && account->reasons.count < MOST_REASONS) {
         double value = *cti_value(scene->world, unit, formula->symbol->id);
         add_reason(account, depth, "", (Span){0}, "%s is %s", formula->symbol->name, amount_text(scene, value));
         explain_attribute(scene, account, depth + 1, unit, formula->symbol->id);

@@ -65,13 +65,19 @@ static bool only_asks(const Node *script) {
            !(first->effects & ~(unsigned)READS);
 }
 
+static void keep_strings(Session *session, const Node *node) {
+    if (node->kind == NODE_STRING) APPEND(session->arena, session->strings, format_text(session->arena, "%s", node->name));
+    EACH_CHILD (child, node) keep_strings(session, child);
+}
+
 /* Returns false if there is an error, or nothing but comments. */
 static bool add_input(Session *session, Act *act, const char *text, bool *is_sound) {
     Arena arena = {0};
     Diagnostics diagnostics = {.arena = &arena};
     uint32_t input = ++session->inputs;
     const Node *block = read_typed(&diagnostics, text, input);
-    act->setup.pieces = copy_pieces(session->arena, act->setup.pieces);
+    if (block) keep_strings(session, block);
+act->setup.pieces = copy_pieces(session->arena, act->setup.pieces);
     for (uint32_t i = 0; block && i < block->items.count; i++) {
         const Node *item = block->items.items[i];
         if (item->kind == NODE_TABLE)
@@ -119,24 +125,26 @@ static Setup without_world(Session *session, Setup setup) {
     return bare;
 }
 
-bool play_afresh(Session *session, const char *name) {
-    const ct_pack *pack = session->stage->project.pack;
+/* The present pack would also offer the inputs that are still running. */
+static bool choose_played(Session *session, Setup bare, const char *name, Piece *played) {
+    Stage *stage = open_stage(session, bare, &(Still){0}, 0, TYPED_WINS);
+    if (!stage) return false;
+    const ct_pack *pack = stage->project.pack;
     const char *problem = NULL;
-    uint32_t script = name ? choose_script(session->arena, pack, *name ? name : NULL, &problem) : 0;
-    if (problem) return refuse("%s", problem);
+    const ScriptRow *row = &pack->scripts[choose_script(session->arena, pack, *name ? name : NULL, &problem)];
+    *played = (Piece){PIECE_PLAYED, ++session->inputs, 0, row->is_test ? "test" : "scenario",
+                      format_text(session->arena, "%s", pack->strings[row->name]), 0};
+    close_stage(stage);
+    return !problem || refuse("%s", problem);
+}
+
+bool play_afresh(Session *session, const char *name) {
     Act act = begin_act(session);
     act.setup = without_world(session, act.setup);
     act.starts_afresh = true;
     act.start = 0;
-    if (script) {
-        act.script = (Piece){PIECE_PLAYED,
-                             ++session->inputs,
-                             0,
-                             pack->scripts[script].is_test ? "test" : "scenario",
-                             format_text(session->arena, "%s", pack->strings[pack->scripts[script].name]),
-                             0};
-        APPEND(session->arena, act.setup.pieces, act.script);
-    }
+    if (name && !choose_played(session, act.setup, name, &act.script)) return false;
+ if (name) APPEND(session->arena, act.setup.pieces, act.script);
     Stage *stage = open_stage(session, act.setup, &(Still){0}, 0, TYPED_WINS);
     if (!stage) return false;
     replace_stage(session, stage);

@@ -56,7 +56,8 @@ bool declares_same(const Node *a, const Node *b) {
 }
 
 typedef struct Edit {
-    Stage *stage;
+    const Session *session;
+Stage *stage;
     Precedence precedence;
     Arena *arena;
     Node **nodes; /* by piece: what it became, or NULL if it is to be dropped */
@@ -152,7 +153,8 @@ static Node *variable_of(Program *program, const Piece *piece) {
 static void add_pieces(void *context, Program *program, Nodes *trees) {
     const Edit *edit = context;
     Arena *arena = program->arena;
-    Pieces pieces = edit->stage->setup.pieces;
+    program->strings = edit->session->strings;
+Pieces pieces = edit->stage->setup.pieces;
     Node *typed = read_dsl(program->diagnostics, source_of_input(program->diagnostics, "use std", 0));
     for (uint32_t i = 0; i < pieces.count; i++) {
         const Piece *piece = &pieces.items[i];
@@ -210,7 +212,7 @@ Compilation compile_setup(Session *session, Stage *stage, uint32_t newest, Prece
     call.arena = &stage->arena;
     Texts notes = {0};
     for (;;) {
-        Edit edit = {stage, precedence, &stage->arena, NEW_ARRAY(&stage->arena, Node *, stage->setup.pieces.count)};
+        Edit edit = {session, stage, precedence, &stage->arena, NEW_ARRAY(&stage->arena, Node *, stage->setup.pieces.count)};
         uint32_t count = stage->setup.pieces.count;
         stage->marks = (Marks){0};
         Compilation compilation =

@@ -79,6 +79,7 @@ typedef struct Session {
     Witness witness;
     ARRAY(Act) history;
     ARRAY(Breakpoint) breakpoints;
+ Texts strings; /* all that were typed, as the world may still hold any of them */
     Run run;
     const Glimpse *pause; /* where a breakpoint has stopped the world */
     const char *pending;  /* an input that ended a pause, and is still to be done */
