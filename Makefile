@@ -3,10 +3,13 @@
 # make test         run the tests                      } and say so
 # make bench        time the benchmarks beside Lua     }
 # make bake         build/cantrip-bake, with Assimp    }
+# make vsix         build/cantrip.vsix, for VS Code    }
+# make editors      lint and test the editors' files   }
 # make benchmarks   only build them
 # make conformance  check against the reference material in SHARED
 # make portability  one fight on other compilers and processors, which it installs
 # make reference    rewrite docs/library.md from the comments in stdlib/
+# make schema       rewrite grammar/cantrip.xsd
 # make lint         clang-format, clang-tidy and shellcheck; `make format` fixes the first
 
 BUILD ?= build
@@ -30,7 +33,7 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
 VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/keeping/*.c vm/replay/*.c vm/net/*.c))
 GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
-TOOL_OBJECTS := $(filter-out $(BUILD)/objects/tools/bake/%,$(call objects,tools/*.c tools/*/*.c))
+TOOL_OBJECTS := $(filter-out $(BUILD)/objects/tools/bake/%,$(call objects,tools/*.c tools/*/*.c)) $(BUILD)/generated/starter.o
 CANTRIP := $(BUILD)/cantrip
 LIBRARY := $(BUILD)/libcantrip.a
 HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
@@ -71,9 +74,13 @@ $(BUILD)/generated/lexer.c: grammar/lexer.l | can-build
 	@mkdir -p $(@D)
 	$(FLEX) -o $@ $<
 
-$(BUILD)/generated/library.c: stdlib/embed.sh $(sort $(wildcard stdlib/*.skill))
+$(BUILD)/generated/library.c: scripts/embed.sh $(sort $(wildcard stdlib/*.skill))
 	@mkdir -p $(@D)
-	$^ > $@
+	$< LIBRARY $(filter %.skill,$^) > $@
+
+$(BUILD)/generated/starter.c: scripts/embed.sh $(sort $(wildcard tools/starter/*.skill))
+	@mkdir -p $(@D)
+	$< STARTER $(filter %.skill,$^) > $@
 
 $(BUILD)/generated/%.o: $(BUILD)/generated/%.c $(BUILD)/generated/parser.c
 	$(COMPILE) $(TOOL_FLAGS) -Wno-unused-but-set-variable -c $< -o $@
@@ -150,7 +157,11 @@ $(BUILD)/measures/network: tests/bench/network.c $(BUILD)/packs/roster.h $(LIBRA
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
 
-benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle) $(BUILD)/measures/snapshot $(BUILD)/measures/network
+$(BUILD)/measures/editing: tests/bench/editing.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(TOOL_FLAGS) $(LDFLAGS) $< -o $@
+
+benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle) $(addprefix $(BUILD)/measures/,snapshot network editing)
 
 bench:
 	@scripts/dependencies.sh install build bench
@@ -158,6 +169,7 @@ bench:
 	@BUILD=$(BUILD) tests/bench/run.sh $(SHARED)/bench
 	@$(BUILD)/measures/snapshot
 	@$(BUILD)/measures/network $(BUILD)/packs/roster.ctb
+	@folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && $(BUILD)/measures/editing $(CANTRIP) "$$folder"
 
 # ---- Tests ----
 
@@ -219,8 +231,8 @@ format:
 ANALYSIS ?= 50000
 lint: $(CANTRIP) $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
 	clang-format --dry-run --Werror $(C_FILES)
-	$(CANTRIP) fmt --check graphs stdlib
-	shellcheck -x .ci/run $(shell find scripts stdlib tests -name '*.sh')
+	$(CANTRIP) fmt --check graphs stdlib tools/starter
+	shellcheck -x .ci/run $(shell find scripts tests -name '*.sh')
 	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(ASSIMP_FLAGS) $(ENET_FLAGS) $(HOST_FLAGS) -DSTRIDE=1 \
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSIS)
 

@@ -1,6 +1,4 @@
-# make vsix     build/cantrip.vsix, the extension for VS Code   } these install what is missing
-# make editors  lint and test what is in grammar/ for editors   }
-# make schema   rewrite grammar/cantrip.xsd
+# The extension for VS Code, the checks of all that grammar/ has for editors, and the library's XML schema.
 
 EXTENSION := grammar/vscode
 NODE_MODULES := $(EXTENSION)/node_modules

@@ -85,6 +85,7 @@ const char *real_path(Arena *arena, const char *path);
 bool list_folder(Arena *arena, const char *path, Paths *names);
 bool read_file(Arena *arena, const char *path, size_t most, Bytes *bytes);
 bool make_folder(const char *path);
+bool make_folders(Arena *arena, const char *path); /* and those above it, unless they are there */
 
 /* Changes when the file, or the list of a folder, does. 0 if it is missing. */
 uint64_t stamp_of_file(const char *path);
@@ -106,7 +107,7 @@ bool wants_colour(FILE *stream);
 
 /* Reads what has come on standard input, past stdio's buffer, and waits if nothing has. 0 at the end. */
 size_t read_input(char *bytes, size_t most);
-bool input_is_waiting(void);
+bool input_comes_within(int milliseconds);
 
 double seconds_now(void); /* from any fixed moment */
 void pause_for(double seconds);

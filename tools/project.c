@@ -9,6 +9,7 @@ enum { LARGEST_PACK = 1 << 29 };
 typedef struct Search {
     const Call *call;
     Project *project;
+    TableLoader first;
     Map seen; /* real paths, so that a file named twice is read once, and links cannot lead in a circle */
 } Search;
 
@@ -23,12 +24,25 @@ bool is_report(Bytes bytes) {
     return second_line && starts_with(second_line + 1, "<testsuites name=\"cantrip\"");
 }
 
+bool is_foreign(const char *path, Bytes bytes) {
+    Arena arena = {0};
+    Diagnostics unheard = {.arena = &arena};
+    Source source = {.path = path};
+    bool is_xml = has_extension(path, ".xml");
+    if (is_xml) read_source(&unheard, &source, text_in(bytes), bytes.count);
+    bool lacks_root = is_xml && !strstr(source.text, "<cantrip");
+    arena_free(&arena);
+    return lacks_root;
+}
+
 static Status add_path(Search *search, const char *path, bool was_named);
 
 static Status add_folder(Search *search, const char *path) {
     Arena *arena = search->call->arena;
     Paths names = {0};
-    if (!list_folder(arena, path, &names)) return complain("cannot read the folder %s: %s", path, strerror(errno));
+    if (!list_folder(arena, path, &names))
+        return search->project->is_lenient ? STATUS_OK
+                                           : complain("cannot read the folder %s: %s", path, strerror(errno));
     APPEND(arena, search->project->folders, path);
     Status status = STATUS_OK;
     for (uint32_t i = 0; i < names.count && status == STATUS_OK; i++)
@@ -40,6 +54,7 @@ static Status add_path(Search *search, const char *path, bool was_named) {
     Arena *arena = search->call->arena;
     FileKind kind = kind_of_file(path);
     bool is_source = has_extension(path, ".skill") || has_extension(path, ".xml");
+    if (kind == FILE_MISSING && search->project->is_lenient) return STATUS_OK;
     if (kind == FILE_MISSING && was_named) return wrong_call(search->call, "cannot read %s: %s", path, strerror(errno));
     if (kind != FILE_FOLDER && is_table_name(path)) return STATUS_OK; /* it is read where a source names it */
     if (!was_named && kind != FILE_FOLDER && (!is_source || kind == FILE_SPECIAL)) return STATUS_OK;
@@ -49,7 +64,8 @@ static Status add_path(Search *search, const char *path, bool was_named) {
     if (kind == FILE_FOLDER) return add_folder(search, path);
     Bytes bytes;
     if (!read_file(arena, path, is_source ? MAX_SOURCE_SIZE : LARGEST_PACK, &bytes))
-        return complain("cannot read %s: %s", path, strerror(errno));
+        return search->project->is_lenient ? STATUS_OK : complain("cannot read %s: %s", path, strerror(errno));
+    if (search->project->is_lenient && !was_named && is_foreign(path, bytes)) return STATUS_OK;
     if (was_named || !is_report(bytes))
         APPEND(arena, search->project->files, (SourceFile){path, real, bytes.items, bytes.count});
     return STATUS_OK;
@@ -68,11 +84,12 @@ static void shorten_names(Project *project) {
 }
 
 Status read_project(const Call *call, Project *project) {
-    Search search = {call, project, {0}};
+    Search search = {.call = call, .project = project};
     for (uint32_t i = 0; i < call->paths.count; i++) {
         Status status = add_path(&search, call->paths.items[i], true);
         if (status != STATUS_OK) return status;
     }
+    if (project->is_lenient) return STATUS_OK;
     if (!project->files.count) return wrong_call(call, "there is no .skill or .xml file in %s", call->paths.items[0]);
     shorten_names(project);
     return STATUS_OK;
@@ -94,6 +111,8 @@ static const char *similar_file(Arena *arena, const char *path) {
 static LoadedTable load_table(void *context, const char *path) {
     const Search *search = context;
     Arena *arena = search->call->arena;
+    LoadedTable given = search->first.load ? search->first.load(search->first.context, path) : (LoadedTable){0};
+    if (given.bytes) return given;
     FileKind kind = kind_of_file(path);
     Bytes bytes;
     if (kind == FILE_FOLDER || kind == FILE_SPECIAL) return (LoadedTable){.problem = "it is not a plain file"};
@@ -131,7 +150,7 @@ Status load_compiled(const Compilation *compilation, ct_pack **pack) {
 }
 
 Compilation compile_project(const Call *call, Project *project, Arena *arena, CompileOptions options) {
-    Search search = {call, project, {0}};
+    Search search = {call, project, options.loader, {0}};
     options.loader = (TableLoader){load_table, &search};
     return compile(arena, project->files.items, project->files.count, options);
 }

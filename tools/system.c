@@ -63,6 +63,12 @@ bool make_folder(const char *path) { return mkdir(path, 0777) == 0; }
 #define st_mtim st_mtimespec
 #endif
 
+bool make_folders(Arena *arena, const char *path) {
+    for (const char *slash = strchr(path + (*path == '/'), '/'); slash; slash = strchr(slash + 1, '/'))
+        make_folder(copy_text(arena, path, (size_t)(slash - path)));
+    return make_folder(path) || kind_of_file(path) == FILE_FOLDER;
+}
+
 uint64_t stamp_of_file(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0) return 0;
@@ -136,7 +142,9 @@ size_t read_input(char *bytes, size_t most) {
     return count < 0 ? 0 : (size_t)count;
 }
 
-bool input_is_waiting(void) { return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0; }
+bool input_comes_within(int milliseconds) {
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, milliseconds) > 0;
+}
 
 double seconds_now(void) {
     struct timespec now;

@@ -9,7 +9,7 @@
 
 extern const Command BUILD_COMMAND, CHECK_COMMAND, TEST_COMMAND, RUN_COMMAND, FMT_COMMAND, CONVERT_COMMAND,
     SCHEMA_COMMAND, REPLAY_COMMAND, DUMP_COMMAND, IMPORT_COMMAND, INIT_COMMAND, REPL_COMMAND, LSP_COMMAND,
-    FRAMES_COMMAND, SIM_COMMAND, DOC_COMMAND;
+    FRAMES_COMMAND, SIM_COMMAND;
 extern const Option STRIP_OPTION, ONLY_OPTION, SEED_OPTION, LIMIT_OPTION, RECORD_OPTION;
 
 /* ---- project.c ---- */
@@ -21,6 +21,8 @@ typedef struct Project {
     Compilation compilation;
     ct_pack *pack;
     struct Marks *marks; /* set beforehand, to have it compiled for watching */
+    bool is_lenient; /* set beforehand: it passes over what it cannot read and XML that is not ours, and names files by
+                        their real paths */
 } Project;
 
 /* Finds and reads the files that a call names. */
@@ -31,7 +33,8 @@ typedef enum PackUse { ONLY_SOURCES, SOURCES_OR_PACK, ONLY_PACK } PackUse;
 /* Compiles them, prints the diagnostics and loads the pack; or loads the one pack that was named. */
 Status load_project(const Call *call, Project *project, PackUse use);
 
-/* Compiles in `arena`, and prints nothing. The tables that it reads join the project's files, in the call's arena. */
+/* Compiles in `arena`, and prints nothing. The tables that it reads join the project's files, in the call's arena. A
+ * loader in the options is asked before the disk. */
 Compilation compile_project(const Call *call, Project *project, Arena *arena, CompileOptions options);
 
 /* Loads the pack of a compilation that had no errors. */
@@ -39,6 +42,9 @@ Status load_compiled(const Compilation *compilation, ct_pack **pack);
 
 /* Whether a name in a folder is one that a build may read. */
 bool is_content_name(const char *name);
+
+/* Whether a file is XML with no `<cantrip` in it. */
+bool is_foreign(const char *path, Bytes bytes);
 
 /* Whether a file is a report that `cantrip test --junit` wrote, and so no source. */
 bool is_report(Bytes bytes);

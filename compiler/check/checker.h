@@ -30,6 +30,7 @@ typedef struct Checker {
 
 void init_types(Program *program, uint32_t tag_cells);
 Type *list_type(Checker *checker, Type *element, uint32_t capacity, Span span);
+const char *built_in_type(size_t index); /* its name, or NULL after the last */
 Type *resolve_type(Checker *checker, const Node *written);
 bool converts(const Checker *checker, const Type *from, const Type *to);
 

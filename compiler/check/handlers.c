@@ -16,6 +16,8 @@ static const struct {
              {"leave", CT_HOOK_LEAVE},     {"done", HOOK_DONE},        {"success", HOOK_SUCCESS},
              {"failure", HOOK_FAILURE}};
 
+const char *hook_word(size_t index) { return index < COUNT_OF(HOOKS) ? HOOKS[index].name : NULL; }
+
 const char *const AGAIN_WORDS[] = {"beside", "ignore", "restart", "queue", NULL};
 
 static Symbol *declare_argument(Checker *checker, Node *handler, Type *type) {

@@ -21,7 +21,10 @@ typedef struct Sighting {
 } Sighting;
 
 typedef struct Insight {
-    const char *focus; /* the path of the one source whose expressions are wanted, or NULL */
+    const char *focus;     /* the path of the one source whose expressions are wanted, or NULL */
+    const char *sought;    /* a name that stands for a cursor, or NULL */
+    unsigned sought_kinds; /* as bits, the kinds of symbol that it had to be one of */
+    bool seeks_type;
     ARRAY(Mention) mentions;
     ARRAY(Sighting) sightings;
 } Insight;
@@ -43,6 +46,12 @@ typedef ARRAY(PropertyInfo) PropertyInfos;
 /* Those of a kind of declaration, of a machine's state if `is_nested`, with a unit's attributes and pools. */
 PropertyInfos list_properties(Program *program, const char *word, bool is_nested);
 
+/* What may follow `on`, other than an event; NULL after the last. */
+const char *hook_word(size_t index);
+
+/* The properties of a skill that a modifier can change. */
+extern const char *const TUNABLE_PROPERTIES[];
+
 /* A declaration's head, such as `fn heal(target: unit, amount: num) -> num`. */
 const char *describe_symbol(Arena *arena, const Symbol *symbol);
 const char *describe_parameter(Arena *arena, const Field *field);
@@ -57,7 +66,7 @@ bool is_public(const Program *program, const Symbol *symbol);
 
 typedef struct Offer {
     const char *name;
-    const Symbol *symbol; /* NULL for a field */
+    const Symbol *symbol; /* NULL for a field or a built-in type */
     const Type *type;     /* of a field */
 } Offer;
 
@@ -68,6 +77,8 @@ Offers offer_names(Program *program, const Symbol *scope);
 
 /* What may follow a dot after a value of this type. */
 Offers offer_members(Program *program, const Type *holder);
+
+Offers offer_types(Program *program);
 
 /* Whether a symbol, as a value or as a call, gives this type. */
 bool gives_type(Program *program, const Symbol *symbol, const Type *wanted);

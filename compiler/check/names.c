@@ -116,6 +116,8 @@ Symbol *require_symbol(Checker *checker, const Node *name, unsigned kinds, const
             error_at(checker->diagnostics, name->span, "expected the name of %s", what);
         return NULL;
     }
+    Insight *insight = checker->program->insight;
+    if (insight && same_text(insight->sought, name->name)) insight->sought_kinds |= kinds;
     Symbol *symbol = find_symbol(checker, name->name, kinds);
     if (name->kind != NODE_CALL) mention_symbol(checker->program, name->name_span, symbol); /* it may be an overload */
     if (symbol) return symbol;

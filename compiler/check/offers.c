@@ -81,6 +81,16 @@ Offers offer_members(Program *program, const Type *holder) {
     return offering.offers;
 }
 
+Offers offer_types(Program *program) {
+    Offering offering = {.program = program};
+    for (size_t i = 0; built_in_type(i); i++) offer(&offering, (Offer){built_in_type(i), NULL, NULL});
+    for (int of_library = 0; of_library < 2; of_library++) {
+        offer_kind(&offering, SYMBOL_RECORD, of_library);
+        offer_kind(&offering, SYMBOL_ENUM, of_library);
+    }
+    return offering.offers;
+}
+
 bool gives_type(Program *program, const Symbol *symbol, const Type *wanted) {
     Checker checker = checker_for(program, NULL);
     const Types *types = &program->types;

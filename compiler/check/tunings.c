@@ -1,7 +1,7 @@
 /* Modifiers of a skill's numbers: `modify fireball.radius += 2`, or for every skill with a tag, or for `skills`. */
 #include "checker.h"
 
-static const char *const TUNABLE_PROPERTIES[] = {"cost", "cooldown", "range", "charges", NULL};
+const char *const TUNABLE_PROPERTIES[] = {"cost", "cooldown", "range", "charges", NULL};
 
 Symbol *runed_skill(const Checker *checker) {
     const Symbol *rune = checker->declaration;

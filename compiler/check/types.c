@@ -119,6 +119,8 @@ static Type *resolve_list(Checker *checker, const Node *written) {
     return &checker->types->error;
 }
 
+const char *built_in_type(size_t index) { return index < COUNT_OF(BUILT_IN) ? BUILT_IN[index].name : NULL; }
+
 Type *resolve_type(Checker *checker, const Node *written) {
     const unsigned kinds = KIND(RECORD) | KIND(ENUM) | KIND(EVENT);
     Types *types = checker->types;
@@ -127,6 +129,8 @@ Type *resolve_type(Checker *checker, const Node *written) {
         error_at(checker->diagnostics, written->span, "expected a type, such as `num` or `unit[8]`");
         return &types->error;
     }
+    Insight *insight = checker->program->insight;
+    if (insight && same_text(insight->sought, written->name)) insight->seeks_type = true;
     Symbol *symbol = find_symbol(checker, written->name, kinds);
     mention_symbol(checker->program, written->name_span, symbol);
     if (symbol && symbol->signed_off == IN_PROGRESS) {

@@ -1,6 +1,8 @@
 #!/bin/sh
-# Prints the C file that embeds the given library sources in the compiler.
+# Usage: embed.sh NAME FILE...    Prints C that holds the files, as NAME_FILES and NAME_FILE_COUNT.
 set -eu
+name=$1
+shift
 echo '#include "compiler/compiler.h"'
 number=0
 for file; do
@@ -9,11 +11,11 @@ for file; do
     echo '};'
     number=$((number + 1))
 done
-echo 'const SourceFile LIBRARY_FILES[] = {'
+echo "const SourceFile ${name}_FILES[] = {"
 number=0
 for file; do
     echo "    {\"$file\", \"$file\", (const char *)file_$number, sizeof file_$number},"
     number=$((number + 1))
 done
 echo '};'
-echo "const size_t LIBRARY_FILE_COUNT = $number;"
+echo "const size_t ${name}_FILE_COUNT = $number;"
