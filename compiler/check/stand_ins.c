@@ -40,18 +40,26 @@ static bool check_form(Checker *checker, const Node *node, const Symbol *origina
     return false;
 }
 
+static void report_no_extern(const Checker *checker, const Node *declaration, SymbolKind kind) {
+    const Symbols *alike = &checker->program->declared[kind];
+    Suggestion suggestion = {.typed = declaration->name};
+    error_at(checker->diagnostics, declaration->name_span, "there is no `extern` named `%s` to stand in for",
+             declaration->name);
+    for (uint32_t i = 0; i < alike->count; i++)
+        if (alike->items[i]->implementation == IN_GAME) offer_name(&suggestion, alike->items[i]->name);
+    if (!hint_suggestion(checker->diagnostics, &suggestion))
+        hint(checker->diagnostics, "any other declaration belongs at the top of a file");
+}
+
 bool check_stand_in(Checker *checker, Node *declaration) {
     Symbol *script = checker->declaration;
     bool is_in_script = script && (script->kind == SYMBOL_TEST || script->kind == SYMBOL_SCENARIO);
     if (!is_in_script || declaration->kind != NODE_DECLARATION) return false;
     SymbolKind kind = kind_of_word(declaration->word);
-    Notation notation = notation_of_word(declaration->word);
-    if (kind != SYMBOL_FN && (kind != SYMBOL_ACTION || notation != AS_PLAIN)) return false;
+    if ((kind != SYMBOL_FN && kind != SYMBOL_ACTION) || notation_of_word(declaration->word) != AS_PLAIN) return false;
     const Symbol *original = find_symbol(checker, declaration->name, KIND(FN) | KIND(ACTION));
     if (!original || original->implementation != IN_GAME) {
-        error_at(checker->diagnostics, declaration->name_span, "there is no `extern` named `%s` to stand in for",
-                 declaration->name);
-        hint(checker->diagnostics, "any other declaration belongs at the top of a file");
+        report_no_extern(checker, declaration, kind);
         return true;
     }
     mention_symbol(checker->program, declaration->name_span, original);
@@ -61,9 +69,10 @@ bool check_stand_in(Checker *checker, Node *declaration) {
         new_symbol(checker->program, kind, declaration->name, declaration->name_span);
     symbol->node = declaration;
     symbol->parent = script;
-    symbol->notation = notation;
     symbol->is_stand_in = true;
+    uint32_t errors = checker->diagnostics->errors;
     signature_of(checker->program, symbol);
+    if (checker->diagnostics->errors > errors) return true;
     if (!has_signature_of(symbol, original)) {
         error_at(checker->diagnostics, declaration->name_span,
                  "this does not match the `extern` that it stands in for");

@@ -172,6 +172,7 @@ static void wake_on_event(Lowerer *sleeper, const Node *wait, Symbol *kept) {
         allocate(sleeper, heard);
         emit_jump(&routine, OP_JUMP_IF, read_variable(&routine, heard), routine.on_return);
         lasting = *kept;
+        kept->lasting = NULL; /* the handler's copy is its own */
         receive_event(&routine, wait, kept);
     }
     if (wait->value) jump_when(&routine, wait->value, false, routine.on_return);

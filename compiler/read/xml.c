@@ -288,8 +288,9 @@ static NodeKind kind_of(const Element *element, int *op) {
                       {"transition", NODE_TRANSITION},
                       {"wire", NODE_WIRE}};
     const char *name = element->name;
-    static const char *const NESTED[][2] = {{"talent", "talents"}, {"node", "rig"},      {"node", "node"},
-                                            {"node", "graph"},     {"state", "machine"}, {"state", "state"}};
+    static const char *const NESTED[][2] = {
+        {"talent", "talents"}, {"node", "rig"}, {"node", "node"},   {"node", "graph"},  {"state", "machine"},
+        {"state", "state"},    {"fn", "test"},  {"action", "test"}, {"fn", "scenario"}, {"action", "scenario"}};
     bool declares = !element->parent->parent;
     for (size_t i = 0; i < COUNT_OF(NESTED); i++)
         declares |= same_text(name, NESTED[i][0]) && same_text(element->parent->name, NESTED[i][1]);

@@ -183,7 +183,8 @@ static void gather(Schema *schema) {
                                form->attributes);
     for (const char *const *word = DECLARATION_WORDS; *word; word++)
         if (!same_text(*word, "node")) add_declaration(schema, same_text(*word, "talent") ? "talents" : "top", *word);
-    add_declaration(schema, "block", "state");
+    for (const char *const *word = (const char *const[]){"state", "fn", "action", NULL}; *word; word++)
+        add_declaration(schema, "block", *word);
     for (const char *const *word = STATEMENT_WORDS; *word; word++) add_statement(schema, "block", *word, NULL);
     for (const char *const *word = GROUP_WORDS; *word; word++)
         if (!same_text(*word, "relations")) add_statement(schema, "block", *word, "block");
