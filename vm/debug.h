@@ -31,6 +31,10 @@ void cti_watch(ct_world *world, Watcher *watcher, void *user);
 /* While this is set, ct_advance returns after one instant, and leaves that open to inputs. A watcher may set it. */
 void cti_halt(ct_world *world, bool halts);
 
+/* As ct_world_create, for a watcher that must see the world's start too. */
+ct_result cti_create_watched(const ct_pack *pack, const ct_world_options *options, Watcher *watcher, void *user,
+                             ct_world **made);
+
 /* The declaration that a unit was spawned from, or 0. */
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit);
 

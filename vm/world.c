@@ -95,7 +95,8 @@ static ct_result start_world(ct_world *world) {
     return cti_end_input(world, CT_OK);
 }
 
-ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, ct_world **made) {
+ct_result cti_create_watched(const ct_pack *pack, const ct_world_options *options, Watcher *watcher, void *user,
+                             ct_world **made) {
     ct_world_options chosen;
     if (made) *made = NULL;
     if (!pack || !made || !cti_read_options(&chosen, sizeof chosen, options) || !complete_options(pack, &chosen))
@@ -111,6 +112,8 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
         .fuel = chosen.fuel,
         .outbox = {.limit = chosen.outbox_limit, .history = {.span = chosen.rollback_span}},
         .allocator = chosen.allocator,
+        .watcher = watcher,
+        .watcher_user = user,
     };
     Carver carver = {0};
     lay_out_world(&plan, &carver);
@@ -137,6 +140,10 @@ ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, 
     else
         ct_world_destroy(world);
     return result;
+}
+
+ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, ct_world **made) {
+    return cti_create_watched(pack, options, NULL, NULL, made);
 }
 
 void ct_world_destroy(ct_world *world) {

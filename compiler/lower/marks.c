@@ -57,7 +57,18 @@ void mark_handler(const Lowerer *lowerer, const Node *handler) {
     mark_firing(lowerer, handler, argument ? argument : handler->scope);
 }
 
+bool is_only_passive(const Symbol *skill) {
+    bool has_passive = false;
+    EACH_ITEM (item, skill->node->body->items) {
+        bool is_setting = item->kind == NODE_PROPERTY || (item->kind == NODE_LET && item->op > BINDING_VAR);
+        if (!is_setting && !is_group(item, GROUP_PASSIVE)) return false;
+        has_passive |= !is_setting;
+    }
+    return has_passive && !find_property(skill, "states");
+}
+
 void mark_entry(const Lowerer *lowerer, const Symbol *declaration) {
+    if (declaration->kind == SYMBOL_SKILL && is_only_passive(declaration)) return;
     Mark mark = {MARK_NODE, declaration->node, declaration->name, declaration->node->span, {0}};
     add_scope(lowerer, add_mark(lowerer, mark),
               declaration->machine ? declaration->node->scope : declaration->fixed_scope);

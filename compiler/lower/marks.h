@@ -35,4 +35,7 @@ typedef struct Marks {
     ARRAY(const Type *) types;
 } Marks;
 
+/* Whether a skill has a `passive` and nothing to cast. Its start then has no mark. */
+bool is_only_passive(const Symbol *skill);
+
 #endif

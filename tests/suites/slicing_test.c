@@ -1,4 +1,5 @@
 /* Properties of whole fights, with random inputs: what may not change a fight, and what every fight must keep to. */
+#include "compiler/lower/marks.h"
 #include "support/player.h"
 #include "support/recording.h"
 
@@ -153,16 +154,51 @@ static void listening_never_changes_the_state(void **state) {
     }
 }
 
-static void the_optimiser_changes_no_event(void **state) {
-    ct_pack *plain = load_file(content, (CompileOptions){.skips_optimiser = true});
+/* With marks, a clip that only shows something has code of its own. That changes ids, and the order of the updates
+ * and exits of one instant, which no script can tell. This takes those out, and returns a sum of them in any order. */
+static uint64_t set_aside_clip_order(Fight *fight) {
+    uint32_t kept = 0;
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < fight->recording.events.count; i++) {
+        ct_event event = fight->recording.events.items[i];
+        const uint64_t words[] = {event.type,
+                                  event.kind,
+                                  (uint64_t)event.time,
+                                  event.unit.bits,
+                                  event.track,
+                                  event.reason,
+                                  (ct_value){.num = event.progress}.bits};
+        event.id = event.action.bits = 0;
+        if (event.type == CT_EVENT_CLIP_UPDATE || event.type == CT_EVENT_CLIP_EXIT)
+            sum += cti_checksum(words, sizeof words);
+        else
+            fight->recording.events.items[kept++] = event;
+    }
+    fight->recording.events.count = kept;
+    return sum;
+}
+
+static void expect_same_fights(void **state, CompileOptions options) {
+    ct_pack *plain = load_file(content, options);
     for (uint64_t seed = 1; seed <= fight_count(); seed++) {
         Fight fast = play(*state, seed, (Manner){.listening = BY_POLLS});
         Fight slow = play(plain, seed, (Manner){.listening = BY_POLLS});
+        if (options.marks) assert_int_equal(set_aside_clip_order(&fast), set_aside_clip_order(&slow));
         expect_same_events(&fast, &slow);
         forget_events(&fast.recording);
         forget_events(&slow.recording);
     }
     ct_pack_destroy(plain);
+}
+
+static void the_optimiser_changes_no_event(void **state) {
+    expect_same_fights(state, (CompileOptions){.skips_optimiser = true});
+}
+
+static void marks_change_no_fight(void **state) {
+    Marks marks = {0};
+    expect_same_fights(state, (CompileOptions){.marks = &marks});
+    assert_true(marks.list.count > 100);
 }
 
 /* Follows one clip from its enter, at `first`, through all the events that have its id. */
@@ -234,6 +270,7 @@ int main(void) {
         cmocka_unit_test(stopping_early_for_a_full_outbox_changes_nothing),
         cmocka_unit_test(listening_never_changes_the_state),
         cmocka_unit_test(the_optimiser_changes_no_event),
+        cmocka_unit_test(marks_change_no_fight),
         cmocka_unit_test(events_come_in_order_and_each_clip_exits_once),
         cmocka_unit_test(despawning_everyone_frees_every_record),
         cmocka_unit_test(the_fights_reach_every_kind_of_event_and_ending),

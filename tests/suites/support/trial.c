@@ -1,5 +1,6 @@
 #include "trial.h"
 
+#include "compiler/lower/marks.h"
 #include "recording.h"
 
 #include <stdlib.h>
@@ -165,12 +166,15 @@ static void compare_traces(const Trial *trial, const char *expected, const char 
     fail_msg("trial %u differs %s", trial->seed, how);
 }
 
-static void judge(Trial *trial, const ct_pack *plain_pack, const ct_pack *optimised_pack, uint32_t script) {
+static void judge(Trial *trial, const ct_pack *plain_pack, const ct_pack *optimised_pack, const ct_pack *marked_pack,
+                  uint32_t script) {
     Play plain = {.trial = trial, .pack = plain_pack, .script = script}, optimised = plain;
     optimised.pack = optimised_pack;
     const char *expected = text_of(trial->arena, trial->expected);
     compare_traces(trial, expected, trace_of(plain), "without the optimiser");
     compare_traces(trial, expected, trace_of(optimised), "with the optimiser");
+    compare_traces(trial, expected, trace_of((Play){.trial = trial, .pack = marked_pack, .script = script}),
+                   "with marks");
     if (pick(trial, 2)) {
         plain.with_mischief = optimised.with_mischief = true;
     } else if (pick(trial, 2)) {
@@ -193,7 +197,10 @@ static void run_batch(Author *author, unsigned first, unsigned count) {
     ct_pack *plain =
         load_bytes(compile_source(&arena, source.items, source.count, (CompileOptions){.skips_optimiser = true}));
     ct_pack *optimised = load_bytes(compile_source(&arena, source.items, source.count, (CompileOptions){0}));
-    for (unsigned i = 0; i < count; i++) judge(&trials[i], plain, optimised, 2 * i + 1);
+    ct_pack *marked =
+        load_bytes(compile_source(&arena, source.items, source.count, (CompileOptions){.marks = NEW(&arena, Marks)}));
+    for (unsigned i = 0; i < count; i++) judge(&trials[i], plain, optimised, marked, 2 * i + 1);
+    ct_pack_destroy(marked);
     ct_pack_destroy(plain);
     ct_pack_destroy(optimised);
     arena_free(&arena);

@@ -45,9 +45,9 @@ void send_signal(Trial *trial, unsigned signal);
 /* Declares `subject_SEED`, and works out what it does on a unit that is there from tick 0 to tick TICKS. */
 typedef void Author(Trial *trial);
 
-/* Fails unless each trial does as expected, with and without the optimiser. Each is also upset, by full pools or by
- * being stopped from inside: it must still end all that it starts, and leave nothing behind.
- * TRIALS in the environment makes the search longer, and FIRST_TRIAL moves it. */
+/* Fails unless each trial does as expected, optimised, not optimised, and with marks. Each is also upset, by full pools
+ * or by being stopped from inside: it must still end all that it starts, and leave nothing behind. TRIALS in the
+ * environment makes the search longer, and FIRST_TRIAL moves it. */
 void run_trials(Author *author, unsigned count);
 
 #endif
