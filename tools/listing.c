@@ -33,11 +33,13 @@ void print_aligned(const Listing *listing, const char *indent) {
     }
 }
 
-/* A spreadsheet would run text that starts like a formula. */
+/* A spreadsheet would run text that starts like a formula, unless it is just a number. */
 static bool looks_like_formula(const char *text) {
     char *end;
+    text += strspn(text, " ");
     strtod(text, &end);
-    return *text && strchr("=+-@", *text) && *end;
+    bool is_number = end > text && !*end && !text[strspn(text, "0123456789.e+-")];
+    return *text && strchr("=+-@", *text) && !is_number;
 }
 
 void print_csv(const Listing *listing) {

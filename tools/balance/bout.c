@@ -106,6 +106,13 @@ static void see(ct_world *world, const Glimpse *notice, void *user) {
     add(bout, MEASURE_CASTS, subject, 1);
 }
 
+/* The world's own parts may have spawned units and applied buffs before anything could listen. */
+static void see_earlier(ct_world *world, const ct_event *event, void *user) {
+    if (event->type == CT_EVENT_NOTICE &&
+        (event->kind == world->pack->roles[CT_ROLE_SPAWNED] || event->kind == world->pack->roles[CT_ROLE_BUFF_ADDED]))
+        see(world, &(Glimpse){GLIMPSE_NOTICE, event->kind, event->data, NULL, NULL}, user);
+}
+
 /* A team wins if it alone has anyone left. */
 static void judge(Bout *bout, const ct_world *world) {
     bool has_survivor = false, is_draw = false, has_sides = false;
@@ -157,6 +164,7 @@ static void subscribe(Bout *bout, ct_world *world) {
         if (notices[i]) ct_on_event(world, CT_EVENT_NOTICE, notices[i], hear, bout);
     for (int type = CT_EVENT_FAULT; type < EVENT_TYPE_COUNT; type++)
         if (type != CT_EVENT_LOG) ct_on_event(world, (ct_event_type)type, 0, hear, bout);
+    ct_list_open(world, see_earlier, bout);
     cti_watch(world, see, bout);
 }
 
@@ -164,10 +172,12 @@ static void add_to_tallies(Bout *bout, Tallies *tallies) {
     for (uint32_t i = 0; i < bout->sums.list.count; i++) {
         Tally sum = bout->sums.list.items[i];
         Subject bearer = {MEASURE_PRESENCE, sum.subject.team, sum.subject.unit, 0, 0};
+        bool needs_time = sum.subject.measure == MEASURE_UPTIME || sum.subject.measure == MEASURE_PRESENCE;
+        if (needs_time && !(tally_of(&bout->sums, bearer)->mean > 0)) continue;
         double whole = sum.subject.measure == MEASURE_TIME_TO_KILL ? sum.count
                        : sum.subject.measure == MEASURE_UPTIME     ? tally_of(&bout->sums, bearer)->mean
                                                                    : 1;
-        merge_tally(tally_of(tallies, sum.subject), (Tally){.count = 1, .mean = whole > 0 ? sum.mean / whole : 0});
+        merge_tally(tally_of(tallies, sum.subject), (Tally){.count = 1, .mean = sum.mean / whole});
     }
 }
 
@@ -193,8 +203,7 @@ const char *play_bout(const Batch *batch, Ring *ring, uint64_t seed, Tallies *ta
     ct_world *world;
     ct_result result = ct_world_create(batch->pack, &options, &world);
     if (result != CT_OK)
-        return result == CT_ERROR_SCRIPT ? "error: the first value of a world's variable faulted"
-                                         : "error: out of memory";
+        return result == CT_ERROR_SCRIPT ? "error: the world faults as it starts" : "error: out of memory";
     subscribe(&bout, world);
     result = cti_start_script(world, batch->script);
     while (!bout.is_over && result != CT_ERROR_MEMORY && ct_now(world) < batch->limit) {

@@ -32,27 +32,49 @@ static int compare_rows(const void *left, const void *right) {
     return order ? order : (a->point > b->point) - (a->point < b->point);
 }
 
-static const char *name_or_null(Arena *arena, const ct_pack *pack, ct_kind kind, ct_id id) {
-    return id ? format_text(arena, "%s", ct_name(pack, kind, id)) : NULL;
+static uint32_t number_name(Arena *arena, Report *report, const ct_pack *pack, ct_kind kind, ct_id id) {
+    if (!id) return 0;
+    const char *name = format_text(arena, "%s", ct_name(pack, kind, id));
+    MapEntry *entry = map_entry(arena, &report->numbers, name, strlen(name));
+    if (!entry->number) {
+        APPEND(arena, report->names, name);
+        entry->number = report->names.count;
+    }
+    return (uint32_t)entry->number;
 }
 
-void add_rows(Arena *arena, Report *report, uint32_t point, const ct_pack *pack, Tallies *tallies) {
+void add_point(Arena *arena, Report *report, const ct_pack *pack, const Tallies *tallies) {
+    Tallies named = {.arena = report->subjects.arena = arena};
     for (uint32_t i = 0; i < tallies->list.count; i++) {
-        Tally tally = tallies->list.items[i];
-        Subject subject = tally.subject;
-        if (subject.measure == MEASURE_PRESENCE) continue;
-        /* A run that says nothing of it counts as 0, unless nobody died in it, or there was nobody to have the buff. */
-        double runs = subject.measure == MEASURE_TIME_TO_KILL ? tally.count
-                      : subject.measure == MEASURE_UPTIME
-                          ? tally_of(tallies, (Subject){MEASURE_PRESENCE, subject.team, subject.unit, 0, 0})->count
-                          : (double)report->runs;
-        merge_tally(&tally, (Tally){.count = runs - tally.count});
-        if (is_rate((Measure)subject.measure)) tally.mean = round(tally.mean * runs) / runs;
-        APPEND(arena, report->rows,
-               (Finding){point, tally, name_or_null(arena, pack, CT_KIND_UNIT, subject.unit),
-                         name_or_null(arena, pack, CT_KIND_SKILL, subject.skill),
-                         name_or_null(arena, pack, CT_KIND_BUFF, subject.buff)});
+        Subject subject = tallies->list.items[i].subject;
+        subject.unit = number_name(arena, report, pack, CT_KIND_UNIT, subject.unit);
+        subject.skill = number_name(arena, report, pack, CT_KIND_SKILL, subject.skill);
+        subject.buff = number_name(arena, report, pack, CT_KIND_BUFF, subject.buff);
+        merge_tally(tally_of(&named, subject), tallies->list.items[i]);
+        if (subject.measure != MEASURE_PRESENCE) tally_of(&report->subjects, subject);
     }
+    APPEND(arena, report->by_point, named);
+}
+
+static const char *name_or_null(const Report *report, uint32_t number) {
+    return number ? report->names.items[number - 1] : NULL;
+}
+
+/* A run that says nothing of the subject counts as 0, unless nobody died in it, or there was nobody to have the buff.
+ */
+static void add_row(Arena *arena, Report *report, Subject subject, uint32_t point) {
+    Tallies *tallies = &report->by_point.items[point];
+    Tally tally = *tally_of(tallies, subject);
+    double runs = subject.measure == MEASURE_TIME_TO_KILL ? tally.count
+                  : subject.measure == MEASURE_UPTIME
+                      ? tally_of(tallies, (Subject){MEASURE_PRESENCE, subject.team, subject.unit, 0, 0})->count
+                      : (double)report->runs;
+    if (runs < 1) return;
+    merge_tally(&tally, (Tally){.count = runs - tally.count});
+    if (is_rate((Measure)subject.measure)) tally.mean = round(tally.mean * runs) / runs;
+    APPEND(arena, report->rows,
+           (Finding){point, tally, name_or_null(report, subject.unit), name_or_null(report, subject.skill),
+                     name_or_null(report, subject.buff)});
 }
 
 static bool has_team(const Finding *row) { return row->unit || row->tally.subject.measure == MEASURE_WIN_RATE; }
@@ -86,10 +108,10 @@ static Listing begin_listing(Arena *arena, const char *before, uint32_t sweeps, 
 }
 
 static void print_text(Arena *arena, const Report *report) {
-    Listing listing = begin_listing(arena, "ll", report->sweeps.count, "rrlrl");
+    Listing listing = begin_listing(arena, "ll", report->sweeps.count, "rrrl");
     add_cell(&listing, "%s", ""), add_cell(&listing, "%s", "");
     for (uint32_t i = 0; i < report->sweeps.count; i++) add_cell(&listing, "%s", report->sweeps.items[i].name);
-    add_cell(&listing, "Mean"), add_cell(&listing, "95%% from"), add_cell(&listing, "%s", ""), add_cell(&listing, "to");
+    add_cell(&listing, "Mean"), add_cell(&listing, "95%% from"), add_cell(&listing, "to");
     add_cell(&listing, "%s", "");
     const char *last_subject = NULL;
     for (uint32_t i = 0; i < report->rows.count; i++) {
@@ -104,7 +126,6 @@ static void print_text(Arena *arena, const Report *report) {
         for (uint32_t j = 0; j < report->sweeps.count; j++) add_cell(&listing, "%s", value_at(report, row, j));
         add_cell(&listing, "%s", rounded(arena, measure, row->tally.mean));
         add_cell(&listing, "%s", interval.is_known ? rounded(arena, measure, interval.low) : "");
-        add_cell(&listing, "%s", "");
         add_cell(&listing, "%s", interval.is_known ? rounded(arena, measure, interval.high) : "");
         add_cell(&listing, "%s",
                  row->tally.count < (double)report->runs ? format_text(arena, "in %.0f of the runs", row->tally.count)
@@ -155,7 +176,10 @@ static json_t *row_json(const Report *report, const Finding *row) {
                      number_json(deviation_of(&row->tally)), "runs", number_json(row->tally.count));
 }
 
-void print_report(Arena *arena, const Report *report, const char *format) {
+void print_report(Arena *arena, Report *report, const char *format) {
+    for (uint32_t i = 0; i < report->subjects.list.count; i++)
+        for (uint32_t point = 0; point < report->points; point++)
+            add_row(arena, report, report->subjects.list.items[i].subject, point);
     if (report->rows.count) qsort(report->rows.items, report->rows.count, sizeof(Finding), compare_rows);
     if (!same_text(format, "json")) {
         (same_text(format, "csv") ? print_as_csv : print_text)(arena, report);

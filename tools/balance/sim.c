@@ -119,11 +119,11 @@ static Status play_point(const Call *call, Project *project, Simulation *simulat
     simulation->batch.pack = pack;
     simulation->batch.program = compilation.program;
     if (status == STATUS_OK) status = play_batch(simulation, &tallies);
-    for (uint32_t i = 0; status != STATUS_OK && pack && i < report->sweeps.count; i++) {
+    for (uint32_t i = 0; status != STATUS_OK && i < report->sweeps.count; i++) {
         const Sweep *sweep = &report->sweeps.items[i];
         fprintf(stderr, "`%s` was %s\n", sweep->name, sweep->values.items[sweep->at]);
     }
-    if (status == STATUS_OK) add_rows(call->arena, report, point, pack, &tallies);
+    if (status == STATUS_OK) add_point(call->arena, report, pack, &tallies);
     ct_pack_destroy(pack);
     arena_free(&arena);
     return status;

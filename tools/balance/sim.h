@@ -104,10 +104,15 @@ typedef struct Report {
     uint64_t runs;
     Sweeps sweeps;
     uint32_t points;
+    /* Each point has a pack with ids of its own, so subjects here hold numbers of names instead, from 1. */
+    Texts names;
+    Map numbers;
+    Tallies subjects; /* of all points */
+    ARRAY(Tallies) by_point;
     ARRAY(Finding) rows;
 } Report;
 
-void add_rows(Arena *arena, Report *report, uint32_t point, const ct_pack *pack, Tallies *tallies);
-void print_report(Arena *arena, const Report *report, const char *format);
+void add_point(Arena *arena, Report *report, const ct_pack *pack, const Tallies *tallies);
+void print_report(Arena *arena, Report *report, const char *format);
 
 #endif
