@@ -45,15 +45,36 @@ static uint64_t stamp_of_project(const Call *call, const Project *project) {
     return stamp;
 }
 
+static bool has_source_appeared(const Call *call, const Project *project) {
+    Project again = {0};
+    uint32_t sources = 0;
+    for (uint32_t i = 0; i < project->files.count; i++) sources += project->files.items[i].name != NULL;
+    return project->compilation.program && project->folders.count && read_project(call, &again) == STATUS_OK &&
+           again.files.count > sources;
+}
+
+/* Compiling takes a while, and a file may have been saved, made or removed meanwhile. */
+static bool is_out_of_date(const Call *call, const Project *project) {
+    Bytes now;
+    for (uint32_t i = 0; i < project->files.count; i++) {
+        const SourceFile *file = &project->files.items[i];
+        FileKind kind = kind_of_file(file->path);
+        if (kind == FILE_MISSING) return true;
+        if (kind == FILE_PLAIN && read_file(call->arena, file->path, file->size, &now) &&
+            (now.count < file->size || memcmp(now.items, file->bytes, file->size) != 0 ||
+             (now.count > file->size && file->size <= MAX_SOURCE_SIZE)))
+            return true;
+    }
+    for (uint32_t i = 0; i < project->missing.count; i++)
+        if (kind_of_file(project->missing.items[i]) == FILE_PLAIN &&
+            read_file(call->arena, project->missing.items[i], 0, &now))
+            return true;
+    return has_source_appeared(call, project);
+}
+
 void note_files(const Call *call, Project *project) {
     project->stamp = stamp_of_project(call, project);
-    for (uint32_t i = 0; i < project->files.count; i++) { /* one may have been saved since it was read */
-        const SourceFile *file = &project->files.items[i];
-        Bytes now;
-        if (kind_of_file(file->path) == FILE_PLAIN && read_file(call->arena, file->path, file->size + 1, &now) &&
-            (now.count != file->size || memcmp(now.items, file->bytes, file->size) != 0))
-            project->stamp++;
-    }
+    project->stamp += is_out_of_date(call, project);
 }
 
 /* An editor may take several steps to save, so it waits until two looks agree. False after Ctrl-C. */

@@ -18,6 +18,9 @@ static Status read_settings(const Call *call, const Project *project, PlaySettin
     if (status == STATUS_OK) status = read_time(call, &LIMIT_OPTION, project->pack, &settings->limit);
     if (status == STATUS_OK && given(call, &RECORD_OPTION))
         status = choose_recorded(call, project, &settings->recorded);
+    const char *junit = given(call, &JUNIT_OPTION);
+    if (status == STATUS_OK && junit && same_text(junit, given(call, &LCOV_OPTION)))
+        status = wrong_call(call, "`--junit` and `--lcov` both name %s", junit);
     settings->reruns = given(call, &ROLLBACK_OPTION);
     return status;
 }
@@ -33,7 +36,8 @@ static void locate(const Call *call, const Project *project, uint32_t script, Re
     }
 }
 
-static Status play_all(const Call *call, const Project *project, const PlaySettings *settings, Results *results) {
+static Status play_all(const Call *call, const Project *project, const PlaySettings *settings, Results *results,
+                       const Coverage *coverage) {
     const ct_pack *pack = project->pack;
     const char *only = given(call, &ONLY_OPTION), *what = settings->shows_fight ? "scenario or test" : "test";
     uint32_t failed = 0;
@@ -45,6 +49,7 @@ static Status play_all(const Call *call, const Project *project, const PlaySetti
         Result result = {.name = pack->strings[row->name], .failure = play_and_report(call, project, settings, script)};
         result.seconds = seconds_now() - start;
         if (given(call, &JUNIT_OPTION)) locate(call, project, script, &result);
+        if (coverage->counts) measure_coverage(coverage, settings, script);
         APPEND(call->arena, *results, result);
         failed += result.failure != NULL;
     }
@@ -67,8 +72,8 @@ static Status refuse_to_overwrite(const Call *call, const Project *project, cons
 /* Returns whether all that were asked for were written. */
 static bool write_reports(const Call *call, const Project *project, Results results, const Coverage *coverage) {
     const char *junit = given(call, &JUNIT_OPTION), *lcov = given(call, &LCOV_OPTION);
-    if (coverage->counts && given(call, &COVERAGE_OPTION)) print_coverage(call->arena, project, coverage);
-    if (coverage->counts && lcov && write_lcov(call->arena, lcov, project, coverage) != STATUS_OK) return false;
+    if (coverage->counts && given(call, &COVERAGE_OPTION)) print_coverage(call->arena, coverage);
+    if (coverage->counts && lcov && write_lcov(call->arena, lcov, coverage) != STATUS_OK) return false;
     if (!junit || (!project->pack && !project->compilation.diagnostics.errors)) return true;
     return write_junit(call->arena, junit, results, &project->compilation.diagnostics) == STATUS_OK;
 }
@@ -78,21 +83,18 @@ static Status play_project(const Call *call, Project *project, bool shows_fight)
         .slice = CT_SECOND, .limit = 3600 * CT_SECOND, .shows_fight = shows_fight, .recording = &(Bytes){0}};
     Coverage *coverage = NEW(call->arena, Coverage);
     Results results = {0};
-    if (given(call, &COVERAGE_OPTION) || given(call, &LCOV_OPTION)) project->marks = &coverage->marks;
+    bool covers = given(call, &COVERAGE_OPTION) || given(call, &LCOV_OPTION);
     Status status = read_project(call, project);
-    if (status == STATUS_OK) status = load_project(call, project, project->marks ? ONLY_SOURCES : SOURCES_OR_PACK);
+    if (status == STATUS_OK) status = load_project(call, project, covers ? ONLY_SOURCES : SOURCES_OR_PACK);
     if (given(call, &WATCH_OPTION)) note_files(call, project);
     if (refuse_to_overwrite(call, project, &JUNIT_OPTION) != STATUS_OK ||
         refuse_to_overwrite(call, project, &LCOV_OPTION) != STATUS_OK)
         status = STATUS_WRONG_CALL;
     if (status == STATUS_OK) status = read_settings(call, project, &settings);
-    if (status == STATUS_OK && project->marks) {
-        coverage->counts = NEW_ARRAY(call->arena, uint64_t, coverage->marks.list.count + 1);
-        settings.watcher = count_mark;
-        settings.watcher_user = coverage;
-    }
-    if (status == STATUS_OK) status = play_all(call, project, &settings, &results);
+    if (status == STATUS_OK && covers) status = begin_coverage(call, project, coverage);
+    if (status == STATUS_OK) status = play_all(call, project, &settings, &results, coverage);
     if (status != STATUS_WRONG_CALL && !write_reports(call, project, results, coverage)) status = STATUS_FAULT;
+    ct_pack_destroy(coverage->pack);
     ct_pack_destroy(project->pack);
     return status;
 }

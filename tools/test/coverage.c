@@ -9,15 +9,53 @@ typedef struct Spot {
     Span span;
     Position position;
     uint64_t count;
-    bool is_script;
+    bool is_boundary, starts_script; /* the first is no node, but the start of an item at the top of a file */
 } Spot;
 
 typedef ARRAY(Spot) Spots;
 
-void count_mark(ct_world *world, const Glimpse *glimpse, void *user) {
-    const Coverage *coverage = user;
+Status begin_coverage(const Call *call, Project *project, Coverage *coverage) {
+    Compilation marked = compile_project(call, project, call->arena, (CompileOptions){.marks = &coverage->marks});
+    if (marked.diagnostics.errors) print_diagnostics(&marked.diagnostics);
+    if (marked.diagnostics.errors || load_compiled(&marked, &coverage->pack) != STATUS_OK) return STATUS_FAULT;
+    coverage->trees = marked.trees;
+    coverage->counts = NEW_ARRAY(call->arena, uint64_t, coverage->marks.list.count + 1);
+    return STATUS_OK;
+}
+
+typedef struct Count {
+    const Coverage *coverage;
+    bool is_over;
+} Count;
+
+static void count_mark(ct_world *world, const Glimpse *glimpse, void *user) {
+    Count *count = user;
     (void)world;
-    if (glimpse->kind == GLIMPSE_MARK) coverage->counts[glimpse->what]++;
+    if (glimpse->kind != GLIMPSE_MARK || count->is_over) return;
+    count->coverage->counts[glimpse->what]++;
+    count->is_over = count->coverage->marks.list.items[glimpse->what].kind == MARK_END;
+}
+
+static void stop_counting(ct_world *world, const ct_event *event, void *user) {
+    (void)world, (void)event;
+    ((Count *)user)->is_over = true;
+}
+
+/* In a world of its own, so that neither slices nor rollbacks change the counts. */
+void measure_coverage(const Coverage *coverage, const PlaySettings *settings, uint32_t script) {
+    Count count = {coverage, false};
+    ct_world_options options = roomy_world(settings->seed);
+    ct_world *world;
+    if (cti_create_watched(coverage->pack, &options, count_mark, &count, &world) != CT_OK) return;
+    const int endings[] = {CT_EVENT_FAULT, EVENT_EXPECT_FAILED, EVENT_SCRIPT_ENDED};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        ct_on_event(world, (ct_event_type)endings[i], 0, stop_counting, &count);
+    ct_result result = cti_start_script(world, script);
+    while (!count.is_over && result != CT_ERROR_MEMORY && ct_now(world) < settings->limit) {
+        ct_time left = settings->limit - ct_now(world);
+        result = ct_advance(world, left < CT_SECOND ? left : CT_SECOND);
+    }
+    ct_world_destroy(world);
 }
 
 static int compare_spots(const void *left, const void *right) {
@@ -26,23 +64,30 @@ static int compare_spots(const void *left, const void *right) {
     return a.start != b.start ? (a.start < b.start ? -1 : 1) : (a.end < b.end) - (a.end > b.end);
 }
 
+/* An element's span is only its name, so a script is taken to last until the next item of its file. */
+static void add_boundaries(Arena *arena, Nodes trees, Spots *spots) {
+    EACH_ITEM (tree, trees)
+        EACH_ITEM (item, tree->items) {
+            bool is_script =
+                item->kind == NODE_DECLARATION && (same_text(item->word, "test") || same_text(item->word, "scenario"));
+            Span onwards = {item->span.source, item->span.start, UINT32_MAX};
+            APPEND(arena, *spots, (Spot){onwards, .is_boundary = true, .starts_script = is_script});
+        }
+}
+
 /* In the order of the sources. */
-static Spots find_spots(Arena *arena, const Project *project, const Coverage *coverage) {
+static Spots find_spots(Arena *arena, const Coverage *coverage) {
     Spots all = {0}, spots = {0};
     for (uint32_t i = 0; i < coverage->marks.list.count; i++)
         if (coverage->marks.list.items[i].kind == MARK_NODE)
             APPEND(arena, all, (Spot){coverage->marks.list.items[i].span, .count = coverage->counts[i]});
-    for (SymbolKind kind = SYMBOL_TEST; kind <= SYMBOL_SCENARIO; kind++) {
-        const Symbols *scripts = &project->compilation.program->declared[kind];
-        for (uint32_t i = 0; i < scripts->count; i++)
-            APPEND(arena, all, (Spot){scripts->items[i]->node->span, .is_script = true});
-    }
+    add_boundaries(arena, coverage->trees, &all);
     if (all.count) qsort(all.items, all.count, sizeof *all.items, compare_spots);
-    Span script = {0};
+    const Source *in_script = NULL;
     for (uint32_t i = 0; i < all.count; i++) {
         Spot spot = all.items[i];
-        if (spot.is_script) script = spot.span;
-        if (spot.span.source == script.source && spot.span.start < script.end) continue;
+        if (spot.is_boundary) in_script = spot.starts_script ? spot.span.source : NULL;
+        if (spot.is_boundary || spot.span.source == in_script) continue;
         spot.position = position_of(spot.span.source, spot.span.start);
         if (spots.count && compare_spots(&spot, &spots.items[spots.count - 1]) == 0)
             spots.items[spots.count - 1].count += spot.count;
@@ -97,9 +142,9 @@ static const char *list_unreached(Arena *arena, const Spot *first, const Spot *e
     return text.count ? text.items + 2 : "";
 }
 
-void print_coverage(Arena *arena, const Project *project, const Coverage *coverage) {
+void print_coverage(Arena *arena, const Coverage *coverage) {
     static const char *const HEADINGS[] = {"File", "Nodes", "", "Lines", "", "Never reached"};
-    Spots spots = find_spots(arena, project, coverage);
+    Spots spots = find_spots(arena, coverage);
     Listing listing = {arena, "lrrrrl", {0}};
     Share all_nodes = {0}, all_lines = {0};
     for (size_t i = 0; i < COUNT_OF(HEADINGS); i++) add_cell(&listing, "%s", HEADINGS[i]);
@@ -121,8 +166,8 @@ void print_coverage(Arena *arena, const Project *project, const Coverage *covera
     print_aligned(&listing, "");
 }
 
-Status write_lcov(Arena *arena, const char *path, const Project *project, const Coverage *coverage) {
-    Spots spots = find_spots(arena, project, coverage);
+Status write_lcov(Arena *arena, const char *path, const Coverage *coverage) {
+    Spots spots = find_spots(arena, coverage);
     Bytes out = {0};
     append_text(arena, &out, "TN:\n");
     for (uint32_t first = 0; first < spots.count; first = end_of_file(spots, first)) {

@@ -10,9 +10,9 @@ static const char *escaped(Arena *arena, const char *text, size_t size) {
     for (const char *end = text + size; text < end;) {
         utf8proc_int32_t code;
         utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text, end - text, &code);
-        if (length < 1 || (code < ' ' && code != '\n') || code == 0xfffe || code == 0xffff)
+        if (length < 1 || (code < ' ' && code != '\n' && code != '\t') || code == 0xfffe || code == 0xffff)
             append_text(arena, &out, "?");
-        else if (code < 0x80 && strchr("<>&\"\n", code))
+        else if (code < 0x80 && strchr("<>&\"\n\t", code))
             append_text(arena, &out, "&#%d;", code);
         else
             append_bytes(arena, &out, text, (size_t)length);

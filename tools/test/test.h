@@ -23,11 +23,17 @@ Status write_junit(Arena *arena, const char *path, Results results, const Diagno
 
 typedef struct Coverage {
     Marks marks;
+    Nodes trees;
+    ct_pack *pack;    /* with the marks. The tests' verdicts come from the one without */
     uint64_t *counts; /* by mark */
 } Coverage;
 
-Watcher count_mark; /* its user is the Coverage */
-void print_coverage(Arena *arena, const Project *project, const Coverage *coverage);
-Status write_lcov(Arena *arena, const char *path, const Project *project, const Coverage *coverage);
+/* Compiles a sound project again. The caller destroys the pack. */
+Status begin_coverage(const Call *call, Project *project, Coverage *coverage);
+
+/* Adds what a test runs, from the making of its world to its end. */
+void measure_coverage(const Coverage *coverage, const PlaySettings *settings, uint32_t script);
+void print_coverage(Arena *arena, const Coverage *coverage);
+Status write_lcov(Arena *arena, const char *path, const Coverage *coverage);
 
 #endif
