@@ -97,9 +97,9 @@ Status repeat_on_change(const Call *call, Status (*round)(const Call *call, Proj
         Status status = round(&own, &project);
         bool goes_on = !is_first || status != STATUS_WRONG_CALL;
         if (goes_on) {
+            catch_interrupts(true);
             puts("Watching for changes. Ctrl-C ends it.");
             fflush(stdout);
-            catch_interrupts(true);
             goes_on = await_change(&own, &project);
             catch_interrupts(false);
         }
