@@ -79,7 +79,8 @@ static void post(const Server *server, const char *message) {
 /* An odd version has a name in it that is new each time, and unknown. An even one is sound. */
 static void edit(Server *server) {
     char message[8192], value[32];
-    snprintf(value, sizeof value, ++server->version % 2 ? "lost_%d" : "%d", server->version);
+    server->version++;
+    snprintf(value, sizeof value, server->version % 2 ? "lost_%d" : "%d", server->version);
     snprintf(message, sizeof message,
              "{\"method\":\"textDocument/didChange\",\"params\":{\"textDocument\":{\"uri\":\"file://%s/"
              "new.skill\",\"version\":%d},"
