@@ -26,7 +26,7 @@ void merge_tally(Tally *into, Tally other) {
 /* The 97.5% point of Student's t: exact for few degrees of freedom, and then by the Cornish-Fisher series. */
 static double student(double freedom) {
     static const double FEW[] = {12.706205, 4.302653, 3.182446, 2.776445, 2.570582, 2.446912, 2.364624, 2.306004};
-    if (freedom <= (double)COUNT_OF(FEW)) return FEW[(size_t)freedom - 1];
+    if ((size_t)freedom <= COUNT_OF(FEW)) return FEW[(size_t)freedom - 1];
     double s = Z * Z, first = (s + 1) / 4, second = ((5 * s + 16) * s + 3) / 96,
            third = (((3 * s + 19) * s + 17) * s - 15) / 384,
            fourth = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160;
