@@ -8,6 +8,8 @@
 #   skill append=NAME         is added to NAME, and the whole is held to the same
 #   skill broken=NAME         is kept as NAME, and must not pass
 #   skill part=NAME           is kept as NAME, which a later command must test with the files that it needs
+#   diff file=NAME            in NAME, the lines with `+` replace those with `-`, and its folder must then compile
+#   repl PATH                 lines that start with `> ` or `. ` are typed at `cantrip repl PATH`, which must print the rest
 #   csv file=NAME             is kept as NAME, which a `from` on the page must name
 #   c file=NAME               is kept as NAME, which a later command must compile
 #   console                   lines that start with `$ ` are run, and the rest is what they must print
@@ -31,8 +33,17 @@ transcript() {
     while IFS= read -r line; do
         [[ $line == '$ '* ]] || continue
         echo "$line"
+        [[ $line != '$ cd '* ]] || { cd "${line#\$ cd }" && continue; }
         (set -o pipefail && eval "${line#\$ }") </dev/null 2>&1 || echo "(exit status $?)"
     done <"$1"
+}
+
+conversation() { sed -n 's/^[>.] //p' "$work/block" | cantrip repl "$1" --echo 2>&1; }
+
+apply_change() {
+    local whole old new
+    whole=$(cat "$1") old=$(sed -n 's/^[- ]//p' "$work/block") new=$(sed -n 's/^[+ ]//p' "$work/block")
+    [[ $whole == *"$old"* ]] && printf '%s\n' "${whole%%"$old"*}$new${whole#*"$old"}" >"$1" && cantrip check "$(dirname "$1")"
 }
 
 opcode_table() {
@@ -69,6 +80,10 @@ shows() {
 # play_block PAGE LINE KIND [HOW=NAME]
 play_block() {
     local where=$1:$2 kind=$3 how=${4%%=*} name=${4#*=}
+    case $kind in
+    diff) verdict "$where" apply_change "$name" && return ;;
+    repl) shows "$where" conversation "$4" && return ;;
+    esac
     case $how in
     append) cat "$work/block" >>"$name" ;;
     file | broken | part) mkdir -p "$(dirname "$name")" && cp "$work/block" "$name" ;;
@@ -76,7 +91,7 @@ play_block() {
     esac
     case $kind:$how in
     skill:broken | xml:broken) verdict "$where should not pass" is_broken "$name" ;;
-    skill:part) verdict "$where is never tested" grep -q "^\\$ cantrip test .*$name" "$root/$1" ;;
+    skill:part) verdict "$where is never tested" grep -qE "^\\$ cantrip test (.*$name|\\.$)" "$root/$1" ;;
     skill:* | xml:*) verdict "$where" is_sound "$name" ;;
     csv:file) verdict "$where is never read" grep -qE "from[ =]\"$name\"" "$root/$1" ;;
     c:file) verdict "$where is never compiled and run" grep -q "^\\$ cc .*$name.* && \\./" "$root/$1" ;;

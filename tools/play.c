@@ -162,11 +162,11 @@ static bool play_script(Play *play, uint32_t script) {
     else
         subscribe(play, world);
     if (script == settings->recorded) ct_record(world, true);
-    cti_watch(world, settings->watcher, settings->watcher_user);
+
     result = cti_start_script(world, script);
     while (!play->is_over && result != CT_ERROR_MEMORY && ct_now(world) < settings->limit) {
         ct_time left = settings->limit - ct_now(world);
-        cti_watch(world, settings->watcher, settings->watcher_user); /* a rerun makes a new world */
+
         if (reruns)
             play_step_again(play, &rerun, &world);
         else
@@ -197,7 +197,7 @@ static void locate_fault_in_start(Play *play) {
     PlaySettings quiet = *play->settings;
     quiet.shows_fight = false;
     quiet.recorded = 0;
-    quiet.watcher = NULL;
+
     Play replay = {play->call, project, &quiet,
                    .roster = {.arena = play->roster.arena, .scratch = play->roster.scratch, .pack = pack}};
     play_script(&replay, pack->counts[CT_TABLE_SCRIPTS] - 1);

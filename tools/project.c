@@ -172,7 +172,7 @@ Status load_project(const Call *call, Project *project, PackUse use) {
             return wrong_call(call, "name one pack, and nothing else");
         return load(&project->pack, file->path, file->bytes, file->size);
     }
-    CompileOptions options = {.strips = given(call, &STRIP_OPTION) != NULL, .marks = project->marks};
+    CompileOptions options = {.strips = given(call, &STRIP_OPTION) != NULL};
     project->compilation = compile_project(call, project, call->arena, options);
     if (!call->wants_json || use != ONLY_SOURCES) print_diagnostics(&project->compilation.diagnostics);
     if (project->compilation.diagnostics.errors) return STATUS_FAULT;

@@ -20,7 +20,7 @@ typedef struct Project {
     uint64_t stamp;         /* see note_files */
     Compilation compilation;
     ct_pack *pack;
-    struct Marks *marks; /* set beforehand, to have it compiled for watching */
+
     bool is_lenient; /* set beforehand: it passes over what it cannot read and XML that is not ours, and names files by
                         their real paths */
 } Project;
@@ -197,8 +197,7 @@ typedef struct PlaySettings {
     bool shows_fight, reruns;
     uint32_t recorded; /* a script, or 0 */
     Bytes *recording;
-    Watcher *watcher;
-    void *watcher_user;
+
 } PlaySettings;
 
 /* Plays a script in a fresh world and prints how it went. Returns why it failed, in the call's arena, or NULL. */

@@ -224,7 +224,7 @@ typedef struct Program {
     struct Insight *insight; /* or NULL */
     struct Marks *marks;     /* or NULL */
     Nodes lasting;           /* see `lasting_scope` */
- Texts strings; /* that a tool wants in the pack, though no code may name them */
+    Texts strings;           /* that a tool wants in the pack, though no code may name them */
 } Program;
 
 /* Checks the files of a build, the library's among them. The program is sound if no error was added. */

@@ -277,7 +277,7 @@ void lower_program(Program *program, Builder *builder, bool optimises) {
         project.start = finish_and_add(&world);
     }
     for (uint32_t i = 0; i < program->strings.count; i++) add_string(builder, program->strings.items[i]);
-add_places(top);
+    add_places(top);
     add_variables(top);
     add_function_keys(top);
     add_row(builder, CT_TABLE_PROJECT, &project);

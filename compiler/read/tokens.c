@@ -76,7 +76,9 @@ void add_number(Reader *reader, uint32_t digit_count) {
     node->number = strtod(digits, NULL) / (percent && !scaled ? 100 : 1);
     if (!isfinite(node->number)) error_at(reader->diagnostics, node->span, "this number is too large");
     if (is_time) node->op = index_of_word(UNITS, suffix);
-    if (node->op < 0) explain_suffix(reader, digits, suffix, node->number);
+    if (node->op >= 0) return;
+    explain_suffix(reader, digits, suffix, node->number);
+    node->op = UNIT_SECONDS; /* an editor has it checked all the same */
 }
 
 void add_quoted(Reader *reader, bool closed) {

@@ -265,7 +265,7 @@ test_reload_in_mid_fight() {
     echo ':reload' >&3
     sync_up second
     sed 's/damage(owner, 6)/damage(owner, 12)/; s/power = 40/power = 80/' good >game.skill
-    printf '%s\n' ':reload' ':step 1s' 'foe.hp' ':rewind to 0s' 'cast(hero, blink)' ':undo' 'reduce_cooldown(hero, bolt, forever)' \
+    printf '%s\n' ':reload' ':step 1s' 'foe.hp' ':rewind to 0s' ':undo' \
         'cast(hero, bolt, foe)' 'wait 10f' 'foe.hp' >&3
     exec 3>&-
     wait $! || [ $? = 1 ]
@@ -346,7 +346,7 @@ test_through_a_terminal() {
         $'>nonsense\r' error '0s> ' \
         $'>:step 1s\r' 'frame 30' '1s> ' \
         $'>:break chill\r' '1s> ' $'>apply(狼, chill)\r' '1s paused> ' $'>:continue\r' true '1s> ' \
-        $'>every 100s { log("ti", 5 + 6) }\r' '1s> ' $'>:step 9000000s\r' 'ti 11' $'>\x03' 'Stopped at' 's> ' \
+        $'>every 100s { log("ti", 5 + 6) }\r' '1s> ' $'>:step 9000000s\r' 'ti 11' $'!\x03' 'Stopped at' 's> ' \
         $'>狼.max_hp * 4\r' 800 's> ' $'>\x04'
     drive '0s> ' $'>\e[A' 'max_hp * 4' $'>\x15:quit\r'
 }

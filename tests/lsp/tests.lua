@@ -82,6 +82,9 @@ function tests.broken_code_shows_its_error_and_others_but_no_echo()
   client.expect_diagnostics('new.skill', { '3:}:expected a value, but found `}`', '6:bite:`bite` is not declared as a skill' })
   client.go('bo‸lt')
   same(client.places(ask('textDocument/definition')), { 'bolt.skill:2:6' })
+  client.type('skill slow { wait 3sec }\nunit rat { skills: bite }')
+  client.go('3‸sec')
+  has(ask('textDocument/hover').contents.value, '90f = 3s')
 end
 
 function tests.xml_gets_diagnostics()

@@ -1,5 +1,6 @@
 /* Runs a program on a pseudo-terminal, and plays a user at it: drive STEP... -- PROGRAM ARGUMENT...
- * A step that starts with `>` is typed. Any other is awaited in the output, after all that was awaited before.
+ * A step that starts with `>` is typed once the program reads key by key, and one with `!` at once.
+ * Any other is awaited in the output, after all that was awaited before.
  * It prints the output, and exits as the program does. */
 #include <fcntl.h>
 #include <poll.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 enum { PATIENCE = 30000, GAVE_UP = 125 }; /* the first in milliseconds */
@@ -32,6 +34,14 @@ static int await(int terminal, const char *text) {
     return 1;
 }
 
+/* A line editor shows its prompt a moment before it takes the terminal over, and starts to read. */
+static void await_line_editor(int terminal) {
+    struct termios mode;
+    for (int waited = 0; waited < PATIENCE && tcgetattr(terminal, &mode) == 0 && mode.c_lflag & ICANON; waited++)
+        poll(NULL, 0, 1);
+    poll(NULL, 0, 30);
+}
+
 static void become(const char *terminal, char **program) {
     setsid();
     int own = open(terminal, O_RDWR);
@@ -51,7 +61,9 @@ int main(int count, char **arguments) {
     if (!child) become(ptsname(terminal), arguments + last + 1);
     for (int i = 1; i < last; i++) {
         const char *step = arguments[i];
-        if (*step == '>' ? write(terminal, step + 1, strlen(step + 1)) > 0 : await(terminal, step)) continue;
+        if (*step == '>') await_line_editor(terminal);
+        if (*step == '>' || *step == '!' ? write(terminal, step + 1, strlen(step + 1)) > 0 : await(terminal, step))
+            continue;
         printf("%s\nThis never came: %s\n", output, step);
         kill(child, SIGKILL);
         return GAVE_UP;

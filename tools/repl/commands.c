@@ -106,7 +106,7 @@ static const Order ORDERS[] = {
     {":why", "UNIT.ATTRIBUTE", "explain an attribute's value", explain_why, LOOKS},
     {":step", "[TIME]", "let time pass: 2s, 300ms, or a number of frames (default: 1)", step, ENDS_INSTANT},
     {":rewind", "TIME", "go back by that much; `:rewind to TIME` goes back to then", rewind_by, ENDS_INSTANT},
-    {":undo", "", "take back the last input that changed anything", take_back, ENDS_INSTANT},
+    {":undo", "", "take back the last input that changed anything, other than a reload", take_back, ENDS_INSTANT},
     {":reload", "", "read the files again, and go on with the same fight", read_again, ENDS_INSTANT},
     {":play", "[NAME]", "play a scenario or a test in a new world, and keep its variables", play, ENDS_INSTANT},
     {":reset", "", "start again with an empty world", reset, ENDS_INSTANT},

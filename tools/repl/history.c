@@ -16,6 +16,7 @@ static Act begin_act(Session *session) {
 
 static void end_act(Session *session, Act *act) {
     act->end = now_of(session);
+    act->inputs = session->inputs;
     APPEND(session->arena, session->history, *act);
 }
 
@@ -66,7 +67,8 @@ static bool only_asks(const Node *script) {
 }
 
 static void keep_strings(Session *session, const Node *node) {
-    if (node->kind == NODE_STRING) APPEND(session->arena, session->strings, format_text(session->arena, "%s", node->name));
+    if (node->kind == NODE_STRING)
+        APPEND(session->arena, session->strings, format_text(session->arena, "%s", node->name));
     EACH_CHILD (child, node) keep_strings(session, child);
 }
 
@@ -77,7 +79,7 @@ static bool add_input(Session *session, Act *act, const char *text, bool *is_sou
     uint32_t input = ++session->inputs;
     const Node *block = read_typed(&diagnostics, text, input);
     if (block) keep_strings(session, block);
-act->setup.pieces = copy_pieces(session->arena, act->setup.pieces);
+    act->setup.pieces = copy_pieces(session->arena, act->setup.pieces);
     for (uint32_t i = 0; block && i < block->items.count; i++) {
         const Node *item = block->items.items[i];
         if (item->kind == NODE_TABLE)
@@ -132,8 +134,12 @@ static bool choose_played(Session *session, Setup bare, const char *name, Piece 
     const ct_pack *pack = stage->project.pack;
     const char *problem = NULL;
     const ScriptRow *row = &pack->scripts[choose_script(session->arena, pack, *name ? name : NULL, &problem)];
-    *played = (Piece){PIECE_PLAYED, ++session->inputs, 0, row->is_test ? "test" : "scenario",
-                      format_text(session->arena, "%s", pack->strings[row->name]), 0};
+    *played = (Piece){PIECE_PLAYED,
+                      ++session->inputs,
+                      0,
+                      row->is_test ? "test" : "scenario",
+                      format_text(session->arena, "%s", pack->strings[row->name]),
+                      0};
     close_stage(stage);
     return !problem || refuse("%s", problem);
 }
@@ -144,7 +150,7 @@ bool play_afresh(Session *session, const char *name) {
     act.starts_afresh = true;
     act.start = 0;
     if (name && !choose_played(session, act.setup, name, &act.script)) return false;
- if (name) APPEND(session->arena, act.setup.pieces, act.script);
+    if (name) APPEND(session->arena, act.setup.pieces, act.script);
     Stage *stage = open_stage(session, act.setup, &(Still){0}, 0, TYPED_WINS);
     if (!stage) return false;
     replace_stage(session, stage);
@@ -193,6 +199,7 @@ static bool change_setup(Session *session, const Project *project, Pieces declar
     if (!stage) return false;
     replace_stage(session, stage);
     act.setup = stage->setup;
+    act.is_reload = true;
     end_act(session, &act);
     return true;
 }
@@ -229,18 +236,24 @@ bool rewind_to(Session *session, ct_time time) {
            change_setup(session, present.project, present.pieces, TYPED_WINS);
 }
 
+/* The files stay as they were last read, and so does what a later input declared and a rewind has kept. */
 bool undo(Session *session) {
-    uint32_t index = session->history.count;
-    while (index && session->history.items[index - 1].is_question) index--;
-    if (!index) return refuse("there is nothing to undo");
-    const Still *before = &session->history.items[index - 1].before;
-    session->run = (Run){.is_quiet = true};
-    Stage *stage = open_stage(session, before->setup, before, 0, TYPED_WINS);
-    session->run = (Run){0};
+    const Act *act = NULL;
+    for (uint32_t i = 0; i < session->history.count; i++)
+        if (!session->history.items[i].is_question && !session->history.items[i].is_reload)
+            act = &session->history.items[i];
+    if (!act) return refuse("there is nothing to undo");
+    Setup present = session->stage->setup,
+          setup = {present.project, copy_pieces(session->arena, act->before.setup.pieces)};
+    for (uint32_t i = 0; i < present.pieces.count; i++)
+        if (present.pieces.items[i].kind == PIECE_DECLARATION && present.pieces.items[i].input > act->inputs)
+            APPEND(session->arena, setup.pieces, present.pieces.items[i]);
+    Stage *stage = open_stage(session, setup, &act->before, 0,
+                              present.project == act->before.setup.project ? TYPED_WINS : FILES_WIN);
     if (!stage) return false;
     replace_stage(session, stage);
-    forget_accounts(&session->witness, before->accounts);
-    session->history.count = index - 1;
+    forget_accounts(&session->witness, act->before.accounts);
+    session->history.count = (uint32_t)(act - session->history.items);
     return true;
 }
 

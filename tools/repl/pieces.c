@@ -57,7 +57,7 @@ bool declares_same(const Node *a, const Node *b) {
 
 typedef struct Edit {
     const Session *session;
-Stage *stage;
+    Stage *stage;
     Precedence precedence;
     Arena *arena;
     Node **nodes; /* by piece: what it became, or NULL if it is to be dropped */
@@ -154,7 +154,7 @@ static void add_pieces(void *context, Program *program, Nodes *trees) {
     const Edit *edit = context;
     Arena *arena = program->arena;
     program->strings = edit->session->strings;
-Pieces pieces = edit->stage->setup.pieces;
+    Pieces pieces = edit->stage->setup.pieces;
     Node *typed = read_dsl(program->diagnostics, source_of_input(program->diagnostics, "use std", 0));
     for (uint32_t i = 0; i < pieces.count; i++) {
         const Piece *piece = &pieces.items[i];
@@ -212,7 +212,8 @@ Compilation compile_setup(Session *session, Stage *stage, uint32_t newest, Prece
     call.arena = &stage->arena;
     Texts notes = {0};
     for (;;) {
-        Edit edit = {session, stage, precedence, &stage->arena, NEW_ARRAY(&stage->arena, Node *, stage->setup.pieces.count)};
+        Edit edit = {session, stage, precedence, &stage->arena,
+                     NEW_ARRAY(&stage->arena, Node *, stage->setup.pieces.count)};
         uint32_t count = stage->setup.pieces.count;
         stage->marks = (Marks){0};
         Compilation compilation =

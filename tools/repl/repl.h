@@ -54,7 +54,8 @@ typedef struct Act {
     Piece script;       /* no `text` if it ran none */
     const char *answer; /* of a question, which changed nothing: an `expect`, or NULL */
     ct_time start, end;
-    bool starts_afresh, is_question, is_unfinished;
+    uint32_t inputs; /* how many there had been by its end */
+    bool starts_afresh, is_question, is_reload, is_unfinished;
 } Act;
 
 typedef struct Breakpoint {
@@ -79,7 +80,7 @@ typedef struct Session {
     Witness witness;
     ARRAY(Act) history;
     ARRAY(Breakpoint) breakpoints;
- Texts strings; /* all that were typed, as the world may still hold any of them */
+    Texts strings; /* all that were typed, as the world may still hold any of them */
     Run run;
     const Glimpse *pause; /* where a breakpoint has stopped the world */
     const char *pending;  /* an input that ended a pause, and is still to be done */
