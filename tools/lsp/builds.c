@@ -42,31 +42,38 @@ void remove_build(Server *server, Build *build) {
 
 /* ---- Belonging ---- */
 
-/* A game's workspace may have any number of folders, and only those nearest the start are looked at. */
-static uint64_t stamp_of_build(const Build *build) {
+static uint64_t add_stamp(uint64_t stamp, const char *path) { return stamp * 31 + stamp_of_file(path); }
+
+/* A game's workspace may have any number of folders, and only the first are looked at. */
+static uint64_t stamp_of_sources(const Project *disk) {
     enum { MOST_FOLDERS = 1000 };
-    const Project *read = &build->analysis.project;
     uint64_t stamp = 0;
-    for (uint32_t i = 0; i < read->files.count; i++) stamp = stamp * 31 + stamp_of_file(read->files.items[i].path);
-    for (uint32_t i = 0; i < read->missing.count; i++) stamp = stamp * 31 + stamp_of_file(read->missing.items[i]);
-    for (uint32_t i = 0; i < build->disk.folders.count && i < MOST_FOLDERS; i++)
-        stamp = stamp * 31 + stamp_of_file(build->disk.folders.items[i]);
+    for (uint32_t i = 0; i < disk->files.count; i++) stamp = add_stamp(stamp, disk->files.items[i].path);
+    for (uint32_t i = 0; i < disk->folders.count && i < MOST_FOLDERS; i++)
+        stamp = add_stamp(stamp, disk->folders.items[i]);
     return stamp;
 }
 
 void look_at_disk(Build *build) {
-    if (build->stamp == stamp_of_build(build)) return;
+    uint64_t tables = 0;
+    for (uint32_t i = 0; i < build->analysis.tables.count; i++)
+        tables = add_stamp(tables, build->analysis.tables.items[i]);
+    if (build->stamp == stamp_of_sources(&build->disk) && tables == build->analysis.stamp) return;
     build->must_read_disk = true;
     build->is_published = false;
 }
 
+/* A stamp is taken before the reading, so that no change can fall between the two. That takes a second reading when the
+ * list of files is new. */
 static void read_disk(Build *build) {
-    if (!build->must_read_disk) return;
-    arena_free(&build->disk_arena);
-    build->disk = (Project){.is_lenient = true};
-    read_project(&(Call){.arena = &build->disk_arena, .paths = build->paths}, &build->disk);
-
-    build->must_read_disk = build->is_analysed = false;
+    for (int round = 0; build->must_read_disk && round < 2; round++) {
+        build->stamp = stamp_of_sources(&build->disk);
+        arena_free(&build->disk_arena);
+        build->disk = (Project){.is_lenient = true};
+        read_project(&(Call){.arena = &build->disk_arena, .paths = build->paths}, &build->disk);
+        build->must_read_disk = build->stamp != stamp_of_sources(&build->disk);
+        build->is_analysed = false;
+    }
 }
 
 static bool is_table(const Document *document) {
@@ -127,6 +134,7 @@ typedef struct Job {
     Server *server;
     Arena *arena;
     Overlays overlays;
+    Analysis *analysis;
 } Job;
 
 static void put_newest_text(const Job *job, SourceFile *file, const Document *document) {
@@ -141,6 +149,8 @@ static void put_newest_text(const Job *job, SourceFile *file, const Document *do
 static LoadedTable load_open_table(void *context, const char *path) {
     const Job *job = context;
     SourceFile file = {.path = path};
+    APPEND(job->arena, job->analysis->tables, path);
+    job->analysis->stamp = add_stamp(job->analysis->stamp, path);
     put_newest_text(job, &file, document_at(job->server, path));
     return (LoadedTable){.bytes = file.bytes, .size = file.size};
 }
@@ -156,8 +166,8 @@ static void add_file(const Job *job, Project *project, SourceFile file, const Do
 }
 
 void analyse_with(Server *server, Build *build, Overlays overlays, Goal goal, Analysis *analysis) {
-    Job job = {server, &analysis->arena, overlays};
-    Project *project = &analysis->project;
+    Job job = {server, &analysis->arena, overlays, analysis};
+    Project *project = NEW(job.arena, Project);
     for (uint32_t i = 0; i < build->disk.files.count; i++) {
         const Document *document = server->documents;
         while (document && !same_text(document->real_path, build->disk.files.items[i].name)) document = document->next;
@@ -183,7 +193,7 @@ void analyse_build(Server *server, Build *build) {
     arena_free(&build->analysis.arena);
     build->analysis = (Analysis){0};
     analyse_with(server, build, (Overlays){0}, FOR_DIAGNOSTICS, &build->analysis);
-    build->stamp = stamp_of_build(build);
+
     build->is_analysed = true;
 }
 

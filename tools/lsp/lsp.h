@@ -36,7 +36,8 @@ typedef ARRAY(Overlay) Overlays;
 
 typedef struct Analysis {
     Arena arena;
-    Project project; /* with its tables */
+    Paths tables;   /* that it asked for */
+    uint64_t stamp; /* of those */
     Insight insight;
     Compilation compilation;
 } Analysis;
@@ -49,7 +50,7 @@ typedef struct Build {
     Paths paths;          /* as `cantrip check` would be given them */
     const Document *lone; /* or NULL */
     Project disk;
-    uint64_t stamp; /* of what it last read */
+    uint64_t stamp; /* of `disk` */
     Analysis analysis;
     Texts published; /* the URIs that it has diagnostics showing in */
     bool must_read_disk, is_analysed, is_published;

@@ -228,7 +228,7 @@ bool rewind_to(Session *session, ct_time time) {
     if (act->script.text) start_script(session), keep_variables(session, act->script.input);
     session->run = (Run){.is_quiet = true};
     run_until(session, time);
-    session->history.count = index;
+    session->history.count = index - (time == act->start && !act->script.text && !act->starts_afresh);
     act->end = time;
     act->is_unfinished = act->script.text != NULL;
     session->run = (Run){0};
