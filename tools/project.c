@@ -13,7 +13,7 @@ typedef struct Search {
     Map seen; /* real paths, so that a file named twice is read once, and links cannot lead in a circle */
 } Search;
 
-static bool is_table_name(const char *path) { return has_extension(path, ".csv") || has_extension(path, ".tsv"); }
+bool is_table_name(const char *path) { return has_extension(path, ".csv") || has_extension(path, ".tsv"); }
 
 bool is_content_name(const char *name) {
     return name[0] != '.' && (is_table_name(name) || has_extension(name, ".skill") || has_extension(name, ".xml"));

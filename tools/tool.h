@@ -40,6 +40,8 @@ Compilation compile_project(const Call *call, Project *project, Arena *arena, Co
 /* Loads the pack of a compilation that had no errors. */
 Status load_compiled(const Compilation *compilation, ct_pack **pack);
 
+bool is_table_name(const char *path);
+
 /* Whether a name in a folder is one that a build may read. */
 bool is_content_name(const char *name);
 

@@ -17,6 +17,23 @@ void cti_watch(ct_world *world, Watcher *watcher, void *user) {
     world->watcher_user = user;
 }
 
+Aside cti_step_aside(ct_world *world) {
+    Listener *faults = world->outbox.listeners[CT_EVENT_FAULT];
+    Aside aside = {world->watcher, world->scratch.site, world->scratch.reserve, faults->wanted, world->scratch.faulted};
+    world->watcher = NULL;
+    faults->wanted = false;
+    cti_refuel(world);
+    return aside;
+}
+
+void cti_step_back(ct_world *world, Aside aside) {
+    world->watcher = aside.watcher;
+    world->scratch.site = aside.site;
+    world->scratch.reserve = aside.reserve;
+    world->scratch.faulted = aside.faulted;
+    world->outbox.listeners[CT_EVENT_FAULT]->wanted = aside.hears_faults;
+}
+
 void cti_halt(ct_world *world, bool halts) { world->outbox.limit = halts ? 0 : UINT32_MAX; }
 
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit) {

@@ -22,11 +22,21 @@ typedef struct Glimpse {
     const struct Live *context; /* or NULL */
 } Glimpse;
 
-/* It may read and evaluate formulas, but not change the world. */
+/* It may read, but not change the world. */
 typedef void Watcher(ct_world *world, const Glimpse *glimpse, void *user);
 
 /* From now on, or until it is called with NULL. Notices are shown only if they are listened to. */
 void cti_watch(ct_world *world, Watcher *watcher, void *user);
+
+/* Between these two, a tool may evaluate formulas: nothing is shown of them, and their faults are not the fight's. */
+typedef struct Aside {
+    Watcher *watcher;
+    const Step *site;
+    int64_t reserve;
+    bool hears_faults, faulted;
+} Aside;
+Aside cti_step_aside(ct_world *world);
+void cti_step_back(ct_world *world, Aside aside);
 
 /* While this is set, ct_advance returns after one instant, and leaves that open to inputs. A watcher may set it. */
 void cti_halt(ct_world *world, bool halts);

@@ -22,6 +22,7 @@ typedef enum FlowKind {
 enum { WAY_ON, WAY_ASIDE, WAY_COUNT };
 
 typedef enum GateInput { GATE_ENTER, GATE_OPEN, GATE_CLOSE, GATE_TOGGLE } GateInput;
+extern const char *const GATE_INPUTS[];
 
 typedef struct FlowNode FlowNode;
 
@@ -61,6 +62,9 @@ typedef struct Flow {
     uint32_t marks;
     bool listens;
 } Flow;
+
+/* The way out that a pin names, or -1. */
+int way_named(const FlowNode *node, const char *pin);
 
 static inline bool is_loop_node(const FlowNode *node) { return node->kind == FLOW_LOOP || node->kind == FLOW_FOR_EACH; }
 

@@ -5,7 +5,7 @@
 enum { MAX_DATA_CHAIN = 100 };
 
 static const char *const BUILT_IN_NODES[] = {"on", "branch", "loop", "for_each", "gate", "set", "finish", NULL};
-static const char *const GATE_INPUTS[] = {"enter", "open", "close", "toggle", NULL};
+const char *const GATE_INPUTS[] = {"enter", "open", "close", "toggle", NULL};
 
 #define EACH_NODE(node)                                   \
     for (FlowNode **node##_at = flow->nodes.items, *node; \
@@ -179,7 +179,7 @@ static void check_node(const Checker *reader, FlowNode *node) {
 
 /* ---- Data ---- */
 
-static int way_named(const FlowNode *node, const char *pin) {
+int way_named(const FlowNode *node, const char *pin) {
     const char *aside = node->kind == FLOW_BRANCH ? "otherwise"
                         : is_loop_node(node)      ? "each"
                         : node->kind <= FLOW_CALL ? "failed"

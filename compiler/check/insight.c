@@ -1,22 +1,44 @@
 #include "insight.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 /* A name with accents may be composed in another way than it is written. */
-static bool spells(Span span, const char *name) {
+static bool spells(Arena *arena, Span span, const char *name) {
     const char *text = span.source->text + span.start;
     size_t length = span.end - span.start;
     if (length == strlen(name) && memcmp(text, name, length) == 0) return true;
     bool has_accent = false;
-    for (size_t i = 0; i < length; i++) {
-        if (strchr(" \"(.", text[i])) return false;
-        has_accent |= text[i] & 0x80;
+    for (size_t i = 0; name[i]; i++) has_accent |= name[i] & 0x80;
+    char *composed = has_accent ? (char *)utf8proc_NFC((const utf8proc_uint8_t *)span_text(arena, span)) : NULL;
+    bool is_same = same_text(composed, name);
+    free(composed);
+    return is_same;
+}
+
+/* A table's heading may have capitals, spaces and a unit: `Crit Chance (%)`. */
+static bool narrow_to_name(Span *span, const char *name) {
+    const char *text = span->source->text;
+    uint32_t length = (uint32_t)strlen(name);
+    for (uint32_t start = span->start; start + length <= span->end; start++) {
+        uint32_t i = 0;
+        while (i < length && (tolower((unsigned char)text[start + i]) == tolower((unsigned char)name[i]) ||
+                              (name[i] == '_' && strchr(" -", text[start + i]))))
+            i++;
+        if (i < length || is_word_byte(text[start + i]) || (start > span->start && is_word_byte(text[start - 1])))
+            continue;
+        *span = (Span){span->source, start, start + length};
+        return true;
     }
-    return has_accent && length > strlen(name);
+    return false;
 }
 
 void mention(const Program *program, const char *name, Mention made) {
-    if (program->insight && spells(made.span, name)) APPEND(program->arena, program->insight->mentions, made);
+    if (program->insight &&
+        (spells(program->arena, made.span, name) || (made.span.source->grid && narrow_to_name(&made.span, name))))
+        APPEND(program->arena, program->insight->mentions, made);
 }
 
 void mention_symbol(const Program *program, Span span, const Symbol *symbol) {

@@ -52,6 +52,9 @@ const char *hook_word(size_t index);
 /* The properties of a skill that a modifier can change. */
 extern const char *const TUNABLE_PROPERTIES[];
 
+/* In the order of Relation. */
+extern const char *const RELATION_WORDS[];
+
 /* A declaration's head, such as `fn heal(target: unit, amount: num) -> num`. */
 const char *describe_symbol(Arena *arena, const Symbol *symbol);
 const char *describe_parameter(Arena *arena, const Field *field);
@@ -78,9 +81,30 @@ Offers offer_names(Program *program, const Symbol *scope);
 /* What may follow a dot after a value of this type. */
 Offers offer_members(Program *program, const Type *holder);
 
+/* What may follow a dot after the name of a declaration or of a graph's node: members, states, `param`s or pins. */
+Offers offer_within(Program *program, const Symbol *holder);
+
 Offers offer_types(Program *program);
 
 /* Whether a symbol, as a value or as a call, gives this type. */
 bool gives_type(Program *program, const Symbol *symbol, const Type *wanted);
+
+/* ---- open_calls.c ---- */
+
+/* The call whose brackets a place is in. */
+typedef struct OpenCall {
+    const Symbol *callee; /* the first of its overloads; NULL if there is no call */
+    Span name;
+    uint32_t position;    /* of the argument */
+    const char *argument; /* its name, if it has one */
+    Texts named;          /* those that have been given so far */
+    bool is_at_start;     /* of an argument */
+} OpenCall;
+
+OpenCall find_open_call(Arena *arena, const Program *program, const Source *source, uint32_t offset);
+
+/* Those that could be named at that place. */
+typedef ARRAY(const Field *) Parameters;
+Parameters open_parameters(Arena *arena, OpenCall call);
 
 #endif

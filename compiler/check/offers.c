@@ -1,5 +1,6 @@
 /* Lists the names that could be typed at a place, for completion. */
 #include "checker.h"
+#include "flow.h"
 
 #include <string.h>
 
@@ -78,6 +79,40 @@ Offers offer_members(Program *program, const Type *holder) {
     if (holder == &types->unit) offer(&offering, (Offer){"states", NULL, &types->states});
     offer_properties(&offering, holder);
     offer_shared(&offering, holder);
+    return offering.offers;
+}
+
+static void offer_symbols_in(Offering *offering, Symbols symbols) {
+    for (uint32_t i = 0; i < symbols.count; i++) offer_symbol(offering, symbols.items[i]);
+}
+
+static void offer_pins(Offering *offering, const FlowNode *node) {
+    static const char *const WAYS[] = {"then", "done", "otherwise", "each", "failed"};
+    const Type *control = &offering->program->types.nothing, *output = node->output ? node->output->type : NULL;
+    const Symbol *callee = node->value && node->value->kind == NODE_CALL ? node->value->symbol : NULL;
+    for (size_t i = 0; i < COUNT_OF(WAYS); i++)
+        if (way_named(node, WAYS[i]) >= 0) offer(offering, (Offer){WAYS[i], NULL, control});
+    for (int i = GATE_OPEN; node->kind == FLOW_GATE && i <= GATE_TOGGLE; i++)
+        offer(offering, (Offer){GATE_INPUTS[i], NULL, control});
+    offer_symbols_in(offering, node->pins);
+    if (callee) offer_symbols_in(offering, callee->parameters);
+    Offers members = output ? offer_members(offering->program, output) : (Offers){0};
+    for (uint32_t i = 0; i < members.count; i++) offer(offering, members.items[i]);
+}
+
+Offers offer_within(Program *program, const Symbol *holder) {
+    Offering offering = {.program = program};
+    const Symbols *states = &program->declared[SYMBOL_STATE];
+    if (holder->flow_node) offer_pins(&offering, holder->flow_node);
+    if (holder->kind == SYMBOL_ENUM) offer_symbols_in(&offering, holder->variables);
+    for (uint32_t i = 0; i < states->count; i++)
+        if (states->items[i]->machine == holder)
+            offer(&offering, (Offer){states->items[i]->node->name, states->items[i], NULL});
+    if (holder->kind != SYMBOL_SKILL && holder->kind != SYMBOL_TAG) return offering.offers;
+    EACH_ITEM (let, holder->node->body->items)
+        if (let->kind == NODE_LET && let->op == BINDING_PARAM && let->symbol) offer_symbol(&offering, let->symbol);
+    for (const char *const *name = TUNABLE_PROPERTIES; *name; name++)
+        offer(&offering, (Offer){*name, NULL, &program->types.nothing});
     return offering.offers;
 }
 

@@ -34,8 +34,7 @@ void order_states(Program *program) {
                  CT_MAX_STATES);
 }
 
-/* In the order of Relation. */
-static const char *const VERBS[] = {"allows", "rejects", "clears", "suppresses", NULL};
+const char *const RELATION_WORDS[] = {"allows", "rejects", "clears", "suppresses", NULL};
 
 /* Indexed by [present * size + arriving]: the rule written for a cell, counting from 1 in the program's list. */
 typedef struct Matrix {
@@ -56,10 +55,10 @@ static void fill_rule(Matrix *matrix, Checker *checker, uint32_t number) {
         error_at(checker->diagnostics, rule->span, "a relation is written `immune rejects stunned, slowed`");
         return;
     }
-    rule->op = index_of_word(VERBS, rule->word);
+    rule->op = index_of_word(RELATION_WORDS, rule->word);
     if (rule->op < 0) {
         error_at(checker->diagnostics, rule->name_span, "`%s` is not a relation", rule->word);
-        hint_choices(checker->diagnostics, rule->word, VERBS);
+        hint_choices(checker->diagnostics, rule->word, RELATION_WORDS);
     }
     const Symbol *subject = require_symbol(checker, rule->left, KIND(STATE), "a state");
     EACH_ITEM (name, rule->items) {

@@ -56,4 +56,25 @@ test_bad_messages_are_answered_and_survived() {
     has out '"id":9,"result":null'
 }
 
+test_a_plain_client_with_nested_folders_and_unopened_files() {
+    mkdir inner
+    echo 'tag fire' >a.skill
+    echo 'skill s { tags: fire }' >inner/b.skill
+    {
+        frame "{\"id\":1,\"method\":\"initialize\",\"params\":{\"workspaceFolders\":[{\"uri\":\"file://$PWD\"},{\"uri\":\"file://$PWD/inner\"}]}}" \
+            "$(asking hover '{"line":0,"character":17}' | sed "s,untitled:a,file://$PWD/inner/b.skill,")" \
+            "$(opening '\ufefftag ice')" "$(asking documentHighlight '{"line":0,"character":8}')"
+        for _ in $(seq 600); do
+            if grep -qs publishDiagnostics out; then break; fi
+            sleep 0.05
+        done
+        frame '{"id":9,"method":"shutdown"}'
+    } | cantrip lsp >out
+    has out '"renameProvider":true'
+    has out '{"kind":"plaintext","value":"tag fire"}'
+    has out '"start":{"line":0,"character":5},"end":{"line":0,"character":8}'
+    has out publishDiagnostics
+    lacks out 'not declared'
+}
+
 run_test_functions set_up "$@"

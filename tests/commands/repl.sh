@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The REPL, from a pipe and through a terminal.
+# shellcheck disable=SC2016 # the backticks are in messages
 . tests/common.sh
 root=$PWD
 
@@ -132,9 +133,10 @@ test_units_and_inspect() {
 }
 
 test_inspect_shows_states_of_machines_and_released_timelines() {
-    types 0 "$CAST" 'machine mood { state calm { wait 5s; -> wild }; state wild { } }' 'attach(foe, mood)' \
+    types 0 "$CAST" 'machine mood { state calm { when owner.hp < 9 -> wild; wait 5s }; state wild { } }' 'attach(foe, mood)' \
         'skill blink { timeline { 2f release; 0f..20f { log("") } } }' 'cast(hero, blink)' ':step 10' ':inspect foe' ':inspect hero'
     has out 'state calm <input 2>:1'
+    lacks out wild
     has out 'wait 5s 4.667s left'
     has out 'timeline at 10f'
     has out '0f..20f 50% through'
@@ -200,7 +202,7 @@ test_why_a_buff_was_refused() {
     says 'At 0s, wolf shrugged off daze' ' daze brings stunned game.skill:36' ' wolf is unstoppable, from buff frenzy game.skill:37' \
         ' the rule is: unstoppable rejects controlled game.skill:9'
     types 0 "$CAST" 'buff charm { on buff_arriving(e) { refuse when e.kind == chill } }' 'apply(foe, charm)' 'apply(foe, chill)' ':why'
-    says 'At 0s, wolf shrugged off chill' ' by buff charm of wolf: refuse <input 2>:1'
+    says 'At 0s, wolf shrugged off chill' ' by buff charm of wolf: refuse when e.kind == chill <input 2>:1'
 }
 
 test_breakpoints_on_a_line_an_event_and_a_node() {
@@ -252,7 +254,10 @@ converse() {
 }
 sync_up() {
     echo "\"$1\"" >&3
-    for _ in $(seq 1200); do grep -qF "\"$1\"" out && return || sleep 0.05; done
+    for _ in $(seq 1200); do
+        if grep -qF "\"$1\"" out; then return; fi
+        sleep 0.05
+    done
     false
 }
 
@@ -316,6 +321,55 @@ test_save_follows_a_scenario_that_was_rewound_and_keeps_the_file() {
     exits 0 test game.skill
 }
 
+test_save_copes_with_retyped_names_and_with_inputs_cut_short() {
+    types 1 'let foe = 1' 'let foe = spawn(wolf)' 'wait 2s; let late = spawn(wolf)' ':rewind to 1s' ':step 2s' 'late.hp' \
+        ':break took_damage' 'wait 1s; damage(foe, 6); wait 1s; damage(foe, 6)' 'foe.hp + 0' ':delete' ':continue' 'foe.hp' \
+        'damage(foe, 6); wait 1s; expect foe.hp == 1' 'wait 1s; fail; damage(foe, 6)' 'return' 'foe.hp' 'now' ':save a.skill t'
+    ends_with out 'ok t'
+    [ "$(grep -o 'expect.*' a.skill | xargs)" = \
+        'expect late.hp == 200 expect foe.hp + 0 == 195 expect foe.hp == 190 expect foe.hp == 185 expect now == 7s' ]
+    has err 'nothing to return from'
+}
+
+test_a_typed_extern_goes_with_the_stand_ins_of_tests() {
+    echo 'test "t" { fn is_night() -> bool = false; expect not is_night() }' >>game.skill
+    types 1 'fn is_night() -> bool = true' ':reload' 'is_night()' 'spawn(wolf)' ':save a.skill t'
+    grep -qx true out
+    ends_with err 'error: there is already a test named "t"'
+}
+
+test_looking_at_the_world_cannot_fault_it() {
+    types 0 "$CAST" 'const L = [1]' 'skill blink { charges: L[level + 5] }' 'skill bolt { param bad = L[level + 5]; log("x") }' \
+        ':inspect hero' ':break log' 'cast(hero, bolt)' ':vars' ':continue' ':step 1s'
+    ends_with out 'Now 1s, frame 30.'
+}
+
+test_undo_says_what_it_took_back_and_keeps_later_code() {
+    types 0 "$CAST" ':step 2s' ':reload' 'buff plate { modify armor += 1 }' ':rewind to 1s' ':undo' 'apply(foe, plate)' 'foe.armor' ':undo'
+    has out 'Undone: 1s of the fight'
+    grep -qx 21 out
+    has out 'Undone: apply(foe, plate)'
+}
+
+test_a_new_world_has_no_past_to_explain() {
+    types 1 "$CAST" 'damage(foe, 6)' ':reset' ':why' ':continue' ':undo' ':why'
+    has err 'there is no damage or refusal'
+    has err 'nothing is waiting'
+    has out 'wolf took 5 damage'
+}
+
+test_why_follows_a_number_back_to_its_cast() {
+    types 0 "$CAST" 'buff rot(bite: num) { every 1s { damage(owner, bite) } }' 'buff focus { modify bolt.power += 8 }' \
+        'skill bolt { target: enemy; param power = 40; apply(target, rot(power / 2)) }' 'apply(hero, focus)' \
+        'on dealing_damage(d) { d.amount *= 2 when chance(100%) }' 'cast(hero, bolt, foe)' 'wait 1s' ':why' ':why hero.bolt.power' \
+        'find_buff(foe, rot)'
+    has out 'given as power / 2 <input 4>:1'
+    [ "$(grep -c '+8 from buff focus' out)" = 2 ]
+    has out 'd.amount *= 2 when chance(100%)'
+    has out "mage's bolt.power is 48, at level 1"
+    ends_with out 'buff rot of wolf'
+}
+
 test_save_refuses_what_would_break_the_project() {
     cp game.skill before
     types 1 ':save a.skill empty' "$CAST" ':save a.txt name' ':save a.skill' ':save no/such/a.skill name' 'buff plate { }' ':save game.skill name'
@@ -337,7 +391,7 @@ drive() {
 }
 
 test_through_a_terminal() {
-    drive '0s> ' $'>let 狼 = spawn(wol\t)\r' 'wolf appears' '0s> ' \
+    drive '0s> ' $'>let 狼 = spawn(wol\t, faci\tvec(1, 0, 0))\r' 'wolf appears' '0s> ' \
         $'>狼.max_h\t + 1\r' 201 '0s> ' \
         $'>\e[A\x7f22\r' 222 '0s> ' \
         $'>fn f() -> num {\r' '. ' $'>return 6 * 7\r' '7' '. ' $'>}\r' '0s> ' $'>f()\r' 42 '0s> ' \

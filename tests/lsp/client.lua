@@ -116,7 +116,7 @@ function M.run(tests)
     vim.wait(PATIENCE, function() return crashed ~= nil end, 5)
   end
   if crashed or not passed then
-    io.stderr:write(crashed or '', '\n', problem or '', '\n')
+    io.stderr:write(crashed or '', '\n', type(problem) == 'table' and vim.inspect(problem) or problem or '', '\n')
     vim.cmd('cquit')
   end
   vim.cmd('qall!')

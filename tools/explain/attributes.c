@@ -53,7 +53,7 @@ static double add_modifiers(const Scene *scene, Account *account, uint32_t depth
 }
 
 void explain_tuning(const Scene *scene, Account *account, uint32_t depth, const Live *cast, const char *name) {
-    add_modifiers(scene, account, depth, &(Subject){cast->owner, 0, cast->skill, name}, 0);
+    add_modifiers(scene, account, depth, &(Subject){cast->caster, 0, cast->skill, name}, 0);
 }
 
 /* The attributes that a formula reads. */

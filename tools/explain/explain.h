@@ -54,6 +54,9 @@ const char *name_of_live(const Scene *scene, const Live *live); /* such as "buff
 const char *amount_text(const Scene *scene, double amount);
 const char *span_of_time(const Scene *scene, ct_time time);
 
+/* A statement with its `when`. */
+Span whole_span(const Mark *mark);
+
 /* The first node of a function; and the one that an instruction belongs to. NULL in the library. */
 const Mark *first_node_of(const Scene *scene, uint32_t function);
 const Mark *node_before(const Scene *scene, uint32_t instruction);
@@ -75,12 +78,13 @@ void explain_refused_buff(const Scene *scene, Account *account, const Glimpse *n
 
 /* ---- witness.c ---- */
 
-enum { KEPT_FACTS = 1024, KEPT_ACCOUNTS = 256 };
+enum { KEPT_FACTS = 8192, KEPT_ACCOUNTS = 256 };
 
 /* A mark that was reached. */
 typedef struct Fact {
     const Mark *mark;
     const Live *context;
+    uint64_t cast; /* that is behind it */
     ct_value value;
     uint32_t unit; /* whose attribute it is */
 } Fact;
@@ -104,22 +108,26 @@ typedef struct Witness {
     Account veto; /* of the event just answered, if a notice of refusal is to follow */
     Account accounts[KEPT_ACCOUNTS];
     uint64_t first, count; /* of all the accounts that there have been, those from `first` are kept */
-    bool is_busy;          /* it is running a formula of its own, whose marks are no part of the fight */
+
 } Witness;
 
-void begin_watching(Witness *witness, Scene scene);
+/* `goes_on` is for a scene that `carry_facts` can take. */
+void begin_watching(Witness *witness, Scene scene, bool goes_on);
 void witness_glimpse(Witness *witness, const Glimpse *glimpse);
 
 /* Keeps only the first `count` accounts. */
 void forget_accounts(Witness *witness, uint64_t count);
 void dismiss_witness(Witness *witness);
 
-/* The latest account but `skipped` whose topic is among the bits of `topics`, or NULL. */
-const Account *recall(const Witness *witness, unsigned topics, uint64_t skipped);
+/* Of the accounts from `first` whose topic is among the bits of `topics`, the latest but `skipped`; or NULL. */
+const Account *recall(const Witness *witness, uint64_t first, unsigned topics, uint64_t skipped);
 
 /* ---- workings.c ---- */
 
 void note_fact(Witness *witness, const Glimpse *glimpse);
+
+/* Moves the facts to a scene that has the same fight and the same files, while the old one is still there. */
+void carry_facts(Witness *witness, const Scene *scene);
 
 /* Adds the values that went into a statement that has just run, or is running. */
 void explain_workings(const Witness *witness, Account *account, const Mark *statement, const Live *context);

@@ -76,8 +76,9 @@ static void add_cooldown(const Scene *scene, Account *account, const Live *cast,
     const Task *cooldown = cti_cooldown_of(scene->world, cast->owner, cast->skill);
     const Symbol *spent = cooldown ? symbol_of(scene, SYMBOL_SKILL, cooldown->pc) : NULL;
     if (!spent) spent = skill;
-    add_reason(account, 0, "", (Span){0}, "it is ready in %s",
-               span_of_time(scene, cti_cooldown_left(scene->world, cast->owner, cast->skill)));
+    add_reason(account, 0, "", (Span){0}, "it is ready in %s, out of %s",
+               span_of_time(scene, cti_cooldown_left(scene->world, cast->owner, cast->skill)),
+               span_of_time(scene, cooldown ? cooldown->period : 0));
     if (spent != skill)
         add_reason(account, 0, "", place_of_property(skill, "cooldown_group"), "it shares the cooldown of %s",
                    spent->name);

@@ -77,6 +77,11 @@ const char *amount_text(const Scene *scene, double amount) {
 
 const char *span_of_time(const Scene *scene, ct_time time) { return rounded_time_text(scene->roster->scratch, time); }
 
+Span whole_span(const Mark *mark) {
+    const Node *guard = mark->node ? mark->node->guard : NULL;
+    return guard && guard->span.end > mark->span.end ? join_spans(mark->span, guard->span) : mark->span;
+}
+
 static const Mark *node_at(const Scene *scene, uint32_t instruction) {
     const Step *step = &scene->world->pack->steps[instruction];
     const Mark *mark = step->op == OP_MARK ? &scene->marks->list.items[step->k] : NULL;

@@ -1,7 +1,8 @@
 /* Follows asked events from handler to handler, and keeps an account of each damage and refusal. */
 #include "explain.h"
 
-enum { FIRST_UNIT, SECOND_UNIT, AMOUNT, LONGEST_QUOTE = 60 }; /* the first three: cells of the events of damage */
+enum { FIRST_UNIT, SECOND_UNIT, AMOUNT }; /* the cells of every event of damage */
+enum { LONGEST_QUOTE = 70 };
 
 static void discard(Account *account) {
     arena_free(&account->arena);
@@ -26,10 +27,13 @@ static void end_inquiries(Witness *witness) {
     discard(&witness->veto);
 }
 
-void begin_watching(Witness *witness, Scene scene) {
+void begin_watching(Witness *witness, Scene scene, bool goes_on) {
     end_inquiries(witness);
+    if (goes_on)
+        carry_facts(witness, &scene);
+    else
+        witness->fact_count = 0;
     witness->scene = scene;
-    witness->fact_count = 0;
     witness->dealing = library_event(&scene, "dealing_damage");
     witness->taking = library_event(&scene, "taking_damage");
     witness->took = library_event(&scene, "took_damage");
@@ -46,8 +50,8 @@ void dismiss_witness(Witness *witness) {
     for (uint32_t i = 0; i < KEPT_ACCOUNTS; i++) discard(&witness->accounts[i]);
 }
 
-const Account *recall(const Witness *witness, unsigned topics, uint64_t skipped) {
-    for (uint64_t i = witness->count; i-- > witness->first;) {
+const Account *recall(const Witness *witness, uint64_t first, unsigned topics, uint64_t skipped) {
+    for (uint64_t i = witness->count; i-- > first && i >= witness->first;) {
         const Account *account = &witness->accounts[i % KEPT_ACCOUNTS];
         if (topics >> account->topic & 1 && !skipped--) return account;
     }
@@ -78,6 +82,7 @@ static const char *unit_in(const Witness *witness, const ct_value *fields, int c
 static void add_first_amount(Witness *witness, Inquiry *inquiry, const Live *context) {
     const Scene *scene = &witness->scene;
     const Step *site = scene->world->scratch.site;
+
     const Mark *statement = site ? node_before(scene, (uint32_t)(site - scene->world->pack->steps)) : NULL;
     const char *amount = amount_text(scene, inquiry->fields[AMOUNT].num),
                *dealer = context ? name_of_live(scene, context) : "the game";
@@ -86,7 +91,7 @@ static void add_first_amount(Witness *witness, Inquiry *inquiry, const Live *con
         return;
     }
     add_reason(&inquiry->account, 0, amount, statement->span, "from %s: %s", dealer,
-               shortened(scene->roster->scratch, statement->span, LONGEST_QUOTE));
+               shortened(scene->roster->scratch, whole_span(statement), LONGEST_QUOTE));
     explain_workings(witness, &inquiry->account, statement, context);
 }
 
@@ -111,13 +116,17 @@ static void see_change(Witness *witness, const Mark *change, const Live *context
         has_amount ? amount_text(scene, is_refused(witness, inquiry) ? 0 : inquiry->fields[AMOUNT].num) : "";
     add_reason(&inquiry->account, 0, amount, change->span, "by %s%s%s: %s", name_of_live(scene, context),
                context->owner ? " of " : "", context->owner ? name_of_unit(scene, context->owner) : "",
-               shortened(scene->roster->scratch, change->span, LONGEST_QUOTE));
+               shortened(scene->roster->scratch, whole_span(change), LONGEST_QUOTE));
     for (uint64_t i = witness->fact_count; i-- && witness->fact_count - i <= KEPT_FACTS;) {
         const Fact *fact = &witness->facts[i % KEPT_FACTS];
         if (fact->mark->kind != MARK_NODE || fact->mark->node != change->node) continue;
         explain_workings(witness, &inquiry->account, fact->mark, context);
         break;
     }
+}
+
+static ct_value field_in(const Scene *scene, const Inquiry *inquiry, const char *name) {
+    return inquiry->fields[find_field(symbol_of(scene, SYMBOL_EVENT, inquiry->event)->signature, name)->offset];
 }
 
 static void see_answer(Witness *witness, const Glimpse *glimpse) {
@@ -136,9 +145,10 @@ static void see_answer(Witness *witness, const Glimpse *glimpse) {
     else if (inquiry->event == witness->spell && refused)
         keep(witness, &inquiry->account, TOPIC_CAST,
              format_text(scene->roster->scratch, "%s blocked %s from %s", unit_in(witness, fields, FIRST_UNIT),
-                         ct_name(scene->world->pack, CT_KIND_SKILL, (ct_id)fields[3].bits),
+                         ct_name(scene->world->pack, CT_KIND_SKILL, (ct_id)field_in(scene, inquiry, "skill").bits),
                          unit_in(witness, fields, SECOND_UNIT)));
-    else if (refused || (inquiry->event == scene->world->pack->roles[CT_ROLE_BUFF_ARRIVING] && fields[4].num < 1))
+    else if (refused || (inquiry->event == scene->world->pack->roles[CT_ROLE_BUFF_ARRIVING] &&
+                         field_in(scene, inquiry, "stacks").num < 1))
         witness->veto = inquiry->account, inquiry->account = (Account){0};
     end_inquiry(witness);
 }
@@ -177,8 +187,7 @@ void witness_glimpse(Witness *witness, const Glimpse *glimpse) {
     const uint32_t *roles = witness->scene.world->pack->roles;
     const Mark *mark = glimpse->kind == GLIMPSE_MARK ? &witness->scene.marks->list.items[glimpse->what] : NULL;
     ct_id notice = glimpse->kind == GLIMPSE_NOTICE ? glimpse->what : 0;
-    if (witness->is_busy) return;
-    witness->is_busy = true;
+    Aside aside = cti_step_aside(witness->scene.world);
     if (notice && (notice == roles[CT_ROLE_CAST_REFUSED] || notice == roles[CT_ROLE_BUFF_REFUSED]))
         see_refusal(witness, glimpse, notice == roles[CT_ROLE_CAST_REFUSED]);
     discard(&witness->veto);
@@ -187,5 +196,5 @@ void witness_glimpse(Witness *witness, const Glimpse *glimpse) {
     if (notice && notice == witness->took) see_damage(witness, glimpse->cells);
     if (glimpse->kind == GLIMPSE_ASKED) see_asked(witness, glimpse);
     if (glimpse->kind == GLIMPSE_ANSWERED) see_answer(witness, glimpse);
-    witness->is_busy = false;
+    cti_step_back(witness->scene.world, aside);
 }

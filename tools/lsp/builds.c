@@ -76,13 +76,11 @@ static void read_disk(Build *build) {
     }
 }
 
-static bool is_table(const Document *document) {
-    return has_extension(document->path, ".csv") || has_extension(document->path, ".tsv");
-}
+static bool is_table(const Document *document) { return is_table_name(document->path); }
 
-static bool is_on_disk(const Build *build, const Document *document) {
+static bool is_on_disk(const Build *build, const char *real) {
     for (uint32_t i = 0; i < build->disk.files.count; i++)
-        if (same_text(build->disk.files.items[i].name, document->real_path)) return true;
+        if (same_text(build->disk.files.items[i].name, real)) return true;
     return false;
 }
 
@@ -104,18 +102,25 @@ static bool would_find(Server *server, const Build *build, const Document *docum
 
 static bool has_document(Server *server, const Build *build, const Document *document) {
     if (cached_library_file(server, document->path)) return build->lone == document;
-    return build->lone ? build->lone == document : is_on_disk(build, document) || would_find(server, build, document);
+    return build->lone ? build->lone == document
+                       : is_on_disk(build, document->real_path) || would_find(server, build, document);
 }
 
 Build *build_of(Server *server, const Document *document) {
     for (Build *build = server->builds; build; build = build->next) {
         read_disk(build);
-        bool is_under = build->root && starts_with(document->path, build->root);
+        bool is_under = build->root && starts_with(document->path, join_path(&server->scratch, build->root, ""));
         if (is_table(document) ? is_under : has_document(server, build, document)) return build;
     }
     if (!is_source(document)) return NULL;
     Build *build = add_build(server);
     build->lone = document;
+    return build;
+}
+
+const Build *owner_of(const Server *server, const Source *source, const Build *last) {
+    const Build *build = server->builds;
+    while (build != last && !is_on_disk(build, source->name)) build = build->next;
     return build;
 }
 
@@ -139,6 +144,12 @@ typedef struct Job {
 
 static void put_newest_text(const Job *job, SourceFile *file, const Document *document) {
     if (document) file->bytes = document->text, file->size = document->size;
+    /* An editor that keeps a byte order mark counts it as a column, as the compiler does a space. */
+    if (document && starts_with(document->text, "\xef\xbb\xbf") && !has_extension(file->path, ".xml")) {
+        char *spaced = copy_text(job->arena, document->text + 2, file->size -= 2);
+        *spaced = ' ';
+        file->bytes = spaced;
+    }
     for (uint32_t i = 0; i < job->overlays.count; i++) {
         const Overlay *overlay = &job->overlays.items[i];
         if (same_text(overlay->path, file->path))
@@ -174,7 +185,7 @@ void analyse_with(Server *server, Build *build, Overlays overlays, Goal goal, An
         add_file(&job, project, build->disk.files.items[i], document, &analysis->insight);
     }
     for (const Document *document = server->documents; document; document = document->next)
-        if (!is_on_disk(build, document) && has_document(server, build, document))
+        if (!is_on_disk(build, document->real_path) && has_document(server, build, document))
             add_file(&job, project, (SourceFile){document->path, document->real_path, NULL, 0}, document,
                      &analysis->insight);
     CompileOptions options = {
@@ -195,6 +206,18 @@ void analyse_build(Server *server, Build *build) {
     analyse_with(server, build, (Overlays){0}, FOR_DIAGNOSTICS, &build->analysis);
 
     build->is_analysed = true;
+}
+
+const Source *source_of_document(Server *server, const Analysis *analysis, const Document *document) {
+    const Node *tree = tree_of_document(analysis, document);
+    const Source *tried = NULL;
+    for (uint32_t i = 0; !tree && i < analysis->insight.mentions.count; i++) {
+        const Source *source = analysis->insight.mentions.items[i].span.source;
+        if (!source->grid || source == tried) continue;
+        if (document_at(server, source->path) == document) return source;
+        tried = source;
+    }
+    return tree ? tree->span.source : NULL;
 }
 
 const Node *tree_of_document(const Analysis *analysis, const Document *document) {

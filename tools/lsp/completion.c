@@ -1,11 +1,8 @@
 /* Puts a made-up name at the cursor and compiles that, so that the checker itself says what is wanted there. */
-#include "compiler/read/reader.h"
+#include "compiler/check/flow.h"
 #include "lsp.h"
-#include "parser.h"
 
 #include <string.h>
-
-static const char CURSOR[] = "at_the_cursor__";
 
 static const char *const OPENING_WORDS[] = {"let",      "var",    "keep", "param",  "const", "if",   "else",   "while",
                                             "for",      "return", "wait", "expect", "check", "on",   "every",  "pulse",
@@ -46,10 +43,7 @@ static void add_item(Completion *completion, const char *label, const char *afte
                   "kind", icon, "sortText", text_json(format_text(arena, "%d%s", rank, label)), "textEdit", "range",
                   range_json(completion->word), "newText", text_json(text));
     if (detail) json_object_set_new(item, "detail", text_json(detail));
-    if (comment)
-        json_object_set_new(
-            item, "documentation",
-            json_pack("{s:s, s:o}", "kind", "markdown", "value", text_json(markdown_of(arena, "", comment))));
+    if (comment) json_object_set_new(item, "documentation", markup_json(completion->request, "", comment));
     json_array_append_new(completion->items, item);
 }
 
@@ -74,7 +68,7 @@ static void add_offer(Completion *completion, Offer offer, const Type *wanted) {
     if (same_text(offer.name, CURSOR)) return;
     if (!symbol) {
         add_item(completion, offer.name, "", offer.type ? ICON_FIELD : ICON_CLASS, RANK_NEAR,
-                 offer.type ? offer.type->name : NULL, NULL);
+                 offer.type && offer.type->width ? offer.type->name : NULL, NULL);
         return;
     }
     bool is_variable = symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_PROPERTY;
@@ -97,65 +91,6 @@ static void add_offers(Completion *completion, Offers offers, unsigned kinds, co
         if (!symbol || kinds & (1U << symbol->kind | (is_attachable(symbol) ? KIND_BIT(PART) : 0)))
             add_offer(completion, offers.items[i], wanted);
     }
-}
-
-static void add_symbols(Completion *completion, Symbols symbols) {
-    for (uint32_t i = 0; i < symbols.count; i++) {
-        const char *name = symbols.items[i]->name, *dot = strrchr(name, '.');
-        add_offer(completion, (Offer){dot ? dot + 1 : name, symbols.items[i], NULL}, NULL);
-    }
-}
-
-/* ---- Making the text parse ---- */
-
-static const char *missing_brackets(const Completion *completion, Tokens tokens) {
-    Arena *arena = completion->request->arena;
-    Bytes open = {0}, missing = {0};
-    int balance = 0;
-    for (const Token *token = tokens.items; token && token < tokens.items + tokens.count; token++) {
-        bool opens = token->kind == TOKEN_OPEN_PAREN || token->kind == TOKEN_OPEN_BRACKET;
-        bool closes = token->kind == TOKEN_CLOSE_PAREN || token->kind == TOKEN_CLOSE_BRACKET;
-        balance += opens - closes;
-        if (token->span.start >= completion->word.start) continue;
-        if (opens) append_text(arena, &open, token->kind == TOKEN_OPEN_PAREN ? ")" : "]");
-        if (closes && open.count) open.count--;
-    }
-    for (; balance > 0 && open.count; balance--) append_bytes(arena, &missing, &open.items[--open.count], 1);
-    return text_in(missing);
-}
-
-static bool find_cursor(Arena *arena, Node *node, Nodes *around) {
-    APPEND(arena, *around, node);
-    if (same_text(node->name, CURSOR)) return true;
-    EACH_CHILD (child, node)
-        if (find_cursor(arena, child, around)) return true;
-    around->count--;
-    return false;
-}
-
-/* A statement that is being typed may lack its end, so each likely one is tried. */
-static Bytes mend_text(Completion *completion, Tokens tokens) {
-    static const char *const ENDS[] = {"", " { }", " += 0", " other", "\n"};
-    const Request *request = completion->request;
-    const char *text = request->source->text, *brackets = missing_brackets(completion, tokens);
-    uint32_t end = completion->word.end, fewest = UINT32_MAX;
-    Bytes best = {0};
-    while (is_word_byte(text[end])) end++;
-    for (size_t i = 0; i < COUNT_OF(ENDS) && fewest; i++) {
-        Diagnostics diagnostics = {.arena = request->arena};
-        Source *source = NEW(request->arena, Source);
-        Bytes tried = {0};
-        Nodes around = {0};
-        append_text(request->arena, &tried, "%.*s%s%s%s%s", (int)completion->word.start, text, CURSOR, brackets,
-                    ENDS[i], text + end);
-        source->path = request->source->path;
-        read_source(&diagnostics, source, tried.items, tried.count);
-        uint32_t flaws = find_cursor(request->arena, read_broken_dsl(&diagnostics, source), &around)
-                             ? diagnostics.errors
-                             : UINT32_MAX - 1;
-        if (flaws < fewest) best = tried, fewest = flaws, completion->around = around;
-    }
-    return best;
 }
 
 /* ---- What is wanted ---- */
@@ -188,24 +123,38 @@ static const Symbol *scope_at_cursor(const Completion *completion) {
     return sighting ? sighting->scope : tree ? scope_in(tree, completion->word.start, NULL) : NULL;
 }
 
+static const Symbol *declaration_named(const Completion *completion, const char *name) {
+    const Symbol *symbol = name ? map_find(&completion->program->game, name) : NULL;
+    return symbol || !name ? symbol : map_find(&completion->program->library, name);
+}
+
+/* The one that the cursor is in. */
+static const Symbol *declaration_around(const Completion *completion) {
+    return completion->around.count > 1 ? declaration_named(completion, completion->around.items[1]->name) : NULL;
+}
+
+static void add_within(Completion *completion, const Symbol *holder) {
+    if (holder) add_offers(completion, offer_within(completion->program, holder), ~0U, NULL);
+}
+
 static void add_members(Completion *completion) {
     const Node *holder = node_around(completion, 0)->left;
     const Sighting *sighting = sighting_of_cursor(completion);
     const Type *type = sighting && sighting->node->left ? sighting->node->left->type : NULL;
+    const Symbol *graph = declaration_around(completion),
+                 *variable = graph && graph->flow ? graph->flow->scope : scope_at_cursor(completion);
+    const char *name = holder && holder->kind == NODE_NAME ? holder->name : NULL;
+    bool is_modified = node_around(completion, 1)->kind == NODE_MODIFY;
     Program *program = completion->program;
-    const Symbol *named = holder && holder->kind == NODE_NAME ? map_find(&program->game, holder->name) : NULL;
-    if (!named && holder && holder->kind == NODE_NAME) named = map_find(&program->library, holder->name);
-    for (const Symbol *variable = scope_at_cursor(completion); holder && variable; variable = variable->next)
-        if (same_text(variable->name, holder->name)) named = NULL;
-    if (named && (named->kind == SYMBOL_ENUM ||
-                  (named->kind == SYMBOL_SKILL && node_around(completion, 1)->kind == NODE_MODIFY))) {
-        add_symbols(completion, named->variables);
-        if (named->kind == SYMBOL_SKILL) add_words(completion, TUNABLE_PROPERTIES, RANK_NEAR);
-    } else if (type && type != &program->types.error) {
+    while (variable && !same_text(variable->name, name)) variable = variable->next;
+    const Symbol *named = variable ? variable : declaration_named(completion, name);
+    if (named && (is_modified || (named->kind != SYMBOL_SKILL && named->kind != SYMBOL_TAG)))
+        add_within(completion, named);
+    if (json_array_size(completion->items)) return;
+    if (type && type != &program->types.error)
         add_offers(completion, offer_members(program, type), ~0U, sighting->wanted);
-    } else if (node_around(completion, 1)->kind == NODE_MODIFY) {
+    else if (is_modified)
         add_offers(completion, offer_names(program, NULL), KIND_BIT(ATTRIBUTE), NULL);
-    }
 }
 
 static PropertyInfos properties_of(const Completion *completion, uint32_t steps) {
@@ -249,45 +198,49 @@ static bool add_choices(Completion *completion) {
 }
 
 static void add_arguments(Completion *completion) {
-    OpenCall call = find_open_call(completion->request, completion->word.start);
-    for (uint32_t i = call.position - call.named.count;
-         call.callee && call.is_at_start && i < call.callee->node->items.count &&
-         i < call.callee->signature->fields.count;
-         i++) {
-        const Field *field = &call.callee->signature->fields.items[i];
-        bool is_given = false;
-        for (uint32_t j = 0; j < call.named.count; j++) is_given |= same_text(call.named.items[j], field->name);
-        if (!is_given)
-            add_item(completion, field->name, ": ", ICON_FIELD, call.named.count ? RANK_FITTING_VARIABLE : RANK_NEAR,
-                     describe_parameter(completion->request->arena, field), NULL);
-    }
+    Arena *arena = completion->request->arena;
+    OpenCall call = find_open_call(arena, completion->program, completion->word.source, completion->word.start);
+    Parameters open = open_parameters(arena, call);
+    for (uint32_t i = 0; i < open.count; i++)
+        add_item(completion, open.items[i]->name, ": ", ICON_FIELD,
+                 call.named.count ? RANK_FITTING_VARIABLE : RANK_NEAR, describe_parameter(arena, open.items[i]), NULL);
 }
 
-static void add_states_of_machine(Completion *completion) {
-    const Node *machine = completion->around.items[1];
-    const Symbol *symbol = machine->name ? map_find(&completion->program->game, machine->name) : NULL;
-    const Symbols *states = &completion->program->declared[SYMBOL_STATE];
-    for (uint32_t i = 0; symbol && i < states->count; i++)
-        if (states->items[i]->machine == symbol) add_symbols(completion, (Symbols){&states->items[i], 1, 1});
+/* The kinds of symbol that alone make sense at the cursor, as bits; or 0. */
+static unsigned kinds_wanted(const Completion *completion) {
+    const Node *node = node_around(completion, 0), *parent = node_around(completion, 1);
+    const char *property = parent->kind == NODE_PROPERTY ? parent->name : NULL;
+    if (node->kind == NODE_ON || node->kind == NODE_WAIT_EVENT || same_text(node_around(completion, 2)->name, "emit"))
+        return KIND_BIT(EVENT);
+    if (parent->kind == NODE_MODIFY && parent->left == node) return KIND_BIT(ATTRIBUTE);
+    if (same_text(property, "parts")) return KIND_BIT(PART);
+    if (same_text(property, "cost") && parent->left == node) return KIND_BIT(POOL);
+    return completion->trial.insight.sought_kinds;
 }
 
 static void add_all(Completion *completion) {
     const Node *node = node_around(completion, 0), *parent = node_around(completion, 1);
-    const Insight *insight = &completion->trial.insight;
+    const Symbol *declaration = declaration_around(completion);
     const Sighting *sighting = sighting_of_cursor(completion);
     Program *program = completion->program;
+    for (size_t i = 0; node->kind == NODE_ON && hook_word(i); i++)
+        add_item(completion, hook_word(i), "", ICON_KEYWORD, RANK_GAME, NULL, NULL);
+    if (node->kind == NODE_NAME && parent->kind == NODE_MODIFY && declaration && declaration->kind == SYMBOL_BUFF &&
+        declaration->node->left)
+        add_within(completion, declaration_named(completion, declaration->node->left->name));
     if (node->kind == NODE_MEMBER) {
         add_members(completion);
     } else if (node->kind == NODE_GOTO) {
-        add_states_of_machine(completion);
-    } else if (node->kind == NODE_ON || node->kind == NODE_WAIT_EVENT) {
-        add_offers(completion, offer_names(program, NULL), KIND_BIT(EVENT), NULL);
-        for (size_t i = 0; node->kind == NODE_ON && hook_word(i); i++)
-            add_item(completion, hook_word(i), "", ICON_KEYWORD, RANK_GAME, NULL, NULL);
-    } else if (insight->seeks_type) {
+        add_within(completion, declaration);
+    } else if (node->kind == NODE_RELATION) {
+        add_words(completion, RELATION_WORDS, RANK_NEAR);
+    } else if (parent->kind == NODE_WIRE && declaration && declaration->flow) {
+        for (const Symbol *variable = declaration->flow->scope; variable; variable = variable->next)
+            add_item(completion, variable->name, "", ICON_VARIABLE, RANK_NEAR, NULL, NULL);
+    } else if (completion->trial.insight.seeks_type) {
         add_offers(completion, offer_types(program), ~0U, NULL);
-    } else if (insight->sought_kinds) {
-        add_offers(completion, offer_names(program, NULL), insight->sought_kinds, NULL);
+    } else if (kinds_wanted(completion)) {
+        add_offers(completion, offer_names(program, NULL), kinds_wanted(completion), NULL);
     } else if (node->kind == NODE_NAME && parent->kind == NODE_DO) {
         add_statements(completion);
     } else if (node->kind == NODE_USE) {
@@ -301,30 +254,15 @@ static void add_all(Completion *completion) {
     }
 }
 
-static bool is_in_prose(const Completion *completion, Tokens tokens) {
-    uint32_t offset = completion->word.end;
-    const char *text = completion->word.source->text;
-    for (const Token *token = tokens.items; token && token < tokens.items + tokens.count; token++) {
-        Span span = token->span;
-        bool is_closed = span.end - span.start > 1 &&
-                         (text[span.start] == '"' ? text[span.end - 1] == '"' : text[span.start + 1] == '*');
-        bool is_number = token->kind == TOKEN_NUMBER || token->kind == TOKEN_TIME;
-        if (span.start < offset && (token->kind == TOKEN_COMMENT || token->kind == TOKEN_STRING || is_number) &&
-            offset + is_closed <= span.end)
-            return true;
-    }
-    return false;
-}
-
 json_t *complete_place(const Request *request) {
     const Source *source = request->source;
     Completion completion = {request, {source, request->offset, request->offset}, .trial.insight.sought = CURSOR};
-    Diagnostics unheard = {.arena = request->arena};
-    if (has_extension(source->path, ".xml")) return NULL;
-    Tokens tokens = read_tokens(&unheard, source, NULL);
+
+    if (source->grid || has_extension(source->path, ".xml")) return NULL;
+
     while (completion.word.start && is_word_byte(source->text[completion.word.start - 1])) completion.word.start--;
-    if (is_in_prose(&completion, tokens)) return NULL;
-    Overlay overlay = {source->path, mend_text(&completion, tokens)};
+    if (is_in_prose(request->arena, completion.word)) return NULL;
+    Overlay overlay = {source->path, mend_text(request->arena, completion.word, &completion.around)};
     analyse_with(request->server, request->build, (Overlays){&overlay, 1, 1}, FOR_NAMES, &completion.trial);
     completion.program = completion.trial.compilation.program;
     completion.items = json_array();

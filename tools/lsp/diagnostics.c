@@ -33,9 +33,11 @@ void publish_diagnostics(Server *server, Build *build) {
     /* Empty lists come first, since a file that has just been opened may now go by another spelling of its URI. */
     for (uint32_t i = 0; i < build->published.count; i++) list_for(by_uri, build->published.items[i]);
     for (const Document *document = server->documents; document; document = document->next)
-        if (tree_of_document(&build->analysis, document)) list_for(by_uri, document->uri);
+        if (tree_of_document(&build->analysis, document) && build_of(server, document) == build)
+            list_for(by_uri, document->uri);
     for (uint32_t i = 0; i < diagnostics->list.count; i++) {
         const Diagnostic *diagnostic = &diagnostics->list.items[i];
+        if (owner_of(server, diagnostic->span.source, build) != build) continue;
         json_array_append_new(list_for(by_uri, uri_of_source(server, diagnostic->span.source)),
                               diagnostic_json(&server->scratch, diagnostic));
     }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-const char *markdown_of(Arena *arena, const char *code, const char *comment) {
+static const char *markdown_of(Arena *arena, const char *code, const char *comment) {
     Bytes text = {0};
     const char *fence = "```";
     while (strstr(code, fence)) fence = format_text(arena, "%s`", fence);
@@ -19,6 +19,14 @@ const char *markdown_of(Arena *arena, const char *code, const char *comment) {
     return text_in(text);
 }
 
+json_t *markup_json(const Request *request, const char *code, const char *comment) {
+    bool is_rich = request->server->takes_markdown;
+    const char *text =
+        is_rich ? markdown_of(request->arena, code, comment)
+                : format_text(request->arena, "%s%s%s", code, *code && comment ? "\n\n" : "", comment ? comment : "");
+    return json_pack("{s:s, s:o}", "kind", is_rich ? "markdown" : "plaintext", "value", text_json(text));
+}
+
 static const char *both_units(Arena *arena, ct_time time, double frame_rate) {
     double seconds = (double)time / (double)CT_SECOND;
     return format_text(arena, "%.6gf = %.6gs, at %.6g frames a second", seconds * frame_rate, seconds, frame_rate);
@@ -30,14 +38,24 @@ static bool is_at(const Request *request, Span span) {
 
 static bool is_plain_time(const Node *node) { return node && node->kind == NODE_TIME && node->op == UNIT_FLICKS; }
 
-static const char *describe_time(const Request *request, Span *span) {
+static json_t *describe_time(const Request *request, Span *span) {
     for (uint32_t i = 0; i < request->insight->sightings.count; i++) {
         const Sighting *sighting = &request->insight->sightings.items[i];
         if (!is_plain_time(sighting->node) || !is_at(request, sighting->node->span)) continue;
         *span = sighting->node->span;
-        return both_units(request->arena, sighting->node->flicks, sighting->frame_rate);
+        return markup_json(request, "", both_units(request->arena, sighting->node->flicks, sighting->frame_rate));
     }
     return NULL;
+}
+
+/* In a table or in XML, a property's name lies apart from its values. */
+static const char *property_text(Arena *arena, const Node *property) {
+    Bytes text = {0};
+    append_text(arena, &text, "%s%s%s:", property->name, property->left ? " " : "",
+                property->left ? property->left->name : "");
+    for (uint32_t i = 0; i < property->items.count; i++)
+        append_text(arena, &text, "%s %s", i ? "," : "", shortened(arena, property->items.items[i]->span, 60));
+    return text.items;
 }
 
 /* The numbers of a skill or a buff are what a designer looks it up for. */
@@ -46,9 +64,8 @@ static const char *with_properties(const Request *request, const Symbol *symbol,
     Bytes text = {0};
     uint32_t count = 0;
     EACH_ITEM (property, symbol->properties)
-        if (!symbol->in_library && count++ < MOST_SHOWN && !property->span.source->grid &&
-            !has_extension(property->span.source->path, ".xml"))
-            append_text(request->arena, &text, "\n  %s%s", shortened(request->arena, property->span, 80),
+        if (!symbol->in_library && count++ < MOST_SHOWN)
+            append_text(request->arena, &text, "\n  %s%s", property_text(request->arena, property),
                         is_plain_time(property->value) ? format_text(request->arena, " // %s",
                                                                      both_units(request->arena, property->value->flicks,
                                                                                 request->program->frame_rate))
@@ -56,22 +73,22 @@ static const char *with_properties(const Request *request, const Symbol *symbol,
     return text.count ? format_text(request->arena, "%s {%s\n}", head, text.items) : head;
 }
 
-static const char *describe_mention(const Request *request, const Mention *mention) {
+static json_t *describe_mention(const Request *request, const Mention *mention) {
     Arena *arena = request->arena;
     const Symbol *symbol = mention->symbol;
     if (!symbol)
-        return markdown_of(
-            arena,
+        return markup_json(
+            request,
             format_text(arena, "%s: %s", span_text(arena, mention->span), mention->type ? mention->type->name : "?"),
             NULL);
     const char *head = describe_symbol(arena, symbol);
     const Node *value = symbol->kind == SYMBOL_VARIABLE && symbol->node ? symbol->node->value : NULL;
     if (is_plain_time(value))
         head = format_text(arena, "%s // %s", head, both_units(arena, value->flicks, request->program->frame_rate));
-    return markdown_of(arena, with_properties(request, symbol, head), doc_of(symbol));
+    return markup_json(request, with_properties(request, symbol, head), doc_of(symbol));
 }
 
-static const char *describe_property(const Request *request, Span *span) {
+static json_t *describe_property(const Request *request, Span *span) {
     for (SymbolKind kind = 0; kind <= SYMBOL_SCENARIO; kind++)
         for (uint32_t i = 0; i < request->program->declared[kind].count; i++) {
             const Symbol *holder = request->program->declared[kind].items[i];
@@ -82,7 +99,7 @@ static const char *describe_property(const Request *request, Span *span) {
                 for (uint32_t j = 0; j < known.count; j++) {
                     if (!same_text(known.items[j].name, property->name)) continue;
                     *span = property->name_span;
-                    return markdown_of(request->arena, property->name,
+                    return markup_json(request, property->name,
                                        format_text(request->arena, "A property of a %s: %s.", holder->node->word,
                                                    known.items[j].type));
                 }
@@ -94,9 +111,8 @@ static const char *describe_property(const Request *request, Span *span) {
 json_t *describe_place(const Request *request) {
     const Mention *mention = mention_at(request->insight, request->source, request->offset);
     Span span = mention ? mention->span : (Span){0};
-    const char *text = mention ? describe_mention(request, mention) : describe_time(request, &span);
+    json_t *text = mention ? describe_mention(request, mention) : describe_time(request, &span);
     if (!text) text = describe_property(request, &span);
     if (!text) return NULL;
-    return json_pack("{s:{s:s, s:o}, s:o}", "contents", "kind", "markdown", "value", text_json(text), "range",
-                     range_json(span));
+    return json_pack("{s:o, s:o}", "contents", text, "range", range_json(span));
 }

@@ -67,7 +67,8 @@ typedef struct Server {
     size_t inbox_start, inbox_end, inbox_capacity;
     const char *problem; /* with which the present request is answered, if it is set */
     ErrorCode problem_code;
-    bool is_initialized, is_shut_down, has_exited, can_watch_files, takes_symbol_trees;
+    bool is_initialized, is_shut_down, has_exited, can_watch_files, takes_symbol_trees, takes_markdown,
+        takes_label_offsets;
 } Server;
 
 /* A request about a place in a document. */
@@ -144,7 +145,11 @@ void analyse_build(Server *server, Build *build);
 /* Compiles it with other text in some files. The caller frees the analysis's arena. */
 void analyse_with(Server *server, Build *build, Overlays overlays, Goal goal, Analysis *analysis);
 
-/* NULL if the document is no source of it. */
+/* The first of the builds before `last` that has a source's file, or else `last`. */
+const Build *owner_of(const Server *server, const Source *source, const Build *last);
+
+/* NULL if the document is no part of it, and the second also for a table. */
+const Source *source_of_document(Server *server, const Analysis *analysis, const Document *document);
 const Node *tree_of_document(const Analysis *analysis, const Document *document);
 
 /* ---- diagnostics.c ---- */
@@ -161,9 +166,10 @@ json_t *prepare_rename(const Request *request); /* rename.c */
 json_t *rename_symbol(const Request *request);
 json_t *list_document_symbols(const Request *request); /* symbols.c */
 json_t *list_workspace_symbols(Server *server, const json_t *params);
-json_t *describe_place(const Request *request); /* hover.c */
-json_t *describe_call(const Request *request);  /* signatures.c */
-json_t *complete_place(const Request *request); /* completion.c */
+json_t *describe_place(const Request *request);  /* hover.c */
+json_t *describe_call(const Request *request);   /* signatures.c */
+json_t *complete_place(const Request *request);  /* completion.c */
+json_t *format_document(const Request *request); /* formatting.c */
 
 /* The mention at a place, or NULL. */
 const Mention *mention_at(const Insight *insight, const Source *source, uint32_t offset);
@@ -172,19 +178,17 @@ const Mention *mention_at(const Insight *insight, const Source *source, uint32_t
 Spans gather_references(Arena *arena, const Insight *insight, const Mention *mention, Spans *declarations);
 bool has_span(Spans spans, Span span);
 
-/* A declaration's head as code, and then its comment, in Markdown. */
-const char *markdown_of(Arena *arena, const char *code, const char *comment);
+/* A declaration's head as code, and then its comment, which may be NULL. */
+json_t *markup_json(const Request *request, const char *code, const char *comment);
 
-/* The call whose brackets a place is in. */
-typedef struct OpenCall {
-    const Symbol *callee; /* the first of its overloads; NULL if there is no call */
-    Span name;
-    uint32_t position;    /* of the argument */
-    const char *argument; /* its name, if it has one */
-    Texts named;          /* those that have been given so far */
-    bool is_at_start;     /* of an argument */
-} OpenCall;
+/* ---- mending.c ---- */
 
-OpenCall find_open_call(const Request *request, uint32_t offset);
+/* The name that stands for the cursor. */
+extern const char CURSOR[];
+
+/* A source's text with that name in place of a word, and what else it takes to parse. `found` gets the nodes from the
+ * file to that name. */
+Bytes mend_text(Arena *arena, Span word, Nodes *found);
+bool is_in_prose(Arena *arena, Span word); /* a comment, a string or a number */
 
 #endif

@@ -1,5 +1,5 @@
 /* The server's life, and who answers each message. */
-#include "compiler/write/write.h"
+
 #include "lsp.h"
 
 #include <stdlib.h>
@@ -34,6 +34,12 @@ static json_t *initialize(Server *server, const json_t *params) {
     server->takes_symbol_trees =
         json_is_true(dig(server, params, "capabilities.textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"));
     server->is_initialized = true;
+    server->takes_label_offsets = json_is_true(
+        dig(server, params,
+            "capabilities.textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport"));
+    const json_t *formats = dig(server, params, "capabilities.textDocument.hover.contentFormat");
+    for (size_t i = 0; i < json_array_size(formats); i++)
+        server->takes_markdown |= same_text(json_string_value(json_array_get(formats, i)), "markdown");
     json_t *abilities = json_pack(
         "{s:s, s:{s:b, s:i, s:b}, s:{s:[s]}, s:{s:[ss]}, s:{s:b}, s:{s:{s:b, s:b}}}", "positionEncoding", "utf-16",
         "textDocumentSync", "openClose", true, "change", INCREMENTAL, "save", true, "completionProvider",
@@ -42,6 +48,8 @@ static json_t *initialize(Server *server, const json_t *params) {
     static const char *const OTHERS[] = {
         "hoverProvider",          "definitionProvider",      "referencesProvider",        "documentHighlightProvider",
         "documentSymbolProvider", "workspaceSymbolProvider", "documentFormattingProvider"};
+    if (!json_is_true(dig(server, params, "capabilities.textDocument.rename.prepareSupport")))
+        json_object_set_new(abilities, "renameProvider", json_true());
     for (size_t i = 0; i < COUNT_OF(OTHERS); i++) json_object_set_new(abilities, OTHERS[i], json_true());
     return json_pack("{s:o, s:{s:s, s:s}}", "capabilities", abilities, "serverInfo", "name", "cantrip", "version",
                      CT_VERSION);
@@ -131,39 +139,39 @@ static json_t *did_change_folders(Server *server, const json_t *params) {
 
 /* ---- Requests about a document ---- */
 
-/* One edit, of the lines between those that stay as they are, so that the editor keeps its place. */
-static json_t *format_document(const Request *request) {
-    const Source *source = request->source;
-    Diagnostics diagnostics = {.arena = request->arena};
-    Bytes text = {0}, changed = {0};
-    if (!format_source(&diagnostics, source, &text)) return NULL;
-    uint32_t start = 0, end = 0, most = text.count < source->size ? text.count : source->size;
-    while (start < most && text.items[start] == source->text[start]) start++;
-    if (start == text.count && start == source->size) return json_array();
-    while (start && source->text[start - 1] != '\n') start--;
-    while (start + end < most && text.items[text.count - 1 - end] == source->text[source->size - 1 - end]) end++;
-    while (end && source->text[source->size - end] != '\n') end--;
-    encode_like(request->arena, &(Source){.uses_crlf = request->document->uses_crlf},
-                (Bytes){(char *)text_in(text) + start, text.count - end - start, 0}, &changed);
-    return json_pack("[{s:o, s:o}]", "range", range_json((Span){source, start, source->size - end}), "newText",
-                     text_json(text_in(changed)));
-}
-
-static json_t *ask_about_document(Server *server, const json_t *params, json_t *(*answer)(const Request *request)) {
-    Request request = {server, &server->scratch, params, .document = find_document(server, uri_in(server, params))};
-    if (!request.document) return fail_request(server, INVALID_PARAMS, "that document is not open");
+static json_t *ask_about(Request request, json_t *(*answer)(const Request *request)) {
+    Server *server = request.server;
     server->focus = request.document;
     request.build = build_of(server, request.document);
     if (!request.build) return NULL;
     analyse_build(server, request.build);
-    const Node *tree = tree_of_document(&request.build->analysis, request.document);
-    if (!tree) return NULL;
-    request.source = tree->span.source;
+    request.source = source_of_document(server, &request.build->analysis, request.document);
+    if (!request.source) return NULL;
     request.program = request.build->analysis.compilation.program;
     request.insight = &request.build->analysis.insight;
-    request.offset =
-        (uint32_t)offset_of_position(request.source->text, request.source->size, json_object_get(params, "position"));
+    request.offset = (uint32_t)offset_of_position(request.source->text, request.source->size,
+                                                  json_object_get(request.params, "position"));
     return answer(&request);
+}
+
+/* One that is not open is read from the disk. */
+static json_t *ask_about_document(Server *server, const json_t *params, json_t *(*answer)(const Request *request)) {
+    Arena *arena = &server->scratch;
+    const char *uri = uri_in(server, params), *path = path_of_uri(arena, uri);
+    Request request = {server, arena, params, .document = find_document(server, uri)};
+    if (request.document) return ask_about(request, answer);
+    Source source = {.path = path};
+    Bytes bytes;
+    if (!path || kind_of_file(path) != FILE_PLAIN || !read_file(arena, path, MAX_SOURCE_SIZE, &bytes))
+        return fail_request(server, INVALID_PARAMS, "that document is neither open nor on the disk");
+    read_source(&(Diagnostics){.arena = arena}, &source, text_in(bytes), bytes.count);
+    json_t *item = json_pack("{s:o}", "text", text_json(source.text));
+    request.document = open_document(server, uri, item);
+    json_decref(item);
+    json_t *result = ask_about(request, answer);
+    remove_lone_builds(server, request.document);
+    close_document(server, request.document);
+    return result;
 }
 
 static const struct {
@@ -228,7 +236,7 @@ static void work_until_message(Server *server) {
         for (Build *build = server->builds; build && !message_comes_within(server, 0); build = build->next)
             if (!build->is_published) publish_diagnostics(server, build);
         arena_free(&server->scratch);
-        if (server->can_watch_files || message_comes_within(server, BETWEEN_LOOKS)) return;
+        if (message_comes_within(server, BETWEEN_LOOKS)) return;
         for (Build *build = server->builds; build; build = build->next) look_at_disk(build);
     }
 }

@@ -85,6 +85,7 @@ static void add_outline(const Request *request, json_t *list, const Node *block,
 /* From the text as written, since checking rearranges a tree. */
 json_t *list_document_symbols(const Request *request) {
     Diagnostics unheard = {.arena = request->arena};
+    if (request->source->grid) return NULL;
     json_t *list = json_array();
     add_outline(request, list,
                 (has_extension(request->source->path, ".xml") ? read_xml : read_broken_dsl)(&unheard, request->source),

@@ -133,12 +133,12 @@ static void pause_at(Session *session, const Glimpse *glimpse, const Mark *mark)
     announce(session, glimpse, mark);
     session->pause = glimpse;
     session->run.stops_at_next_node = false;
-    session->witness.is_busy = true;
+    Aside aside = cti_step_aside(session->stage->scene.world);
     const char *input;
-    while ((input = read_whole_input(session)) && obey(session, input)) {
+    while ((input = read_whole_input(session)) && obey(session, input) == STAY_PAUSED) {
     }
     session->run.must_stop |= session->is_over || session->pending;
-    session->witness.is_busy = false;
+    cti_step_back(session->stage->scene.world, aside);
     session->pause = NULL;
 }
 

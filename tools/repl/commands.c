@@ -66,7 +66,7 @@ static bool take_back(Session *session, const char *none) {
 
 static bool read_again(Session *session, const char *none) {
     (void)none;
-    if (!reload(session)) return refuse("nothing was reloaded, and the world is as it was");
+    if (reload(session) != STATUS_OK) return refuse("nothing was reloaded, and the world is as it was");
     puts("Reloaded.");
     return true;
 }
@@ -104,6 +104,7 @@ static const Order ORDERS[] = {
     {":inspect", "UNIT", "show a unit's attributes, buffs, cooldowns and running nodes", inspect_unit, LOOKS},
     {":why", "[damage|cast|buff] [N]", "explain the last damage or refusal, or the Nth last", explain_why, LOOKS},
     {":why", "UNIT.ATTRIBUTE", "explain an attribute's value", explain_why, LOOKS},
+    {":why", "UNIT.SKILL.PARAM", "explain a skill's number", explain_why, LOOKS},
     {":step", "[TIME]", "let time pass: 2s, 300ms, or a number of frames (default: 1)", step, ENDS_INSTANT},
     {":rewind", "TIME", "go back by that much; `:rewind to TIME` goes back to then", rewind_by, ENDS_INSTANT},
     {":undo", "", "take back the last input that changed anything, other than a reload", take_back, ENDS_INSTANT},
@@ -155,33 +156,42 @@ static const Order *find_order(Session *session, const char *input, const char *
     return NULL;
 }
 
-bool obey(Session *session, const char *input) {
+static bool look(Session *session, const Order *order, const char *operands) {
+    Aside aside = cti_step_aside(session->stage->scene.world);
+    bool went_well = order->obey(session, operands);
+    cti_step_back(session->stage->scene.world, aside);
+    return went_well;
+}
+
+Sequel obey(Session *session, const char *input) {
     const char *operands = NULL;
     const Order *order = *input == ':' ? find_order(session, input, &operands) : NULL;
-    if (*input == ':' && !order) return session->has_failed = true;
-    if (session->pause && !order && print_if_variable(session, input)) return true;
-    if (session->pause && (!order || order->manner == ENDS_INSTANT)) {
+    Manner manner = order ? order->manner : *input == ':' ? LOOKS : ENDS_INSTANT;
+    if (session->pause && *input != ':' && print_if_variable(session, input)) return STAY_PAUSED;
+    if (session->pause && manner == ENDS_INSTANT) {
         puts("The instant runs to its end first.");
         session->pending = input;
-        return false;
+        return GO_ON;
     }
-    bool was_busy = session->witness.is_busy;
-    if (order && order->manner == LOOKS) session->witness.is_busy = true;
-    session->has_failed |= !(order ? order->obey(session, operands) : run_typed(session, input));
-    session->witness.is_busy = was_busy;
+    if (manner == LOOKS)
+        session->has_failed |= !order || !look(session, order, operands);
+    else
+        session->has_failed |= !(order ? order->obey(session, operands) : run_typed(session, input));
     if (!session->pause) {
         session->run = (Run){0};
         arena_free(&session->stage->scratch);
     }
-    return order && order->manner == LOOKS;
+    return manner == LOOKS ? STAY_PAUSED : GO_ON;
 }
 
 static Status run_repl(const Call *call) {
     Session *session = NEW(call->arena, Session);
-    *session = (Session){.call = call, .arena = call->arena, .echoes = given(call, &ECHO_OPTION) != NULL};
+    session->call = call;
+    session->arena = call->arena;
+    session->echoes = given(call, &ECHO_OPTION);
     Status status = read_whole_number(call, &SEED_OPTION, 0, UINT64_MAX, &session->seed);
-    if (status == STATUS_OK && call->paths.count) status = read_project(call, &(Project){0});
-    if (status != STATUS_OK || !reload(session)) return status != STATUS_OK ? status : STATUS_FAULT;
+    if (status == STATUS_OK) status = reload(session);
+    if (status != STATUS_OK) return status;
     open_input(session);
     while (!session->is_over) {
         const char *input = session->pending ? session->pending : read_whole_input(session);
@@ -189,6 +199,7 @@ static Status run_repl(const Call *call) {
         if (input) obey(session, input);
     }
     close_stage(session->stage);
+    forget_acts(session, 0);
     dismiss_witness(&session->witness);
     return session->has_failed && !session->is_interactive ? STATUS_FAULT : STATUS_OK;
 }

@@ -1,7 +1,5 @@
-/* Shows what is in the world: `:units`, `:inspect` and `:why`. */
+/* Shows what is in the world: `:units` and `:inspect`. */
 #include "repl.h"
-
-#include <stdlib.h>
 
 #define EACH_LIVE(live, world, first) \
     for (const Live *live = cti_live(world, first); live->kind; live = cti_live(world, live->next))
@@ -162,8 +160,9 @@ static Span node_of(const Scene *scene, const Task *task, const char **detail) {
         if (task->state == TASK_WAITING && left) *detail = format_text(scratch, "%s left", left);
         mark = node_before(scene, task->pc - 1);
     }
-    bool is_shown_apart =
-        mark && mark->node && (is_group(mark->node, GROUP_TIMELINE) || mark->node->kind == NODE_DECLARATION);
+    bool is_shown_apart = mark && mark->node &&
+                          (is_group(mark->node, GROUP_TIMELINE) || mark->node->kind == NODE_DECLARATION ||
+                           mark->node->kind == NODE_GOTO || mark->node->kind == NODE_TRANSITION);
     return mark && !is_shown_apart ? mark->span : (Span){0};
 }
 
@@ -214,46 +213,5 @@ bool inspect_unit(Session *session, const char *name) {
     print_buffs(scene, unit);
     print_skills(scene, unit);
     print_running(scene, unit);
-    return true;
-}
-
-/* ---- Why ---- */
-
-static bool explain_value(Session *session, const char *holder, const char *name) {
-    const Scene *scene = &session->stage->scene;
-    const ct_pack *pack = scene->world->pack;
-    uint32_t unit = find_unit(session, holder);
-    if (!unit) return false;
-    const Symbol *symbol = map_find(&scene->program->game, name);
-    if (!symbol || (symbol->kind != SYMBOL_ATTRIBUTE && symbol->kind != SYMBOL_POOL))
-        symbol = map_find(&scene->program->library, name);
-    if (!symbol || (symbol->kind != SYMBOL_ATTRIBUTE && symbol->kind != SYMBOL_POOL))
-        return refuse("there is no attribute `%s`", name);
-    Account account = {.topic = TOPIC_ATTRIBUTE};
-    account.summary = format_text(&account.arena, "%s's %s is %s", name_of_unit(scene, unit),
-                                  ct_name(pack, CT_KIND_ATTRIBUTE, symbol->id),
-                                  amount_text(scene, *cti_value(scene->world, unit, symbol->id)));
-    explain_attribute(scene, &account, 0, unit, symbol->id);
-    print_account(&account);
-    arena_free(&account.arena);
-    return true;
-}
-
-bool explain_why(Session *session, const char *what) {
-    static const char *const TOPICS[] = {"damage", "cast", "buff", NULL};
-    static const char *const MISSING[] = {"damage or refusal", "damage", "refused cast", "refused buff"};
-    Arena *scratch = &session->stage->scratch;
-    const char *dot = strrchr(what, '.');
-    if (dot) return explain_value(session, copy_text(scratch, what, (size_t)(dot - what)), dot + 1);
-    size_t length = strcspn(what, " \t");
-    int topic = index_of_word(TOPICS, copy_text(scratch, what, length));
-    const char *number = topic < 0 ? what : what + length;
-    char *end;
-    unsigned long back = strtoul(number, &end, 10);
-    if (*end || (*number && !back))
-        return refuse("write `:why`, `:why damage`, `:why cast`, `:why buff` or `:why UNIT.ATTRIBUTE`");
-    const Account *account = recall(&session->witness, topic < 0 ? ~0U : 1U << topic, back ? back - 1 : 0);
-    if (!account) return refuse("there is no %s to explain%s", MISSING[topic + 1], back > 1 ? " that far back" : "");
-    print_account(account);
     return true;
 }

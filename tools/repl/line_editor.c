@@ -22,10 +22,13 @@ static char *next_match(const char *word, int count) {
 
 static char **complete(const char *word, int start, int end) {
     Arena arena = {0};
-    size_t point = (size_t)rl_point, length = strlen(word);
-    (void)start, (void)end; /* they count characters in some releases, and bytes in others */
-    editor.matches =
-        editor.complete(editor.user, copy_text(&arena, rl_line_buffer, point > length ? point - length : 0), word);
+    size_t length = 0;
+    (void)end;
+    /* `start` counts characters in some releases, and bytes in others. */
+    for (int left = start; rl_line_buffer[length] && (left || (rl_line_buffer[length] & 0xc0) == 0x80); length++)
+        left -= (rl_line_buffer[length] & 0xc0) != 0x80;
+    if (!starts_with(rl_line_buffer + length, word) && (size_t)start < length) length = (size_t)start;
+    editor.matches = editor.complete(editor.user, copy_text(&arena, rl_line_buffer, length), word);
     arena_free(&arena);
     rl_attempted_completion_over = 1;
     rl_completion_append_character = '\0';
@@ -33,7 +36,7 @@ static char **complete(const char *word, int start, int end) {
 }
 
 void open_line_editor(Arena *arena, Completer *completer, void *user) {
-    static char breaks[] = " \t\n\"()[]{},;:=+-*/<>";
+    static char breaks[] = " \t\n\"()[]{},;:=+-*<>";
     /* Sources are UTF-8, whatever the user's locale. */
     if (!setlocale(LC_CTYPE, "") || MB_CUR_MAX == 1) setlocale(LC_CTYPE, "C.UTF-8");
     editor.complete = completer;

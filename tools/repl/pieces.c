@@ -58,14 +58,26 @@ bool declares_same(const Node *a, const Node *b) {
 typedef struct Edit {
     const Session *session;
     Stage *stage;
-    Precedence precedence;
+
     Arena *arena;
     Node **nodes; /* by piece: what it became, or NULL if it is to be dropped */
 } Edit;
 
+/* They would have no extern left to stand in for. */
+static void remove_stand_ins(Nodes *statements, const Node *newer) {
+    uint32_t kept = 0;
+    EACH_ITEM (statement, *statements)
+        if (statement->kind != NODE_DECLARATION || !declares_same(statement, newer))
+            statements->items[kept++] = statement;
+    statements->count = kept;
+}
+
 static void remove_like(Nodes *items, const Node *newer) {
     uint32_t kept = 0;
     EACH_ITEM (item, *items) {
+        bool is_script =
+            item->kind == NODE_DECLARATION && (same_text(item->word, "test") || same_text(item->word, "scenario"));
+        if (is_script && item->body && newer->kind == NODE_DECLARATION) remove_stand_ins(&item->body->items, newer);
         if (item->kind == NODE_LIST && item->word) {
             uint32_t names = 0;
             EACH_ITEM (name, item->items)
@@ -92,7 +104,7 @@ static bool is_in_files(Nodes trees, const Node *declaration) {
 static void add_declaration(const Edit *edit, Nodes trees, uint32_t index) {
     const Piece *pieces = edit->stage->setup.pieces.items;
     Node *declaration = edit->nodes[index];
-    if (edit->precedence == FILES_WIN && is_in_files(trees, declaration)) {
+    if (pieces[index].input <= edit->stage->setup.read_after && is_in_files(trees, declaration)) {
         printf("%s is now as the files have it.\n",
                declaration->name ? declaration->name : declaration->items.items[0]->name);
         edit->nodes[index] = NULL;
@@ -207,13 +219,12 @@ static bool drop_pieces(const Edit *edit, const Diagnostics *diagnostics, uint32
     return may_help;
 }
 
-Compilation compile_setup(Session *session, Stage *stage, uint32_t newest, Precedence precedence) {
+Compilation compile_setup(Session *session, Stage *stage, uint32_t newest) {
     Call call = *session->call;
     call.arena = &stage->arena;
     Texts notes = {0};
     for (;;) {
-        Edit edit = {session, stage, precedence, &stage->arena,
-                     NEW_ARRAY(&stage->arena, Node *, stage->setup.pieces.count)};
+        Edit edit = {session, stage, &stage->arena, NEW_ARRAY(&stage->arena, Node *, stage->setup.pieces.count)};
         uint32_t count = stage->setup.pieces.count;
         stage->marks = (Marks){0};
         Compilation compilation =

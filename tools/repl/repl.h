@@ -22,9 +22,10 @@ typedef struct Piece {
 
 typedef ARRAY(Piece) Pieces;
 
-/* All that is compiled. One that has been used is never changed, so the history can share it. */
+/* All that is compiled. */
 typedef struct Setup {
     const Project *project;
+    uint32_t read_after; /* so many inputs, whose declarations give way to those of the files */
     Pieces pieces;
 } Setup;
 
@@ -47,15 +48,24 @@ typedef struct Stage {
     const Node *script; /* that of the last piece, if it has one */
 } Stage;
 
+/* How far a script has come: the statement that it last began, and when. */
+typedef struct Headway {
+    uint32_t offset; /* in its source */
+    ct_time time;
+} Headway;
+
 /* What was done to the world, or asked of it. */
 typedef struct Act {
+    Arena arena;
     Still before;
     Setup setup;        /* with which it was done */
     Piece script;       /* no `text` if it ran none */
     const char *answer; /* of a question, which changed nothing: an `expect`, or NULL */
     ct_time start, end;
+    Headway headway;
     uint32_t inputs; /* how many there had been by its end */
-    bool starts_afresh, is_question, is_reload, is_unfinished;
+    bool starts_afresh, is_question, is_reload, is_unfinished, ends_script;
+    bool has_failed, was_cut; /* an error was shown; and its script ended by that */
 } Act;
 
 typedef struct Breakpoint {
@@ -67,7 +77,8 @@ typedef struct Breakpoint {
 typedef struct Run {
     const char *awaited; /* the name of a script */
     const char *answer;  /* see Act */
-    bool is_quiet, has_ended, has_failed, must_stop, stops_at_next_node;
+    bool is_quiet, has_ended, has_failed, was_cut, must_stop, stops_at_next_node;
+    Headway headway; /* of the awaited script */
     const Mark *last_node;
     ct_time last_node_time;
 } Run;
@@ -100,46 +111,51 @@ Node *find_script(Nodes trees, const Piece *played);
 const char *name_of_input(Arena *arena, uint32_t input);
 const char *slot_of_variable(Arena *arena, const char *name, uint32_t input);
 
-/* Who wins when a file and an input declare the same name. */
-typedef enum Precedence { TYPED_WINS, FILES_WIN } Precedence;
-
 /* Compiles a stage's setup. What was typed before input `newest` and no longer compiles is dropped from it, but for
  * the declarations that `newest` itself breaks. */
-Compilation compile_setup(Session *session, Stage *stage, uint32_t newest, Precedence precedence);
+Compilation compile_setup(Session *session, Stage *stage, uint32_t newest);
 
 /* ---- stage.c ---- */
 
-Pieces copy_pieces(Arena *arena, Pieces pieces);
+Setup copy_setup(Arena *arena, Setup setup);
+Setup without_world(Arena *arena, Setup setup); /* only its declarations */
 Still take_still(Session *session, Arena *arena);
 
 /* Compiles `setup`, and loads `still` into it. NULL after an error, which it prints. */
-Stage *open_stage(Session *session, Setup setup, const Still *still, uint32_t newest, Precedence precedence);
+Stage *open_stage(Session *session, Setup setup, const Still *still, uint32_t newest);
 
 /* Makes it the session's, and returns the one before. */
 Stage *swap_stage(Session *session, Stage *stage);
 void close_stage(Stage *stage);
 
-/* The stage's setup, without the scripts that have ended. */
-Setup present_setup(const Session *session);
-
 /* ---- running.c ---- */
 
-void listen_to_world(Session *session, Stage *stage);
+#define LONGEST_WAIT (600 * CT_SECOND)
 
-/* Starts the stage's script, and makes it the awaited one. */
-void start_script(Session *session);
+static inline ct_time now_of(const Session *session) { return ct_now(session->stage->scene.world); }
+
+void listen_to_world(Session *session, Stage *stage);
 
 /* Until `end`, or until the awaited script ends, something faults, or the user stops it. */
 void run_until(Session *session, ct_time end);
 
-/* ---- history.c: each returns false after an error, which it prints ---- */
+/* ---- scripts.c and history.c: each returns false after an error, which it prints ---- */
 
 bool run_typed(Session *session, const char *text);
 bool play_afresh(Session *session, const char *name); /* NULL for an empty world */
+
+/* Starts an act's script on the session's stage, and adds its variables to that. */
+void begin_script(Session *session, const Act *act);
+
+/* An act is ended, which adds it to the history, or else its arena is freed. */
+Act begin_act(Session *session);
+void end_act(Session *session, Act *act);
+void forget_acts(Session *session, uint32_t kept);
+
 bool pass_time(Session *session, ct_time span, bool until_script_ends);
 bool rewind_to(Session *session, ct_time time);
 bool undo(Session *session);
-bool reload(Session *session);
+Status reload(Session *session);
 
 /* The place in the history of the act that began the present world. */
 uint32_t first_act(const Session *session);
@@ -167,6 +183,9 @@ bool print_variables(Session *session, const char *none);
 /* Prints a variable or a member of it without running anything. False if the text is not so simple. */
 bool print_if_variable(Session *session, const char *text);
 
+/* As `value_text`, but it says what a buff, a cast or the like is. */
+const char *describe_value(const Scene *scene, uint32_t type, const ct_value *cells);
+
 /* By a variable, or by its name in the log. 0 after an error. */
 uint32_t find_unit(Session *session, const char *name);
 
@@ -185,8 +204,10 @@ const char *expectation_of(Session *session, const Node *expression, uint32_t ty
 
 /* ---- commands.c ---- */
 
-/* Does one input. During a pause, returns whether the pause goes on. */
-bool obey(Session *session, const char *input);
+typedef enum Sequel { STAY_PAUSED, GO_ON } Sequel;
+
+/* Does one input. The result means something only during a pause. */
+Sequel obey(Session *session, const char *input);
 Texts list_commands(Arena *arena);
 
 /* Prints an error, and returns false. */

@@ -33,6 +33,7 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
         report_failure(session, NULL,
                        format_text(roster->scratch, "a node, a `check` or a `fail` made %s fail", script));
     session->run.has_ended |= is_awaited(session, script);
+    session->run.was_cut |= is_awaited(session, script) && event->reason != CT_REASON_FINISHED;
 }
 
 /* What the fight has logged so far comes first, though its instant is not over. */
@@ -41,18 +42,28 @@ static void show_value(Session *session, const Mark *mark, const Glimpse *glimps
     const Sample *sample = mark->samples.items;
     const ct_value *cells = glimpse->cells + sample->index;
     cti_run_callbacks(stage->scene.world);
-    puts(value_text(&stage->roster, sample->type, cells, false));
+    puts(describe_value(&stage->scene, sample->type, cells));
     session->run.answer = expectation_of(session, mark->node->value, sample->type, cells);
+}
+
+static void note_headway(Session *session, const Mark *mark, const Live *context) {
+    const Node *script = session->stage->script;
+    if (!context || context->kind != LIVE_SCRIPT || context->definition != script->symbol->id) return;
+    EACH_ITEM (statement, script->body->items)
+        if (statement == mark->node && statement->span.start >= session->run.headway.offset &&
+            statement->kind != NODE_ON && statement->kind != NODE_EVERY && statement->kind != NODE_WHENEVER)
+            session->run.headway = (Headway){statement->span.start, now_of(session)};
 }
 
 static void watch(ct_world *world, const Glimpse *glimpse, void *user) {
     Session *session = user;
     Stage *stage = session->stage;
     const Mark *mark = glimpse->kind == GLIMPSE_MARK ? &stage->marks.list.items[glimpse->what] : NULL;
-    if (session->witness.is_busy) return;
+
     if (glimpse->kind == GLIMPSE_NOTICE && glimpse->what == world->pack->roles[CT_ROLE_SPAWNED])
         unit_name(&stage->roster, glimpse->cells->unit);
     witness_glimpse(&session->witness, glimpse);
+    if (mark && mark->kind == MARK_NODE && stage->script) note_headway(session, mark, glimpse->context);
     if (mark && mark->kind == MARK_END && is_awaited(session, mark->name)) {
         session->run.has_ended = true;
         cti_halt(world, true);
@@ -70,15 +81,6 @@ void listen_to_world(Session *session, Stage *stage) {
     for (int type = CT_EVENT_NOTICE; type < EVENT_TYPE_COUNT; type++)
         ct_on_event(world, (ct_event_type)type, 0, hear, session);
     cti_watch(world, watch, session);
-}
-
-void start_script(Session *session) {
-    const Stage *stage = session->stage;
-    session->run.awaited = stage->setup.pieces.items[stage->setup.pieces.count - 1].name;
-    if (stage->script)
-        cti_start_script(stage->scene.world, stage->script->symbol->id);
-    else
-        session->run.has_ended = true;
 }
 
 void run_until(Session *session, ct_time end) {

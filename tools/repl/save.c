@@ -10,6 +10,9 @@ typedef struct Draft {
     Diagnostics diagnostics;
     Project on_disk;
     Bytes declarations, body;
+    Map names; /* of the variables in the innermost block */
+    uint32_t blocks;
+    bool replaces_declaration;
     ct_time owed; /* time that has passed, and that no `wait` has yet been written for */
 } Draft;
 
@@ -42,31 +45,58 @@ static void add_line(Draft *draft, const char *line) {
     if (line) append_text(draft->arena, &draft->body, "%s\n", line);
 }
 
-static bool may_wait(const Draft *draft, const Node *node) {
-    const Map *game = &draft->session->stage->scene.program->game;
-    const Symbol *named = node->kind == NODE_CALL || node->kind == NODE_NAME ? map_find(game, node->name) : NULL;
-    if (node->kind == NODE_ON || node->kind == NODE_EVERY || is_group(node, GROUP_BRANCH)) return false;
-    if ((node->kind >= NODE_WAIT && node->kind <= NODE_WAIT_EVENT) || is_group(node, GROUP_TIMELINE) ||
-        (named && is_node(named)))
-        return true;
-    EACH_CHILD (child, node)
-        if (may_wait(draft, child)) return true;
-    return false;
+/* A name that is typed again needs a block of its own, which lasts to the end of the test. */
+static void make_room_for(Draft *draft, const char *name) {
+    if (!map_entry(draft->arena, &draft->names, name, strlen(name))->number++) return;
+    add_line(draft, "sequence {");
+    draft->blocks++;
+    draft->names = (Map){0};
+    make_room_for(draft, name);
 }
 
-/* What was left running goes on beside the rest of the test. */
+static bool is_variable(const Node *statement) { return statement->kind == NODE_LET && statement->op <= BINDING_VAR; }
+
+static const char *text_of(const Draft *draft, const Node *statement) {
+    return span_text(draft->arena,
+                     statement->guard ? join_spans(statement->span, statement->guard->span) : statement->span);
+}
+
+/* What was left running goes on beside the rest of the test, which can see its variables. */
+static void add_branch(Draft *draft, const Act *act, Nodes statements) {
+    Pieces pieces = draft->session->stage->setup.pieces;
+    if (!statements.count || (statements.count == 1 && statements.items[0]->kind == NODE_WAIT)) return;
+    for (const Piece *piece = pieces.items; piece && piece < pieces.items + pieces.count; piece++)
+        EACH_ITEM (let, statements) {
+            if (piece->kind != PIECE_VARIABLE || piece->input != act->script.input || !is_variable(let) ||
+                !same_text(let->name, piece->name))
+                continue;
+            make_room_for(draft, let->name);
+            add_line(draft, format_text(draft->arena, "var %s: %s", let->name, piece->text));
+        }
+    add_line(draft, "branch {");
+    EACH_ITEM (statement, statements)
+        if (!is_variable(statement))
+            add_line(draft, text_of(draft, statement));
+        else if (statement->value)
+            add_line(draft, format_text(draft->arena, "%s = %s", statement->name,
+                                        span_text(draft->arena, statement->value->span)));
+    add_line(draft, "}");
+}
+
 static void add_statements(Draft *draft, const Act *act, const Node *block) {
-    bool is_beside = false;
+    Nodes rest = {0};
     EACH_ITEM (statement, block->items) {
-        bool is_last = statement == block->items.items[block->items.count - 1];
         if (is_declaration(statement) && act->script.kind == PIECE_SCRIPT) continue;
-        if (act->is_unfinished && !is_beside && is_last && statement->kind == NODE_WAIT) break;
-        if (act->is_unfinished && !is_beside && (is_last || may_wait(draft, statement)))
-            add_line(draft, "branch {"), is_beside = true;
-        Span span = statement->guard ? join_spans(statement->span, statement->guard->span) : statement->span;
-        add_line(draft, span_text(draft->arena, span));
+        if ((act->is_unfinished || act->was_cut) && statement->span.start >= act->headway.offset) {
+            APPEND(draft->arena, rest, statement);
+            continue;
+        }
+        if (act->has_failed && statement->kind == NODE_EXPECT) continue;
+        if (is_variable(statement)) make_room_for(draft, statement->name);
+        add_line(draft, text_of(draft, statement));
     }
-    if (is_beside) add_line(draft, "}");
+    if (act->is_unfinished) add_branch(draft, act, rest);
+    if (act->is_unfinished || act->was_cut) draft->owed += act->end - act->headway.time;
 }
 
 static bool add_played(Draft *draft, const Act *act) {
@@ -98,7 +128,8 @@ static bool add_act(Draft *draft, const Act *act) {
     if (act->script.text && act->script.kind == PIECE_PLAYED && !add_played(draft, act)) return false;
     if (act->script.text && act->script.kind == PIECE_SCRIPT)
         add_statements(draft, act, read_typed(&draft->diagnostics, act->script.text, act->script.input));
-    if (!act->script.text || act->is_unfinished) draft->owed += act->end - act->start;
+    if (!act->script.text) draft->owed += act->end - act->start;
+    if (act->ends_script) add_line(draft, "wait 0s"); /* so that a branch that wakes now goes first */
     return true;
 }
 
@@ -125,6 +156,7 @@ static void add_declarations(Draft *draft, const Compilation *files) {
         if (item->kind == NODE_USE || is_written(files, text) ||
             is_written(files, copy_text(draft->arena, tidy.items, tidy.count - 1)))
             continue;
+        draft->replaces_declaration |= replaced && replaced->implementation != IN_GAME;
         append_text(draft->arena, replaced && replaced->implementation == IN_GAME ? &draft->body : &draft->declarations,
                     "%s\n%s", text, replaced ? "" : "\n");
     }
@@ -148,10 +180,13 @@ static bool write_draft(Draft *draft, const char *path, Bytes old, const char *n
     Compilation files = compile_with(draft, &(Project){0}, path, old);
     if (files.diagnostics.errors)
         return print_diagnostics(&files.diagnostics), refuse("nothing was saved, as the files do not compile");
+    if (find_script(files.trees, &(Piece){.text = "test", .name = name}))
+        return refuse("there is already a test named %s", quoted(draft->arena, name));
     add_declarations(draft, &files);
     for (uint32_t i = first_act(session); i < session->history.count; i++)
         if (!add_act(draft, &session->history.items[i])) return false;
     add_line(draft, NULL);
+    for (; draft->blocks; draft->blocks--) add_line(draft, "}");
     if (!draft->body.count) return refuse("nothing has been done to this world yet");
     const char *whole =
         format_text(draft->arena, "%s%stest %s {\n%s}\n", files.program->uses_library ? "" : "use std\n\n",
@@ -186,9 +221,10 @@ static bool save_draft(Draft *draft, const char *path, const char *name) {
     project.compilation = compile_with(draft, &project, path, whole);
     if (project.compilation.diagnostics.errors) {
         print_diagnostics(&project.compilation.diagnostics);
-        return refuse(
-            "nothing was saved, as the project would not compile with it. What was typed in place of a file's "
-            "declaration must be moved to that file, and read with `:reload`");
+        return refuse("nothing was saved, as the project would not compile with it%s",
+                      draft->replaces_declaration ? ". What was typed in place of a file's declaration must be moved "
+                                                    "to that file, and read with `:reload`"
+                                                  : "");
     }
     if (load_compiled(&project.compilation, &project.pack) != STATUS_OK) return false;
     bool is_saved = write_output(draft->arena, path, whole) == STATUS_OK;

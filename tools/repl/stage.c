@@ -3,10 +3,17 @@
 
 #include <stdlib.h>
 
-Pieces copy_pieces(Arena *arena, Pieces pieces) {
-    Pieces copy = {0};
-    for (uint32_t i = 0; i < pieces.count; i++) APPEND(arena, copy, pieces.items[i]);
+Setup copy_setup(Arena *arena, Setup setup) {
+    Setup copy = {setup.project, setup.read_after, {0}};
+    for (uint32_t i = 0; i < setup.pieces.count; i++) APPEND(arena, copy.pieces, setup.pieces.items[i]);
     return copy;
+}
+
+Setup without_world(Arena *arena, Setup setup) {
+    Setup bare = {setup.project, setup.read_after, {0}};
+    for (uint32_t i = 0; i < setup.pieces.count; i++)
+        if (setup.pieces.items[i].kind == PIECE_DECLARATION) APPEND(arena, bare.pieces, setup.pieces.items[i]);
+    return bare;
 }
 
 static Roster copy_roster(Arena *arena, const Roster *roster) {
@@ -35,19 +42,19 @@ static bool is_running(const Stage *stage, const char *script) {
     return false;
 }
 
-Setup present_setup(const Session *session) {
-    const Stage *stage = session->stage;
-    Setup setup = {stage->setup.project, {0}};
+/* Without the scripts that have ended. */
+static Setup present_setup(const Stage *stage, Arena *arena) {
+    Setup setup = {stage->setup.project, stage->setup.read_after, {0}};
     for (uint32_t i = 0; i < stage->setup.pieces.count; i++) {
         Piece piece = stage->setup.pieces.items[i];
-        if (piece.kind < PIECE_SCRIPT || is_running(stage, piece.name)) APPEND(session->arena, setup.pieces, piece);
+        if (piece.kind < PIECE_SCRIPT || is_running(stage, piece.name)) APPEND(arena, setup.pieces, piece);
     }
     return setup;
 }
 
 Still take_still(Session *session, Arena *arena) {
     const Stage *stage = session->stage;
-    Still still = {present_setup(session), {0}, copy_roster(arena, &stage->roster), session->witness.count};
+    Still still = {present_setup(stage, arena), {0}, copy_roster(arena, &stage->roster), session->witness.count};
     keep_world(arena, stage->scene.world, ct_save, &still.save);
     return still;
 }
@@ -58,17 +65,17 @@ static void report_change(const ct_change *change, void *user) {
     Session *session = user;
     Roster *roster = &session->stage->roster;
     bool is_world = change->kind == CT_KIND_UNIT && !change->unit.bits && change->type == CT_CHANGE_RESTARTED;
+    bool names_unit = change->unit.bits && (change->kind != CT_KIND_UNIT || *change->holder);
     if (session->run.is_quiet || strstr(change->name, " of <input")) return;
     printf("%s%s%s%s%s %s.\n", is_world ? "The world" : change->name, *change->holder ? " of " : "", change->holder,
-           change->unit.bits ? " on " : "", change->unit.bits ? unit_name(roster, change->unit) : "",
-           WORDS[change->type]);
+           names_unit ? " on " : "", names_unit ? unit_name(roster, change->unit) : "", WORDS[change->type]);
 }
 
 Stage *swap_stage(Session *session, Stage *stage) {
     Stage *before = session->stage;
     session->stage = stage;
     session->run.last_node = NULL;
-    if (stage) begin_watching(&session->witness, stage->scene);
+    if (stage) begin_watching(&session->witness, stage->scene, before && before->setup.project == stage->setup.project);
     return before;
 }
 
@@ -106,15 +113,16 @@ static void print_news(const Stage *stage, uint32_t newest, bool has_new_files) 
     }
 }
 
-Stage *open_stage(Session *session, Setup setup, const Still *still, uint32_t newest, Precedence precedence) {
+Stage *open_stage(Session *session, Setup setup, const Still *still, uint32_t newest) {
     Stage *stage = calloc(1, sizeof *stage);
     if (!stage) out_of_memory();
-    stage->setup = (Setup){setup.project, copy_pieces(session->arena, setup.pieces)};
+    stage->setup = copy_setup(&stage->arena, setup);
     for (uint32_t i = 0; i < setup.project->files.count; i++)
         APPEND(&stage->arena, stage->project.files, setup.project->files.items[i]);
     const Compilation *compilation = &stage->project.compilation;
-    stage->project.compilation = compile_setup(session, stage, newest, precedence);
-    print_news(stage, newest, precedence == FILES_WIN);
+    stage->project.compilation = compile_setup(session, stage, newest);
+    print_news(stage, newest,
+               !session->run.is_quiet && (!session->stage || session->stage->setup.project != setup.project));
     if (!compilation->diagnostics.errors && load_compiled(compilation, &stage->project.pack) == STATUS_OK &&
         make_world(session, stage, still))
         return stage;

@@ -95,8 +95,20 @@ Variables list_variables(const Session *session) {
     return variables;
 }
 
+const char *describe_value(const Scene *scene, uint32_t type, const ct_value *cells) {
+    const ct_world *world = scene->world;
+    if (world->pack->types[type].kind != CT_TYPE_LIVE || !cells->bits)
+        return value_text(scene->roster, type, cells, false);
+    const Live *live = cti_live(world, cti_resolve(world, POOL_LIVES, cells->bits));
+    if (!live->kind || live->flags & LIVE_ENDED)
+        return format_text(scene->roster->scratch, "a %s that has ended",
+                           world->pack->strings[world->pack->types[type].name]);
+    return format_text(scene->roster->scratch, "%s%s%s", name_of_live(scene, live), live->owner ? " of " : "",
+                       live->owner ? name_of_unit(scene, live->owner) : "");
+}
+
 bool print_variables(Session *session, const char *none) {
-    Roster *roster = &session->stage->roster;
+
     Variables variables = {0};
     (void)none;
     if (session->pause)
@@ -106,7 +118,7 @@ bool print_variables(Session *session, const char *none) {
     for (uint32_t i = 0; i < variables.count; i++) {
         const Variable *variable = &variables.items[variables.count - 1 - i];
         if (session->pause) variable = &variables.items[i];
-        printf("%s = %s\n", variable->name, value_text(roster, variable->type, variable->cells, false));
+        printf("%s = %s\n", variable->name, describe_value(&session->stage->scene, variable->type, variable->cells));
     }
     if (!variables.count) puts("There are no variables.");
     return true;
@@ -135,7 +147,7 @@ static Variable follow(const Session *session, const char *path) {
 
 bool print_if_variable(Session *session, const char *text) {
     Variable variable = follow(session, text);
-    if (variable.cells) puts(value_text(&session->stage->roster, variable.type, variable.cells, false));
+    if (variable.cells) puts(describe_value(&session->stage->scene, variable.type, variable.cells));
     return variable.cells;
 }
 
