@@ -56,6 +56,7 @@ test_bad_messages_are_answered_and_survived() {
     has out '"id":9,"result":null'
 }
 
+# shellcheck disable=SC2094 # the client waits for what the server has written
 test_a_plain_client_with_nested_folders_and_unopened_files() {
     mkdir inner
     echo 'tag fire' >a.skill

@@ -86,6 +86,10 @@ test_input_as_windows_saves_it() {
     printf '\xef\xbb\xbflet 血量 = 5\r\nif 血量 > 1 {\r\n\r\n  log("多")\r\n}\r\n// done\r\n:step 2\r\n' | cantrip repl >out
     has out 多
     has out 'frame 2.'
+    printf '6 * 7\r:step 3\r' | iconv -t UTF-16 | cantrip repl >out
+    says 42 'Now 0.1s, frame 3.'
+    printf '6 * 7\r:step 3\r' | cantrip repl >out
+    says 42 'Now 0.1s, frame 3.'
 }
 
 test_what_is_typed_keeps_running_through_later_inputs() {

@@ -154,7 +154,8 @@ function tests.completion_of_names_properties_and_arguments()
   project()
   client.open('new.skill')
   offers('sk‸', {}, { 'skill', 'buff', 'use' }, { 'damage' })
-  offers('skill s {\n  range: 3\n  let mine = 1\n  c‸\n  let later = 2\n}', { 'aim:' }, { 'cooldown:', 'commit', 'damage', 'mine', 'taunt' },
+  offers('skill s {\n  range: 3\n  let mine = 1\n  c‸\n  let later = 2\n}', { 'aim:' },
+    { 'cooldown:', 'commit', 'damage', 'mine', 'taunt' },
     { 'range:', 'duration:', 'later', 'wolf', '_press' })
   offers('unit u { ‸ }', {}, { 'armor:', 'max_hp:', 'skills:' })
   offers('skill s { target: ‸ }', { 'ally', 'any' }, { 'enemy' }, { 'damage' })

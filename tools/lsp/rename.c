@@ -113,7 +113,7 @@ static const Diagnostic *first_error(const Compilation *compilation) {
 
 static bool has_same_uses(Arena *arena, const Insight *insight, Spans moved) {
     for (uint32_t i = 0; i < insight->mentions.count; i++) {
-        if (compare_starts(&insight->mentions.items[i].span, moved.items)) continue;
+        if (!moved.count || compare_starts(&insight->mentions.items[i].span, moved.items)) continue;
         Spans uses = gather_references(arena, insight, &insight->mentions.items[i], &(Spans){0});
         qsort(uses.items, uses.count, sizeof(Span), compare_starts);
         bool is_same = uses.count == moved.count;
@@ -159,7 +159,7 @@ json_t *rename_symbol(const Request *request) {
             add_closing_tag(&renaming, use);
     }
     add_log_fields(&renaming);
-    qsort(renaming.edits.items, renaming.edits.count, sizeof(Span), compare_starts);
+    if (renaming.edits.count) qsort(renaming.edits.items, renaming.edits.count, sizeof(Span), compare_starts);
     if (!keeps_meaning(&renaming)) return NULL;
     json_t *changes = json_object(), *edits = NULL;
     for (uint32_t i = 0; i < renaming.edits.count; i++) {

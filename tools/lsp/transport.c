@@ -9,7 +9,7 @@ enum { READ_SIZE = 1 << 16, LARGEST_MESSAGE = 8 * MAX_SOURCE_SIZE };
 
 static bool read_more(Server *server) {
     size_t size = server->inbox_end - server->inbox_start;
-    if (server->inbox_start) memmove(server->inbox, server->inbox + server->inbox_start, size);
+    if (server->inbox) memmove(server->inbox, server->inbox + server->inbox_start, size);
     server->inbox_start = 0;
     if (size + READ_SIZE > server->inbox_capacity) {
         char *larger = realloc(server->inbox, server->inbox_capacity = 2 * (size + READ_SIZE));

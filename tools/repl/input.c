@@ -2,6 +2,8 @@
 #include "line_editor.h"
 #include "repl.h"
 
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
 void open_input(Session *session) {
     session->is_interactive = is_terminal(stdin) && is_terminal(stdout);
     if (!session->is_interactive) return;
@@ -10,23 +12,36 @@ void open_input(Session *session) {
     puts("Cantrip " CT_VERSION ". Type `:help` for the commands.");
 }
 
-static const char *read_from_pipe(Session *session) {
-    Bytes *piped = &session->piped;
-    const char *end = NULL;
-    for (size_t size = 1; size;) {
-        end =
-            piped->count ? memchr(piped->items + session->piped_used, '\n', piped->count - session->piped_used) : NULL;
-        if (end) break;
-        char bytes[1 << 16];
-        size = read_input(bytes, sizeof bytes);
-        if (size) append_bytes(session->arena, piped, bytes, size);
+static bool read_more(Session *session) {
+    char bytes[1 << 16];
+    size_t size = read_input(bytes, sizeof bytes);
+    if (size) append_bytes(session->arena, &session->piped, bytes, size);
+    return size;
+}
+
+/* UTF-16 cannot be cut into lines as it comes, so it is read whole, as a source is. */
+static void decode_whole(Session *session) {
+    Diagnostics diagnostics = {.arena = session->arena};
+    Source source = {.path = "<input>"};
+    while (read_more(session)) {
     }
-    if (session->piped_used == piped->count) return NULL;
-    const char *start = piped->items + session->piped_used;
-    size_t length = end ? (size_t)(end - start) : piped->count - session->piped_used;
-    bool has_mark = !session->piped_used && starts_with(start, "\xef\xbb\xbf");
-    session->piped_used += (uint32_t)length + (end != NULL);
-    return copy_text(session->arena, start + 3 * has_mark, length - 3 * has_mark);
+    session->has_failed |= !read_source(&diagnostics, &source, session->piped.items, session->piped.count);
+    print_diagnostics(&diagnostics);
+    session->piped = (Bytes){0};
+    if (!diagnostics.errors) append_text(session->arena, &session->piped, "%s", source.text);
+}
+
+static const char *read_from_pipe(Session *session) {
+    const Bytes *piped = &session->piped;
+    if (!piped->count && read_more(session) && memchr(piped->items, '\0', piped->count)) decode_whole(session);
+    if (!session->piped_used && starts_with(text_in(*piped), BYTE_ORDER_MARK))
+        session->piped_used = sizeof BYTE_ORDER_MARK - 1;
+    uint32_t start = session->piped_used, end = start;
+    for (; (end < piped->count || read_more(session)) && piped->items[end] != '\n'; end++)
+        if (end > start && piped->items[end - 1] == '\r') break;
+    if (start == piped->count) return NULL;
+    session->piped_used = end + (end < piped->count && piped->items[end] == '\n');
+    return copy_text(session->arena, piped->items + start, end - start);
 }
 
 /* NULL at the end, or after Ctrl-C. */
