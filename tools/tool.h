@@ -6,10 +6,11 @@
 #include "vm/debug.h"
 
 #include <jansson.h>
+#include <stdatomic.h>
 
 extern const Command BUILD_COMMAND, CHECK_COMMAND, TEST_COMMAND, RUN_COMMAND, FMT_COMMAND, CONVERT_COMMAND,
     SCHEMA_COMMAND, REPLAY_COMMAND, DUMP_COMMAND, IMPORT_COMMAND, INIT_COMMAND, REPL_COMMAND, LSP_COMMAND,
-    FRAMES_COMMAND, SIM_COMMAND;
+    FRAMES_COMMAND, GRAPH_COMMAND, VIEW_COMMAND, SIM_COMMAND;
 extern const Option STRIP_OPTION, ONLY_OPTION, SEED_OPTION, LIMIT_OPTION, RECORD_OPTION;
 
 /* ---- project.c ---- */
@@ -90,6 +91,19 @@ typedef struct Listing {
 void add_cell(Listing *listing, const char *format, ...) PRINTF_LIKE(2, 3);
 void print_aligned(const Listing *listing, const char *indent);
 void print_csv(const Listing *listing);
+
+/* ---- progress.c ---- */
+
+typedef struct Bar {
+    atomic_uint_fast64_t done;
+    uint64_t total;
+    double began, drawn;
+    bool is_shown, is_on_screen;
+} Bar;
+
+/* At most ten times a second, and from one thread. */
+void draw_progress(Bar *progress);
+void clear_progress(Bar *progress);
 
 /* ---- values.c ---- */
 

@@ -26,13 +26,6 @@ typedef struct Block {
     uint64_t seed; /* of the fault */
 } Block;
 
-typedef struct Bar {
-    atomic_uint_fast64_t done;
-    uint64_t total;
-    double began, drawn;
-    bool is_shown, is_on_screen;
-} Bar;
-
 typedef struct Simulation {
     Batch batch;
     uint64_t runs, seed, threads;
@@ -42,25 +35,6 @@ typedef struct Simulation {
     atomic_bool has_fault;
     Bar progress;
 } Simulation;
-
-static void draw_progress(Bar *progress) {
-    enum { WIDTH = 30 };
-    double now = seconds_now();
-    if (!progress->is_shown || now - progress->drawn < 0.1) return;
-    uint64_t done = atomic_load(&progress->done);
-    double share = (double)done / (double)progress->total;
-    progress->drawn = now;
-    progress->is_on_screen = true;
-    fputs("\r[", stderr);
-    for (int i = 0; i < WIDTH; i++) fputc(i < (int)(share * WIDTH) ? '#' : '-', stderr);
-    fprintf(stderr, "] %" PRIu64 "/%" PRIu64 ", %.0fs left\033[K", done, progress->total,
-            (now - progress->began) * (1 - share) / share);
-}
-
-static void clear_progress(Bar *progress) {
-    if (progress->is_on_screen) fputs("\r\033[K", stderr);
-    progress->is_on_screen = false;
-}
 
 /* A block that was begun is always finished, so the fault that is reported is that of the lowest seed. */
 static void work(void *context, unsigned number) {
