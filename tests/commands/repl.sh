@@ -179,6 +179,16 @@ test_why_damage_that_is_nested_refused_or_too_much() {
     ends_with out ' 151 all the health that it could lose'
 }
 
+test_why_healing_and_in_xml() {
+    echo '<cantrip><skill name="mend"><heal target="caster" amount="caster.wit * 20"/></skill></cantrip>' >mend.xml
+    printf '%s\n' "$CAST" 'on healing(h) { h.amount /= 2 }' 'set_level(hero, mend, 1); hero.hp = 85; cast(hero, mend)' ':why healing' |
+        cantrip repl . | tr -s ' ' >out
+    has out 'At 0s, mage gained 15 health from mage'
+    has out '40 from skill mend: heal target="caster" amount="caster.wit * 20" ./mend.xml:1'
+    has out 'caster.wit is 2'
+    says ' 20 by <input 2>: h.amount /= 2 <input 2>:1' ' 15 all the health that it had room for'
+}
+
 test_why_an_attribute_follows_the_order_of_the_vm() {
     types 0 "$CAST" 'buff a { modify armor *= 4; modify armor increase 50% }' 'buff b { modify armor increase 30%; modify armor -= 5 }' \
         'apply(foe, a); apply(foe, b); apply(foe, plate)' ':why foe.armor'

@@ -22,7 +22,7 @@ static void add_modifier(const Scene *scene, Account *account, uint32_t depth, c
     Arena *scratch = scene->roster->scratch;
     const Live *live = cti_live(scene->world, hold->live);
     Span span = scene->marks->functions[scene->world->pack->modifiers[hold->what].routine - 1]->span;
-    const char *quote = shortened(scratch, span, LONGEST_QUOTE), *sign = hold->amount < 0 ? "" : "+";
+    const char *quote = shortened(scratch, with_attributes(span), LONGEST_QUOTE), *sign = hold->amount < 0 ? "" : "+";
     const char *amount = amount_text(scene, hold->amount * (hold->variety == CT_MODIFY_INCREASE ? 100 : 1));
     const char *effect = hold->variety == CT_MODIFY_SET        ? format_text(scratch, "set to %s", amount)
                          : hold->variety == CT_MODIFY_MULTIPLY ? format_text(scratch, "x%s", amount)

@@ -12,15 +12,17 @@ typedef struct Scene {
     Program *program;
     const Marks *marks;
     Roster *roster;
+    const Mark **nodes, **first_nodes; /* see index_nodes */
 } Scene;
 
 /* One step. Those that follow it at a greater depth say where its numbers came from. */
 typedef struct Reason {
     uint32_t depth;
     const char *value, *text, *place; /* the first and the last may be "" */
+    Span span;                        /* of the place, for as long as the compilation lasts */
 } Reason;
 
-typedef enum Topic { TOPIC_DAMAGE, TOPIC_CAST, TOPIC_BUFF, TOPIC_ATTRIBUTE } Topic;
+typedef enum Topic { TOPIC_DAMAGE, TOPIC_CAST, TOPIC_BUFF, TOPIC_HEALING, TOPIC_ATTRIBUTE } Topic;
 
 /* All its text is in its own arena, so it outlasts the scene. */
 typedef struct Account {
@@ -54,12 +56,19 @@ const char *name_of_live(const Scene *scene, const Live *live); /* such as "buff
 const char *amount_text(const Scene *scene, double amount);
 const char *span_of_time(const Scene *scene, ct_time time);
 
-/* A statement with its `when`. */
+/* A statement with its `when`; and in XML, an element with its attributes. */
 Span whole_span(const Mark *mark);
+Span with_attributes(Span span);
 
-/* The first node of a function; and the one that an instruction belongs to. NULL in the library. */
-const Mark *first_node_of(const Scene *scene, uint32_t function);
-const Mark *node_before(const Scene *scene, uint32_t instruction);
+/* Finds the node that each instruction belongs to, and each function's first. They are NULL in the library. */
+void index_nodes(Arena *arena, Scene *scene);
+
+/* The node that a task waits in, and the machine's state that it holds; or NULL. */
+const Mark *node_of_task(const Scene *scene, const Task *task);
+const Mark *state_of_task(const Scene *scene, const Task *task);
+
+/* Where the timeline that a task plays is written. No source if it plays none of the game's. */
+Span timeline_of_task(const Scene *scene, const Task *task);
 
 const ct_value *cells_of_sample(const Scene *scene, const Sample *sample, const Glimpse *glimpse);
 
@@ -100,7 +109,7 @@ typedef struct Inquiry {
 /* Watches a scene, and keeps accounts of the latest damage and refusals. */
 typedef struct Witness {
     Scene scene;
-    ct_id dealing, taking, took, spell;
+    ct_id dealing, taking, took, healing, healed, spell;
     Fact facts[KEPT_FACTS];
     uint64_t fact_count;
     Inquiry inquiries[MAX_NESTING];

@@ -12,7 +12,7 @@ static const char *quote(const Scene *scene, Span span) { return shortened(scene
 static void add_state(const Scene *scene, Account *account, const Hold *hold) {
     const Live *holder = cti_live(scene->world, hold->live);
     ct_time left = holder->kind == LIVE_BUFF ? cti_remaining(scene->world, holder) : CT_FOREVER;
-    const Mark *held = first_node_of(scene, cti_task(scene->world, hold->task)->code);
+    const Mark *held = scene->first_nodes[cti_task(scene->world, hold->task)->code];
     const Symbol *buff = holder->kind == LIVE_BUFF ? symbol_of(scene, SYMBOL_BUFF, holder->definition) : NULL;
     add_reason(account, 0, "",
                buff   ? place_of_property(buff, "states")

@@ -8,7 +8,7 @@ void add_reason(Account *account, uint32_t depth, const char *value, Span place,
     va_list arguments;
     va_start(arguments, format);
     Reason reason = {depth, format_text(arena, "%s", value), format_text_list(arena, format, arguments),
-                     place.source ? span_place(arena, place) : ""};
+                     place.source ? span_place(arena, place) : "", place};
     va_end(arguments);
     APPEND(arena, account->reasons, reason);
 }
@@ -77,33 +77,58 @@ const char *amount_text(const Scene *scene, double amount) {
 
 const char *span_of_time(const Scene *scene, ct_time time) { return rounded_time_text(scene->roster->scratch, time); }
 
+Span with_attributes(Span span) {
+    const char *text = span.source->text;
+    if (!span.start || text[span.start - 1] != '<' || !has_extension(span.source->path, ".xml")) return span;
+    for (char quote = 0; text[span.end] && (quote || !strchr("/>", text[span.end])); span.end++)
+        if (quote ? text[span.end] == quote : strchr("\"'", text[span.end]) != NULL)
+            quote = (char)(quote ? 0 : text[span.end]);
+    return span;
+}
+
 Span whole_span(const Mark *mark) {
     const Node *guard = mark->node ? mark->node->guard : NULL;
-    return guard && guard->span.end > mark->span.end ? join_spans(mark->span, guard->span) : mark->span;
+    return guard && guard->span.end > mark->span.end && !has_extension(mark->span.source->path, ".xml")
+               ? join_spans(mark->span, guard->span)
+               : with_attributes(mark->span);
 }
 
-static const Mark *node_at(const Scene *scene, uint32_t instruction) {
-    const Step *step = &scene->world->pack->steps[instruction];
-    const Mark *mark = step->op == OP_MARK ? &scene->marks->list.items[step->k] : NULL;
-    return mark && mark->kind == MARK_NODE ? mark : NULL;
-}
-
-const Mark *first_node_of(const Scene *scene, uint32_t function) {
-    RowSpan code = scene->world->pack->functions[function].code;
-    const Mark *mark = NULL;
-    for (uint32_t i = 0; !mark && i < code.count; i++) mark = node_at(scene, code.first + i);
-    return mark;
-}
-
-const Mark *node_before(const Scene *scene, uint32_t instruction) {
-    const ct_pack *pack = scene->world->pack;
+void index_nodes(Arena *arena, Scene *scene) {
+    const ct_pack *pack = scene->roster->pack;
+    scene->nodes = NEW_ARRAY(arena, const Mark *, pack->counts[CT_TABLE_CODE]);
+    scene->first_nodes = NEW_ARRAY(arena, const Mark *, pack->counts[CT_TABLE_FUNCTIONS]);
     for (uint32_t function = 1; function < pack->counts[CT_TABLE_FUNCTIONS]; function++) {
         RowSpan code = pack->functions[function].code;
-        if (instruction - code.first >= code.count) continue;
-        for (uint32_t at = instruction + 1; at-- > code.first;)
-            if (node_at(scene, at)) return node_at(scene, at);
+        const Mark *node = NULL;
+        for (uint32_t at = code.first; at < code.first + code.count; at++) {
+            const Mark *mark = pack->steps[at].op == OP_MARK ? &scene->marks->list.items[pack->steps[at].k] : NULL;
+            if (mark && mark->kind == MARK_NODE) node = mark;
+            if (!scene->first_nodes[function]) scene->first_nodes[function] = node;
+            scene->nodes[at] = node;
+        }
     }
-    return NULL;
+}
+
+const Mark *node_of_task(const Scene *scene, const Task *task) {
+    if (task->kind == TASK_PULSE) return scene->first_nodes[task->code];
+    if (task->kind == TASK_CLIP) return scene->first_nodes[scene->world->pack->entries[task->pc].routine];
+    if (task->kind > TASK_TIMED_ROOT || task->flags & TASK_TIMELINE || task->state == TASK_RUNNING ||
+        task->state >= TASK_PLAYING)
+        return NULL;
+    const Mark *mark = scene->nodes[task->pc - 1];
+    /* A machine's transitions wait in code that has no mark of its own. */
+    return mark && mark->node && (mark->node->kind == NODE_GOTO || mark->node->kind == NODE_TRANSITION) ? NULL : mark;
+}
+
+const Mark *state_of_task(const Scene *scene, const Task *task) {
+    const Mark *entry = task->kind == TASK_CODE ? scene->first_nodes[task->code] : NULL;
+    return entry && entry->node && is_substate(entry->node) ? entry : NULL;
+}
+
+Span timeline_of_task(const Scene *scene, const Task *task) {
+    if (task->kind != TASK_CODE || !(task->flags & TASK_TIMELINE)) return (Span){0};
+    Span span = scene->marks->functions[task->code - 1]->span;
+    return span.source->is_library ? (Span){0} : span;
 }
 
 const ct_value *cells_of_sample(const Scene *scene, const Sample *sample, const Glimpse *glimpse) {

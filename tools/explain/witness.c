@@ -1,7 +1,7 @@
 /* Follows asked events from handler to handler, and keeps an account of each damage and refusal. */
 #include "explain.h"
 
-enum { FIRST_UNIT, SECOND_UNIT, AMOUNT }; /* the cells of every event of damage */
+enum { FIRST_UNIT, SECOND_UNIT, AMOUNT }; /* the cells of every event of damage or healing */
 enum { LONGEST_QUOTE = 70 };
 
 static void discard(Account *account) {
@@ -37,6 +37,8 @@ void begin_watching(Witness *witness, Scene scene, bool goes_on) {
     witness->dealing = library_event(&scene, "dealing_damage");
     witness->taking = library_event(&scene, "taking_damage");
     witness->took = library_event(&scene, "took_damage");
+    witness->healing = library_event(&scene, "healing");
+    witness->healed = library_event(&scene, "healed");
     witness->spell = library_event(&scene, "spell_arriving");
 }
 
@@ -62,8 +64,8 @@ const Account *recall(const Witness *witness, uint64_t first, unsigned topics, u
 
 static Inquiry *innermost(Witness *witness) { return witness->depth ? &witness->inquiries[witness->depth - 1] : NULL; }
 
-static bool is_damage(const Witness *witness, ct_id event) {
-    return event == witness->dealing || event == witness->taking;
+static bool has_amount(const Witness *witness, ct_id event) {
+    return event == witness->dealing || event == witness->taking || event == witness->healing;
 }
 
 static bool is_refused(const Witness *witness, const Inquiry *inquiry) {
@@ -83,7 +85,7 @@ static void add_first_amount(Witness *witness, Inquiry *inquiry, const Live *con
     const Scene *scene = &witness->scene;
     const Step *site = scene->world->scratch.site;
 
-    const Mark *statement = site ? node_before(scene, (uint32_t)(site - scene->world->pack->steps)) : NULL;
+    const Mark *statement = site ? scene->nodes[site - scene->world->pack->steps] : NULL;
     const char *amount = amount_text(scene, inquiry->fields[AMOUNT].num),
                *dealer = context ? name_of_live(scene, context) : "the game";
     if (!statement) {
@@ -103,17 +105,17 @@ static void see_asked(Witness *witness, const Glimpse *glimpse) {
     if (!goes_on && witness->depth == COUNT_OF(witness->inquiries)) end_inquiries(witness);
     if (!goes_on) inquiry = &witness->inquiries[witness->depth++];
     *inquiry = (Inquiry){glimpse->what, glimpse->cells, inquiry->account, false};
-    if (!goes_on && is_damage(witness, glimpse->what)) add_first_amount(witness, inquiry, glimpse->context);
+    if (!goes_on && has_amount(witness, glimpse->what)) add_first_amount(witness, inquiry, glimpse->context);
 }
 
 static void see_change(Witness *witness, const Mark *change, const Live *context) {
     const Scene *scene = &witness->scene;
     Inquiry *inquiry = innermost(witness);
     if (!inquiry || inquiry->is_answered) return;
-    bool has_amount = is_damage(witness, inquiry->event);
-    if (!has_amount && !may_refuse_cast_or_buff(witness, inquiry->event)) return;
+    bool changes_health = has_amount(witness, inquiry->event);
+    if (!changes_health && !may_refuse_cast_or_buff(witness, inquiry->event)) return;
     const char *amount =
-        has_amount ? amount_text(scene, is_refused(witness, inquiry) ? 0 : inquiry->fields[AMOUNT].num) : "";
+        changes_health ? amount_text(scene, is_refused(witness, inquiry) ? 0 : inquiry->fields[AMOUNT].num) : "";
     add_reason(&inquiry->account, 0, amount, change->span, "by %s%s%s: %s", name_of_live(scene, context),
                context->owner ? " of " : "", context->owner ? name_of_unit(scene, context->owner) : "",
                shortened(scene->roster->scratch, whole_span(change), LONGEST_QUOTE));
@@ -138,10 +140,12 @@ static void see_answer(Witness *witness, const Glimpse *glimpse) {
     if (!inquiry) return;
     bool is_dealing = inquiry->event == witness->dealing, refused = is_refused(witness, inquiry);
     inquiry->is_answered = true;
-    if (is_damage(witness, inquiry->event) && !refused) return;
-    if (is_damage(witness, inquiry->event))
-        keep(witness, &inquiry->account, TOPIC_DAMAGE,
-             format_text(scene->roster->scratch, "damage to %s was refused", unit_in(witness, fields, is_dealing)));
+    if (has_amount(witness, inquiry->event) && !refused) return;
+    if (has_amount(witness, inquiry->event))
+        keep(witness, &inquiry->account, inquiry->event == witness->healing ? TOPIC_HEALING : TOPIC_DAMAGE,
+             format_text(scene->roster->scratch,
+                         inquiry->event == witness->healing ? "healing of %s was refused" : "damage to %s was refused",
+                         unit_in(witness, fields, is_dealing)));
     else if (inquiry->event == witness->spell && refused)
         keep(witness, &inquiry->account, TOPIC_CAST,
              format_text(scene->roster->scratch, "%s blocked %s from %s", unit_in(witness, fields, FIRST_UNIT),
@@ -155,19 +159,21 @@ static void see_answer(Witness *witness, const Glimpse *glimpse) {
 
 /* ---- Notices ---- */
 
-static void see_damage(Witness *witness, const ct_value *fields) {
+static void see_outcome(Witness *witness, const ct_value *fields, bool heals) {
     const Scene *scene = &witness->scene;
     Inquiry *inquiry = innermost(witness);
-    if (!inquiry || !inquiry->is_answered || inquiry->event != witness->taking) return;
+    if (!inquiry || !inquiry->is_answered || inquiry->event != (heals ? witness->healing : witness->taking)) return;
     const char *lost = amount_text(scene, fields[AMOUNT].num), *asked = "";
     for (uint32_t i = 0; i < inquiry->account.reasons.count; i++)
         if (!inquiry->account.reasons.items[i].depth) asked = inquiry->account.reasons.items[i].value;
     if (!same_text(lost, asked))
         add_reason(&inquiry->account, 0, lost, (Span){0},
-                   *asked == '-' ? "damage is never less than 0" : "all the health that it could lose");
-    keep(witness, &inquiry->account, TOPIC_DAMAGE,
-         format_text(scene->roster->scratch, "%s took %s damage%s%s", unit_in(witness, fields, FIRST_UNIT), lost,
-                     fields[SECOND_UNIT].bits ? " from " : "",
+                   *asked == '-' ? "it is never less than 0"
+                   : heals       ? "all the health that it had room for"
+                                 : "all the health that it could lose");
+    keep(witness, &inquiry->account, heals ? TOPIC_HEALING : TOPIC_DAMAGE,
+         format_text(scene->roster->scratch, heals ? "%s gained %s health%s%s" : "%s took %s damage%s%s",
+                     unit_in(witness, fields, FIRST_UNIT), lost, fields[SECOND_UNIT].bits ? " from " : "",
                      fields[SECOND_UNIT].bits ? unit_in(witness, fields, SECOND_UNIT) : ""));
     end_inquiry(witness);
 }
@@ -193,7 +199,8 @@ void witness_glimpse(Witness *witness, const Glimpse *glimpse) {
     discard(&witness->veto);
     if (mark && mark->kind == MARK_CHANGE) see_change(witness, mark, glimpse->context);
     if (mark) note_fact(witness, glimpse);
-    if (notice && notice == witness->took) see_damage(witness, glimpse->cells);
+    if (notice && (notice == witness->took || notice == witness->healed))
+        see_outcome(witness, glimpse->cells, notice == witness->healed);
     if (glimpse->kind == GLIMPSE_ASKED) see_asked(witness, glimpse);
     if (glimpse->kind == GLIMPSE_ANSWERED) see_answer(witness, glimpse);
     cti_step_back(witness->scene.world, aside);

@@ -91,7 +91,7 @@ static bool add_argument(Search *search, uint32_t depth, const Symbol *parameter
         const Node *statement = fact->mark->kind == MARK_NODE && fact->cast == use->cast ? fact->mark->node : NULL;
         const Node *argument = statement ? argument_for(statement, parameter) : NULL;
         if (!argument) continue;
-        if (!lies_in(argument->span, statement->span)) return false;
+        if (!lies_in(argument->span, with_attributes(statement->span))) return false;
         const Live *context = search->context;
         add_reason(search->account, depth, "", argument->span, "given as %s",
                    shortened(search->witness->scene.roster->scratch, argument->span, 50));
@@ -117,11 +117,11 @@ static void add_origin(Search *search, uint32_t depth, uint64_t start, uint64_t 
     } else if (!symbol || !symbol->node || symbol->in_library) {
         return;
     } else if (node->kind == NODE_CALL || (node->kind == NODE_NAME && symbol->binding == BINDING_PARAM)) {
-        add_values(search, depth, symbol->node->span, start, index);
+        add_values(search, depth, with_attributes(symbol->node->span), start, index);
         if (symbol->is_tuned && search->present)
             explain_tuning(scene, search->account, depth, search->present, symbol->name);
     } else if (node->kind == NODE_NAME && symbol->binding == BINDING_LET && symbol->node->kind == NODE_LET) {
-        add_values(search, depth, symbol->node->span, start_of(search, symbol->node, index), index);
+        add_values(search, depth, with_attributes(symbol->node->span), start_of(search, symbol->node, index), index);
     }
 }
 
@@ -169,7 +169,8 @@ void explain_workings(const Witness *witness, Account *account, const Mark *stat
             fact->mark->span.start != statement->span.start || fact->context != context)
             continue;
         /* What goes into a graph's node is written on its wires. */
-        Span span = statement->node ? statement->span : (Span){statement->span.source, 0, statement->span.source->size};
+        Span span = statement->node ? with_attributes(statement->span)
+                                    : (Span){statement->span.source, 0, statement->span.source->size};
         add_values(&search, 1, span, i + 1, end);
         return;
     }

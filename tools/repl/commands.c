@@ -102,7 +102,8 @@ typedef struct Order {
 static const Order ORDERS[] = {
     {":units", "", "list the units", list_units, LOOKS},
     {":inspect", "UNIT", "show a unit's attributes, buffs, cooldowns and running nodes", inspect_unit, LOOKS},
-    {":why", "[damage|cast|buff] [N]", "explain the last damage or refusal, or the Nth last", explain_why, LOOKS},
+    {":why", "[damage|healing|cast|buff] [N]", "explain the last blow, cure or refusal, or the Nth last", explain_why,
+     LOOKS},
     {":why", "UNIT.ATTRIBUTE", "explain an attribute's value", explain_why, LOOKS},
     {":why", "UNIT.SKILL.PARAM", "explain a skill's number", explain_why, LOOKS},
     {":step", "[TIME]", "let time pass: 2s, 300ms, or a number of frames (default: 1)", step, ENDS_INSTANT},

@@ -132,7 +132,7 @@ static void print_skills(const Scene *scene, uint32_t unit) {
 }
 
 static void add_node(Listing *listing, uint32_t depth, Span span, const char *detail) {
-    Span head = span;
+    Span head = with_attributes(span);
     uint32_t length = (uint32_t)strcspn(head.source->text + head.start, "{\n");
     if (head.start + length < head.end && !has_extension(head.source->path, ".xml")) head.end = head.start + length;
     add_cell(listing, "%*s%s", (int)(2 * depth), "", shortened(listing->arena, head, 50));
@@ -145,32 +145,24 @@ static Span node_of(const Scene *scene, const Task *task, const char **detail) {
     const ct_world *world = scene->world;
     Arena *scratch = scene->roster->scratch;
     const char *left = task->flags & TASK_TIMED ? span_of_time(scene, task->due - cti_task_time(world, task)) : NULL;
-    const Mark *mark = NULL;
-    if (task->kind == TASK_PULSE) {
-        if (left) *detail = format_text(scratch, "next in %s", left);
-        mark = first_node_of(scene, task->code);
-    } else if (task->kind == TASK_CLIP) {
-        *detail = format_text(scratch, "%.0f%% through", 100 * cti_clip_progress(world, task));
-        mark = first_node_of(scene, world->pack->entries[task->pc].routine);
-    } else if (task->kind == TASK_CODE && task->flags & TASK_TIMELINE) {
-        Span span = scene->marks->functions[task->code - 1]->span;
+    const Mark *mark = node_of_task(scene, task);
+    Span timeline = timeline_of_task(scene, task);
+    if (timeline.source)
         *detail = format_text(scratch, "at %.4gf", (double)cti_playhead(world, task) / world->pack->whole.frame);
-        return span.source->is_library ? (Span){0} : span;
-    } else if (task->kind <= TASK_TIMED_ROOT && task->state > TASK_RUNNING && task->state < TASK_PLAYING) {
-        if (task->state == TASK_WAITING && left) *detail = format_text(scratch, "%s left", left);
-        mark = node_before(scene, task->pc - 1);
-    }
-    bool is_shown_apart = mark && mark->node &&
-                          (is_group(mark->node, GROUP_TIMELINE) || mark->node->kind == NODE_DECLARATION ||
-                           mark->node->kind == NODE_GOTO || mark->node->kind == NODE_TRANSITION);
-    return mark && !is_shown_apart ? mark->span : (Span){0};
+    else if (task->kind == TASK_CLIP)
+        *detail = format_text(scratch, "%.0f%% through", 100 * cti_clip_progress(world, task));
+    else if (left && (task->kind == TASK_PULSE || task->state == TASK_WAITING))
+        *detail = format_text(scratch, task->kind == TASK_PULSE ? "next in %s" : "%s left", left);
+    bool is_shown_apart =
+        mark && mark->node && (is_group(mark->node, GROUP_TIMELINE) || mark->node->kind == NODE_DECLARATION);
+    return mark && !is_shown_apart ? mark->span : timeline;
 }
 
 static void add_task(const Scene *scene, Listing *listing, uint32_t depth, const Task *task) {
     const ct_world *world = scene->world;
     const char *detail = "";
-    const Mark *entry = task->kind == TASK_CODE ? first_node_of(scene, task->code) : NULL;
-    if (entry && entry->node && is_substate(entry->node)) add_node(listing, depth++, entry->span, "");
+    const Mark *state = state_of_task(scene, task);
+    if (state) add_node(listing, depth++, state->span, "");
     Span node = node_of(scene, task, &detail);
     if (node.source) add_node(listing, depth, node, detail);
     ARRAY(const Task *) children = {0};

@@ -89,7 +89,9 @@ static bool make_world(Session *session, Stage *stage, const Still *still) {
     stage->roster.scratch = &stage->scratch;
     stage->roster.pack = stage->project.pack;
     stage->roster.world = stage->scene.world;
-    stage->scene = (Scene){stage->scene.world, stage->project.compilation.program, &stage->marks, &stage->roster};
+    stage->scene =
+        (Scene){stage->scene.world, stage->project.compilation.program, &stage->marks, .roster = &stage->roster};
+    index_nodes(&stage->arena, &stage->scene);
     const char *problem = "";
     Stage *before = swap_stage(session, stage);
     listen_to_world(session, stage);

@@ -53,8 +53,8 @@ static bool explain_value(Session *session, const char *holder, const char *name
 }
 
 bool explain_why(Session *session, const char *what) {
-    static const char *const TOPICS[] = {"damage", "cast", "buff", NULL};
-    static const char *const MISSING[] = {"damage or refusal", "damage", "refused cast", "refused buff"};
+    static const char *const TOPICS[] = {"damage", "cast", "buff", "healing", NULL};
+    static const char *const MISSING[] = {"damage or refusal", "damage", "refused cast", "refused buff", "healing"};
     Arena *scratch = &session->stage->scratch;
     const char *dot = strrchr(what, '.');
     if (dot) return explain_value(session, copy_text(scratch, what, (size_t)(dot - what)), dot + 1);
@@ -64,7 +64,7 @@ bool explain_why(Session *session, const char *what) {
     char *end;
     unsigned long back = strtoul(number, &end, 10);
     if (*end || (*number && !back))
-        return refuse("write `:why`, `:why damage`, `:why cast`, `:why buff` or `:why UNIT.ATTRIBUTE`");
+        return refuse("write `:why`, `:why damage`, `:why cast`, `:why buff`, `:why healing` or `:why UNIT.ATTRIBUTE`");
     const Act *start = session->history.count ? &session->history.items[first_act(session)] : NULL;
     const Account *account = recall(&session->witness, start && start->starts_afresh ? start->before.accounts : 0,
                                     topic < 0 ? ~0U : 1U << topic, back ? back - 1 : 0);
