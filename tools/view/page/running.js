@@ -1,0 +1,226 @@
+// The pictures of what the chosen unit is running, lit as it runs them. The unit has a fixed slot for each sort of thing that it
+// runs at any time in the fight, so that nothing moves when one of them starts or ends.
+import { itemsAround, project } from './catalog.js';
+import { readPicture } from './data.js';
+import { SVG, fill, iconButton, make, menu, panel } from './dom.js';
+import { countWhile, groupBy } from './numbers.js';
+import { PictureView } from './picture.js';
+import { WORLD } from './recording.js';
+import { keep } from './route.js';
+import { split } from './split.js';
+
+/**
+ * @import { Place } from './data.js'
+ * @import { Playback } from './playback.js'
+ * @import { Recording } from './recording.js'
+ * @typedef {{picture: number, from: number, to: number}} Turn A stretch for which something in a picture is under way
+ */
+
+const SLOTS = /** @type {const} */ (['States', 'Decisions', 'Actions']);
+const DECIDERS = ['behavior', 'dialogue', 'graph', 'trigger'];
+const GLOW_SECONDS = 0.15; // long enough to see what took no time, while the fight plays
+
+/** @param {number} picture */
+function slotOf(picture) {
+  const { kind, item } = project.pictures[picture];
+  if (kind === 'machine') return 'States';
+  return kind === 'flow' || (kind === 'tree' && DECIDERS.includes(project.items[item].word)) ? 'Decisions' : 'Actions';
+}
+
+/** @type {Map<Place, number[]>} */
+const picturesByPlace = new Map();
+
+/**
+ * The pictures that show a place. A fight's own script is left out, as the source shows that.
+ * @param {Place} place
+ * @param {number} item The declaration that it is in, if that is known
+ */
+function picturesOf(place, item = -1) {
+  let pictures = picturesByPlace.get(place);
+  if (pictures) return pictures;
+  const owners = project.items[item] ? [project.items[item]] : itemsAround(place);
+  pictures = owners
+    .flatMap((owner) => (owner.fight === undefined ? owner.pictures : []))
+    .filter((picture) => project.pictures[picture].kind !== 'talents' && (readPicture(picture)?.includes(`="${place}"`) ?? true));
+  picturesByPlace.set(place, pictures);
+  return pictures;
+}
+
+/**
+ * @param {Recording} recording
+ * @param {number} unit
+ * @returns {Turn[]} In the order in which they start
+ */
+function turnsOf(recording, unit) {
+  const { texts } = recording.fight;
+  const { active, fired, playheads } = recording.doingsOf(unit);
+  return [
+    ...[...active.rows, ...fired.rows].flatMap(([, place, item, from, to]) =>
+      picturesOf(texts[place], item).map((picture) => ({ picture, from, to })),
+    ),
+    ...playheads.rows.flatMap(({ place, from, to }) => picturesOf(texts[place]).map((picture) => ({ picture, from, to }))),
+  ].sort((a, b) => a.from - b.from);
+}
+
+/**
+ * Who has the most to show.
+ * @param {Recording} recording
+ */
+export function busiestUnit({ fight }) {
+  /** @type {Map<number, Set<number>>} */
+  const seen = new Map();
+  for (const marks of [fight.active, fight.fired])
+    for (const [unit, place, item] of marks) {
+      const pictures = seen.get(unit) ?? new Set();
+      for (const picture of picturesOf(fight.texts[place], item)) seen.set(unit, pictures.add(picture));
+    }
+  const scoreOf = (/** @type {number} */ unit) => new Set([...(seen.get(unit) ?? [])].map(slotOf)).size;
+  return (
+    [...seen.keys()].sort((a, b) => scoreOf(b) - scoreOf(a) || Number(a === WORLD) - Number(b === WORLD) || a - b)[0] ??
+    (fight.units.length ? 0 : WORLD)
+  );
+}
+
+class Slot {
+  /** Each picture's unbroken runs, in the order in which they start. @type {Turn[]} */
+  #runs = [];
+  /** @type {number[]} */
+  #pictures = [];
+  #chooser = menu('Picture', [], () => this.update());
+  #playback;
+  #view;
+  #keptPin;
+
+  /**
+   * @param {string} name
+   * @param {Playback} playback
+   * @param {(place: Place) => void} showSource
+   */
+  constructor(name, playback, showSource) {
+    this.#playback = playback;
+    this.#view = new PictureView(`zoom of ${name}`, false);
+    this.#view.onSelect = (part) => part.dataset.at && showSource(part.dataset.at);
+    this.#keptPin = keep(`pin of ${name}`, () => this.#chooser.selectedIndex > 0 && this.#chooser.selectedOptions[0].text);
+    this.#chooser.title = 'Follow the unit, or keep one picture in sight';
+    const enlarge = iconButton('enlarge', 'Fill the panel, or share it again', () => this.element.classList.toggle('is-enlarged'));
+    this.element = make(
+      'div',
+      { class: 'slot', 'data-slot': name },
+      make('header', '', make('h3', '', name), this.#chooser, enlarge),
+      this.#view.element,
+    );
+  }
+
+  /** @param {Turn[]} turns */
+  setTurns(turns) {
+    const byPicture = groupBy(turns, (turn) => turn.picture);
+    this.#pictures = [...byPicture.keys()];
+    this.#runs = [];
+    for (const own of byPicture.values()) {
+      /** @type {Turn | undefined} */
+      let run;
+      for (const turn of own) {
+        if (run && turn.from <= run.to) run.to = Math.max(run.to, turn.to);
+        else this.#runs.push((run = { ...turn }));
+      }
+    }
+    // Of those that start together the last is shown, and a timeline says more than the tree around it.
+    const isTimeline = (/** @type {Turn} */ run) => Number(project.pictures[run.picture].kind === 'timeline');
+    this.#runs.sort((a, b) => a.from - b.from || isTimeline(a) - isTimeline(b));
+    const titles = this.#pictures.map((picture) => project.pictures[picture].title);
+    fill(
+      this.#chooser,
+      ['', ...titles].map((title) => make('option', '', title)),
+    );
+    this.#chooser.selectedIndex = this.#keptPin ? titles.indexOf(this.#keptPin) + 1 : 0;
+    this.#keptPin = undefined;
+  }
+
+  /** The newest of what is under way; or what ended last; or what will start first. */
+  #pictureAt(/** @type {number} */ moment) {
+    const started = countWhile(this.#runs.length, (index) => this.#runs[index].from <= moment);
+    let best = this.#runs[Math.max(started - 1, 0)];
+    for (let index = started - 2; index >= 0 && best.to <= moment; index--) if (this.#runs[index].to > best.to) best = this.#runs[index];
+    return best.picture;
+  }
+
+  update() {
+    if (!this.#runs.length) return;
+    const { recording, moment, unit, isPlaying } = this.#playback;
+    const { texts } = recording.fight;
+    const view = this.#view;
+    const followed = this.#pictureAt(moment);
+    view.show(this.#pictures[this.#chooser.selectedIndex - 1] ?? followed);
+    const label = `Follow: ${project.pictures[followed].title}`;
+    if (this.#chooser.options[0].text !== label) this.#chooser.options[0].text = label;
+
+    const doings = recording.doingsOf(unit);
+    const since = isPlaying
+      ? recording.momentAt(recording.timeOf(moment) - GLOW_SECONDS)
+      : recording.momentAt(recording.timeOf(moment) - 1 / project.frameRate) + 1;
+    const active = new Set(doings.active.at(moment).map((mark) => texts[mark[1]]));
+    const fired = new Set(doings.fired.at(Math.min(since, moment), moment).map((mark) => texts[mark[1]]));
+    for (const part of view.parts) {
+      const place = part.dataset.at ?? '';
+      part.classList.toggle('is-active', active.has(place));
+      part.classList.toggle('is-fired', fired.has(place) && !active.has(place));
+    }
+    if (view.svg?.dataset.timeline) {
+      const playheads = doings.playheads.at(moment).filter(({ place }) => texts[place] === view.svg?.dataset.timeline);
+      movePlayheads(
+        view.svg,
+        playheads.map(({ track }) => recording.sample(track, 1, moment)[0]),
+      );
+    }
+  }
+}
+
+/**
+ * @param {SVGSVGElement} svg
+ * @param {number[]} seconds One for each time that the timeline is being played
+ */
+function movePlayheads(svg, seconds) {
+  const { x, y, width, height } = svg.viewBox.baseVal;
+  for (const line of svg.querySelectorAll('.playhead')) line.remove();
+  for (const second of seconds) {
+    const across = Math.min(Number(svg.dataset.origin) + second * Number(svg.dataset.scale), x + width - 2);
+    const line = svg.appendChild(document.createElementNS(SVG, 'line'));
+    for (const [name, value] of Object.entries({ class: 'playhead', x1: across, x2: across, y1: y, y2: y + height }))
+      line.setAttribute(name, `${value}`);
+  }
+}
+
+/**
+ * @param {Playback} playback
+ * @param {(place: Place) => void} showSource
+ */
+export function runningOf(playback, showSource) {
+  const { recording } = playback;
+  const { units } = recording.fight;
+  const slots = SLOTS.map((name) => new Slot(name, playback, showSource));
+  const body = make('div', 'slots');
+  /** @type {[number, string][]} */
+  const choices = units.map(({ name }, unit) => [unit, name]);
+  const chooser = menu('Unit', [...choices, [WORLD, 'the world']], (unit) => playback.choose(Number(unit)));
+  /** @type {number | undefined} */
+  let shown;
+
+  function arrange() {
+    const { unit } = playback;
+    const turns = groupBy(turnsOf(recording, unit), (turn) => slotOf(turn.picture));
+    SLOTS.forEach((name, index) => slots[index].setTurns(turns.get(name) ?? []));
+    const [first, second, third] = slots.filter((_, index) => turns.has(SLOTS[index])).map((slot) => slot.element);
+    for (const { element } of slots) element.style.flex = '';
+    if (third) fill(body, [split('three slots', 'row', 0.42, first, split('two slots', 'column', 0.55, second, third))]);
+    else if (second) fill(body, [split('two slots', 'column', 0.55, first, second)]);
+    else fill(body, [first ?? make('p', 'hint', `In this fight, ${units[unit]?.name ?? 'the world'} runs nothing that has a picture.`)]);
+    chooser.value = `${unit}`;
+    shown = unit;
+  }
+
+  playback.follow(() => {
+    if (shown !== playback.unit) arrange();
+    for (const slot of slots) slot.update();
+  });
+  return panel('running', [make('h2', '', 'Running on'), chooser], body);
+}
