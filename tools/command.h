@@ -129,6 +129,12 @@ void release_memory(void *user, void *memory, size_t size);
  * cannot, with errno set. */
 void become_program(Arena *arena, const char *self, const char *name, char **arguments);
 
+typedef enum Ending { ENDED_WELL, ENDED_BADLY, ENDED_TOO_LATE, NEVER_STARTED } Ending;
+
+/* Runs a program from PATH on some input, for at most so many seconds, and adds what it prints to `output`. Its
+ * standard error is dropped. NEVER_STARTED comes with errno set. */
+Ending run_program(Arena *arena, char *const *arguments, Bytes input, double seconds, Bytes *output);
+
 /* Until it is called with NULL, a crash prints `message` and exits with STATUS_FAULT. */
 void explain_crashes(const char *message);
 

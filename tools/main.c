@@ -1,10 +1,10 @@
 /* The `cantrip` command: picks what to run. */
 #include "tool.h"
 
-static const Command *const COMMANDS[] = {&INIT_COMMAND,   &BUILD_COMMAND, &CHECK_COMMAND,  &TEST_COMMAND,
-                                          &RUN_COMMAND,    &REPL_COMMAND,  &FRAMES_COMMAND, &SIM_COMMAND,
-                                          &REPLAY_COMMAND, &LSP_COMMAND,   &FMT_COMMAND,    &CONVERT_COMMAND,
-                                          &SCHEMA_COMMAND, &DUMP_COMMAND,  &IMPORT_COMMAND, &BAKE_COMMAND};
+static const Command *const COMMANDS[] = {
+    &INIT_COMMAND,    &BUILD_COMMAND,  &CHECK_COMMAND, &TEST_COMMAND,   &RUN_COMMAND, &REPL_COMMAND,
+    &FRAMES_COMMAND,  &SIM_COMMAND,    &GRAPH_COMMAND, &REPLAY_COMMAND, &LSP_COMMAND, &FMT_COMMAND,
+    &CONVERT_COMMAND, &SCHEMA_COMMAND, &DUMP_COMMAND,  &IMPORT_COMMAND, &BAKE_COMMAND};
 
 static void print_overview(FILE *out) {
     fputs("Cantrip compiles and plays combat scripts.\n\nUsage: cantrip COMMAND [OPTION]... PATH...\n\n", out);

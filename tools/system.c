@@ -3,13 +3,16 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -223,6 +226,58 @@ void become_program(Arena *arena, const char *self, const char *name, char **arg
     if (!path || kind_of_file(path) != FILE_PLAIN) path = find_program(arena, name);
     errno = ENOENT;
     if (path) execv(path, arguments);
+}
+
+extern char **environ;
+
+/* Returns 0, or the number of an error. */
+static int start_program(const char *path, char *const *arguments, int input, int output, pid_t *child) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    int problem = posix_spawn(child, path, &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return problem;
+}
+
+static Ending hear_out(Arena *arena, pid_t child, int from, double seconds, Bytes *output) {
+    bool is_over = false;
+    for (double deadline = seconds_now() + seconds; !is_over && seconds_now() < deadline;) {
+        if (poll(&(struct pollfd){.fd = from, .events = POLLIN}, 1, 100) <= 0) continue;
+        char chunk[1 << 16];
+        ssize_t size = read(from, chunk, sizeof chunk);
+        if (size > 0) append_bytes(arena, output, chunk, (size_t)size);
+        is_over = size == 0 || (size < 0 && errno != EINTR);
+    }
+    if (!is_over) kill(child, SIGKILL);
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    return !is_over ? ENDED_TOO_LATE : status ? ENDED_BADLY : ENDED_WELL;
+}
+
+Ending run_program(Arena *arena, char *const *arguments, Bytes input, double seconds, Bytes *output) {
+    const char *path = find_program(arena, arguments[0]);
+    errno = ENOENT;
+    FILE *fed = path ? tmpfile() : NULL; /* with a second pipe, each side could wait for the other */
+    if (!fed) return NEVER_STARTED;
+    int ends[2], problem = 0;
+    Ending ending = NEVER_STARTED;
+    if (fwrite(input.items, 1, input.count, fed) != input.count || fflush(fed) != 0 ||
+        lseek(fileno(fed), 0, SEEK_SET) != 0 || pipe(ends) != 0) {
+        problem = errno;
+    } else {
+        pid_t child = 0;
+        fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+        problem = start_program(path, arguments, fileno(fed), ends[1], &child);
+        close(ends[1]);
+        if (!problem) ending = hear_out(arena, child, ends[0], seconds, output);
+        close(ends[0]);
+    }
+    fclose(fed);
+    errno = problem;
+    return ending;
 }
 
 static const char *crash_message;

@@ -29,8 +29,16 @@ typedef struct Mark {
     ARRAY(Sample) samples; /* the variables in sight, nearest first; or the value, and then an attribute's unit */
 } Mark;
 
+/* When a clip of a timeline plays. */
+typedef struct ClipTimes {
+    const Node *clip;
+    Span player;        /* of the function that plays its timeline */
+    ct_time start, end; /* -1 if it is worked out only as the timeline starts */
+} ClipTimes;
+
 typedef struct Marks {
     ARRAY(Mark) list;
+    ARRAY(ClipTimes) clips;
     const Function **functions; /* these two by id, less 1 */
     ARRAY(const Type *) types;
 } Marks;

@@ -1,5 +1,6 @@
 /* Lowers a timeline to a table of entries, each with a routine, and checks what its times show to be wrong. */
 #include "lowerer.h"
+#include "marks.h"
 
 #include <string.h>
 
@@ -24,6 +25,9 @@ static uint32_t store_time(const Lowerer *timeline, const Node *time) {
 static void lower_times(const Lowerer *timeline, Entry *entry) {
     const Node *from = entry->clip->left, *to = entry->clip->right ? entry->clip->right : from;
     const ct_value *start = try_constant(timeline, from), *end = try_constant(timeline, to);
+    if (timeline->program->marks)
+        APPEND(timeline->arena, timeline->program->marks->clips,
+               (ClipTimes){entry->clip, timeline->function->span, start ? start->time : -1, end ? end->time : -1});
     if (start && end) {
         entry->start = start->time, entry->end = end->time;
         entry->row.start = add_constant(timeline->builder, *start);
