@@ -80,11 +80,12 @@ test_a_failure_leaves_the_old_page() {
 }
 
 test_without_graphviz_all_else_works() {
+    echo 'machine mood { state calm { wait 1s; -> wild }; state wild { -> calm when false } }' >src/b.skill
     PATH=$build "$build/cantrip" view src -o out.html 2>err
     has err Graphviz
     data project
     grep -q '"kind":"timeline"[^}]*"problem":null' data
-    grep -q '"kind":"tree"[^}]*"problem":"[^}]*Graphviz' data
+    grep -q '"kind":"machine"[^}]*"problem":"[^}]*Graphviz' data
 }
 
 drive() {
