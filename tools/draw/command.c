@@ -43,7 +43,7 @@ static Bytes write_dot(Arena *arena, const Sitter *sitter, Figures figures) {
 
 /* Sets the pictures in rows, each under its title, on a sheet that is about square. */
 static Bytes write_svg(Arena *arena, Figures figures) {
-    enum { TITLE_HEIGHT = 24, TITLE_COLUMNS = 80 };
+    enum { TITLE_HEIGHT = 28, TITLE_COLUMNS = 80 };
     Canvas canvas = {.arena = arena};
     double area = 0, x = 0, y = 0;
     for (uint32_t i = 0; i < figures.count; i++) area += figures.items[i]->width * figures.items[i]->height;

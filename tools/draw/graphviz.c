@@ -56,6 +56,31 @@ static void read_edge(Diagram *diagram, const json_t *edge) {
     while (*text) APPEND(diagram->arena, link->curve, take_point(&text, diagram->height));
 }
 
+static bool lies_in(const Card *card, const Enclosure *enclosure) {
+    const Enclosure *around = card->enclosure;
+    while (around && around != enclosure) around = around->outer;
+    return around != NULL;
+}
+
+static bool overlap(Area a, Area b) {
+    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+/* Graphviz lets the label of a link within a cluster stick out at the right. This takes it in, where there is room. */
+static void enclose_label(Diagram *diagram, const Link *link) {
+    double right = label_area(link).x + label_area(link).width;
+    for (Enclosure *enclosure = link->from->enclosure; enclosure; enclosure = enclosure->outer) {
+        if (!lies_in(link->to, enclosure)) continue;
+        right += MARK_PADDING;
+        Area area = enclosure->area, more = {area.x + area.width, area.y, right - area.x - area.width, area.height};
+        if (more.width <= 0) return;
+        for (uint32_t i = 0; i < diagram->cards.count; i++)
+            if (overlap(more, diagram->cards.items[i]->area)) return;
+        enclosure->area.width += more.width;
+        diagram->width = fmax(diagram->width, right);
+    }
+}
+
 static bool read_layout(Diagram *diagram, const char *json) {
     json_t *graph = json_loads(json, 0, NULL);
     const char *bounds = text_at(graph, "bb");
@@ -67,6 +92,8 @@ static bool read_layout(Diagram *diagram, const char *json) {
     for (size_t i = 0; i < json_array_size(objects); i++) read_object(diagram, json_array_get(objects, i));
     for (size_t i = 0; i < json_array_size(edges); i++) read_edge(diagram, json_array_get(edges, i));
     json_decref(graph);
+    for (uint32_t i = 0; i < diagram->links.count; i++)
+        if (diagram->links.items[i]->label.count) enclose_label(diagram, diagram->links.items[i]);
     bool is_whole = diagram->width > 0;
     for (uint32_t i = 0; i < diagram->links.count; i++)
         is_whole &= !diagram->links.items[i]->tone || diagram->links.items[i]->curve.count;

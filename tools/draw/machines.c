@@ -50,7 +50,7 @@ static Card *add_state(const Chart *chart, const Node *state, Enclosure *enclosu
 static Card *any_state(Chart *chart) {
     if (chart->any) return chart->any;
     chart->any = add_card(chart->diagram, "plain", (Span){0});
-    add_line(chart->diagram, chart->any, (Line){.role = LINE_HEAD}, "any state");
+    add_line(chart->diagram, chart->any, (Line){.role = LINE_TITLE}, "any state");
     return chart->any;
 }
 

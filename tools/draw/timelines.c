@@ -12,7 +12,8 @@ typedef struct Strip {
     const Node *clip;
     ClipTimes times;
     const char *label;
-    double left, right, label_left, end; /* `end` is that of the shape or the label, whichever is further */
+    double left, right, label_left;
+    double first, last; /* of the shape and the label together */
     uint32_t lane, order;
 } Strip;
 
@@ -91,8 +92,8 @@ static void gather_tracks(Plot *plot, Nodes items, const Map *times) {
 
 static int compare_strips(const void *left, const void *right) {
     const Strip *a = left, *b = right;
-    return a->left != b->left ? (a->left > b->left) - (a->left < b->left)
-                              : (a->order > b->order) - (a->order < b->order);
+    return a->first != b->first ? (a->first > b->first) - (a->first < b->first)
+                                : (a->order > b->order) - (a->order < b->order);
 }
 
 /* A time that is not known could be anywhere, so its bar goes to the end of the ruler. */
@@ -106,9 +107,12 @@ static void place_strip(const Plot *plot, Strip *strip) {
         strip->left -= DIAMOND;
     }
     double width = text_width(strip->label) + 2 * MARK_PADDING;
-    double from = width <= strip->right - strip->left && !is_instant(strip) ? strip->left : strip->right;
+    bool fits_inside = width <= strip->right - strip->left && !is_instant(strip);
+    bool goes_before = strip->right + width > plot->origin + RULER_WIDTH && strip->left - width >= plot->origin;
+    double from = fits_inside ? strip->left : goes_before ? strip->left - width : strip->right;
     strip->label_left = from + MARK_PADDING;
-    strip->end = fmax(strip->right, from + width);
+    strip->first = fmin(strip->left, from);
+    strip->last = fmax(strip->right, from + width);
 }
 
 static void place_track(Plot *plot, Track *track) {
@@ -118,10 +122,10 @@ static void place_track(Plot *plot, Track *track) {
     uint32_t lanes = 1;
     for (uint32_t i = 0; i < track->strips.count; i++) {
         Strip *strip = &track->strips.items[i];
-        while (ends[strip->lane] > strip->left) strip->lane++;
-        ends[strip->lane] = strip->end;
+        while (ends[strip->lane] > strip->first) strip->lane++;
+        ends[strip->lane] = strip->last;
         if (strip->lane == lanes) lanes++;
-        plot->right = fmax(plot->right, strip->end);
+        plot->right = fmax(plot->right, strip->last);
     }
     track->top = plot->bottom;
     track->height = fmax(lanes * LANE_HEIGHT, track->caption.count * LINE_HEIGHT + 12) + 4;
@@ -164,7 +168,10 @@ static void paint_strip(const Plot *plot, const Track *track, const Strip *strip
     Canvas *canvas = plot->canvas;
     const Node *clip = strip->clip;
     double middle = track->top + 2 + (strip->lane + 0.5) * LANE_HEIGHT;
-    open_group(canvas, tone_of(clip), clip->span, "");
+    static const char *const TRACK_TONES[] = {"control", "clip", "decorator", "test", "action", "event"};
+    bool steers = clip->value && clip->value->kind == NODE_WORD;
+    size_t number = (size_t)(track - plot->tracks.items);
+    open_group(canvas, steers ? tone_of(clip) : TRACK_TONES[number % COUNT_OF(TRACK_TONES)], clip->span, "");
     const char *whole =
         format_text(canvas->arena, "%s %s", times_of(canvas->arena, clip), summary_of(canvas->arena, clip));
     paint_tooltip(canvas, wrapped(canvas->arena, whole, TOOLTIP_COLUMNS, 1).items[0]);

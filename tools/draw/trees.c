@@ -50,6 +50,17 @@ void build_tree(Diagram *diagram, const Node *root) {
     add_statement(diagram, NULL, root);
 }
 
+/* Siblings that have children are made equally wide, so that those children line up. */
+static void even_out(Diagram *diagram, const double *heights) {
+    double *widths = NEW_ARRAY(diagram->arena, double, diagram->cards.count);
+    for (int pass = 0; pass < 2; pass++)
+        for (uint32_t i = 0; i < diagram->links.count; i++) {
+            const Link *link = diagram->links.items[i];
+            double *width = &widths[link->from->number];
+            if (heights[link->to->number] > 0) link->to->area.width = *width = fmax(*width, link->to->area.width);
+        }
+}
+
 /* Every link comes after the one to its parent, so one pass back sums the heights, and one pass on shares them out. */
 void place_tree(Diagram *diagram) {
     double *heights = NEW_ARRAY(diagram->arena, double, diagram->cards.count), /* of its children, each with a gap */
@@ -58,6 +69,7 @@ void place_tree(Diagram *diagram) {
         const Link *link = diagram->links.items[i];
         heights[link->from->number] += fmax(heights[link->to->number], link->to->area.height + SIBLING_GAP);
     }
+    even_out(diagram, heights);
     Area *root = &diagram->cards.items[0]->area;
     diagram->width = root->width;
     diagram->height = fmax(heights[0] - SIBLING_GAP, root->height);
