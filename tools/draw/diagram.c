@@ -74,6 +74,9 @@ Card *add_statement_card(Diagram *diagram, const Node *statement) {
     Card *card = add_card(diagram, tone_of(statement), statement->span);
     add_line(diagram, card, (Line){.role = statement->kind == NODE_DECLARATION ? LINE_TITLE : LINE_HEAD},
              head_of(diagram->arena, statement));
+    /* Attaching a part to the world, and playing a state's clips, have their marks at its name. */
+    const Symbol *symbol = statement->kind == NODE_DECLARATION ? checked(statement)->symbol : NULL;
+    if (symbol && (symbol->machine || is_attachable(symbol))) card->also_at = symbol->span;
     add_marks(diagram, card, statement, 0);
     if (statement->kind == NODE_CLIP && statement->value) add_marks(diagram, card, statement->value, 0);
     EACH_ITEM (item, statements_in(statement))
@@ -125,4 +128,8 @@ void measure_cards(Diagram *diagram) {
 Area label_area(const Link *link) {
     double width = ceil(widest(link->label)) + 2 * MARK_PADDING, height = link->label.count * LINE_HEIGHT + 4;
     return (Area){link->label_centre.x - width / 2, link->label_centre.y - height / 2, width, height};
+}
+
+bool overlap(Area a, Area b) {
+    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 }

@@ -8,6 +8,7 @@ typedef struct DotWriter {
     const Diagram *diagram;
     const char *prefix;
     void (*write_card)(const struct DotWriter *writer, const Card *card);
+    void (*write_more)(const struct DotWriter *writer, const Enclosure *enclosure); /* or NULL */
 } DotWriter;
 
 #define WRITE(...) append_text(writer->arena, writer->out, __VA_ARGS__)
@@ -24,6 +25,7 @@ static void write_cards(const DotWriter *writer, const Enclosure *enclosure) {
             WRITE("shape=point, style=invis, width=0.01, height=0.01");
         WRITE("];\n");
     }
+    if (writer->write_more) writer->write_more(writer, enclosure);
     for (uint32_t i = 0; i < diagram->enclosures.count; i++) {
         if (diagram->enclosures.items[i]->outer != enclosure) continue;
         WRITE("    subgraph cluster_%se%u {\n    label=\"\"; margin=14;\n", writer->prefix, i);
@@ -32,13 +34,16 @@ static void write_cards(const DotWriter *writer, const Enclosure *enclosure) {
     }
 }
 
+static const char *end_of(const DotWriter *writer, const Link *link, bool is_start) {
+    uint32_t pin = is_start ? link->from_pin : link->to_pin;
+    return format_text(writer->arena, "%sn%u%s", writer->prefix, (is_start ? link->from : link->to)->number,
+                       pin ? format_text(writer->arena, is_start ? ":o%u:e" : ":i%u:w", pin) : "");
+}
+
 /* Leaves its list of attributes open. */
-static void begin_link(const DotWriter *writer, const Link *link) {
-    WRITE("    %sn%u", writer->prefix, link->from->number);
-    if (link->from_pin) WRITE(":o%u:e", link->from_pin);
-    WRITE(" -> %sn%u", writer->prefix, link->to->number);
-    if (link->to_pin) WRITE(":i%u:w", link->to_pin);
-    WRITE(" [dir=%s%s%s", link->has_arrow ? "forward" : "none", link->is_loose ? ", constraint=false" : "",
+static void begin_edge(const DotWriter *writer, const Link *link, const char *tail, const char *head,
+                       const char *arrow) {
+    WRITE("    %s -> %s [dir=%s%s%s", tail, head, arrow, link->is_loose ? ", constraint=false" : "",
           link->tone ? "" : ", style=invis, weight=0");
 }
 
@@ -56,35 +61,67 @@ static void write_blank_card(const DotWriter *writer, const Card *card) {
         WRITE("shape=box, fixedsize=true, label=\"\", width=%.4f, height=%.4f", area.width / 72, area.height / 72);
         return;
     }
+    area.width += 2 * CLEARANCE;
     WRITE("shape=none, margin=0, width=0, height=0, label=<%s<tr>", TABLE);
-    write_blank(writer, " colspan=\"2\"", area.width, area.height - pin_rows(card) * PIN_HEIGHT - CARD_TOP);
+    write_blank(writer, " colspan=\"2\"", area.width, area.height - pin_rows(card) * PIN_HEIGHT - CARD_TOP + CLEARANCE);
     for (uint32_t row = 1; row <= pin_rows(card); row++) {
         WRITE("</tr><tr>");
         write_blank(writer, format_text(writer->arena, " port=\"i%u\"", row), area.width / 2, PIN_HEIGHT);
         write_blank(writer, format_text(writer->arena, " port=\"o%u\"", row), area.width / 2, PIN_HEIGHT);
     }
     WRITE("</tr><tr>");
-    write_blank(writer, " colspan=\"2\"", area.width, CARD_TOP);
+    write_blank(writer, " colspan=\"2\"", area.width, CARD_TOP + CLEARANCE);
     WRITE("</tr></table>>");
+}
+
+/* Graphviz may run wires through an edge's own label, and let it stick out of a cluster. It does neither to a node. */
+static bool has_label_node(const Link *link) { return link->label.count && link->from != link->to; }
+
+static const Enclosure *enclosure_of(const Link *link) {
+    for (const Enclosure *first = link->from->enclosure; first; first = first->outer)
+        for (const Enclosure *second = link->to->enclosure; second; second = second->outer)
+            if (first == second) return first;
+    return NULL;
+}
+
+static void write_label_nodes(const DotWriter *writer, const Enclosure *enclosure) {
+    for (uint32_t i = 0; i < writer->diagram->links.count; i++) {
+        const Link *link = writer->diagram->links.items[i];
+        if (!has_label_node(link) || enclosure_of(link) != enclosure) continue;
+        WRITE("    l%u [", i);
+        write_blank_card(writer, &(Card){.area = label_area(link)});
+        WRITE("];\n");
+    }
+}
+
+/* Left to itself, Graphviz breaks a cycle anywhere, and a machine may then start at the bottom. So a link that leads
+ * back is given from its end. */
+static void write_blank_link(const DotWriter *writer, const Link *link, uint32_t number) {
+    const char *tail = end_of(writer, link, !link->leads_back), *head = end_of(writer, link, link->leads_back);
+    const char *arrow = link->leads_back ? "back" : link->has_arrow ? "forward" : "none";
+    if (has_label_node(link)) {
+        const char *label = format_text(writer->arena, "l%u", number);
+        WRITE("    %s -> %s [dir=%s, id=a%u];\n", tail, label, link->leads_back ? arrow : "none", number);
+        begin_edge(writer, link, label, head, link->leads_back ? "none" : arrow);
+        WRITE(", id=b%u];\n", number);
+        return;
+    }
+    begin_edge(writer, link, tail, head, arrow);
+    if (link->label.count) {
+        WRITE(", label=<%s<tr>", TABLE);
+        write_blank(writer, "", label_area(link).width, label_area(link).height);
+        WRITE("</tr></table>>");
+    }
+    WRITE(", id=a%u];\n", number);
 }
 
 const char *dot_for_layout(const Diagram *diagram) {
     Bytes out = {0};
-    const DotWriter *writer = &(DotWriter){diagram->arena, &out, diagram, "", write_blank_card};
-    WRITE("digraph {\n    %s; edge [arrowsize=0.8];\n", diagram->runs_across   ? "rankdir=LR; nodesep=0.4; ranksep=0.7"
-                                                        : diagram->bands.count ? "nodesep=0.5; ranksep=0.35"
-                                                                               : "nodesep=0.5; ranksep=0.55");
+    const DotWriter *writer = &(DotWriter){diagram->arena, &out, diagram, "", write_blank_card, write_label_nodes};
+    WRITE("digraph {\n    %s; edge [arrowsize=0.8];\n",
+          diagram->runs_across ? "rankdir=LR; nodesep=0.25; ranksep=0.5" : "nodesep=0.4; ranksep=0.36");
     write_cards(writer, NULL);
-    for (uint32_t i = 0; i < diagram->links.count; i++) {
-        const Link *link = diagram->links.items[i];
-        begin_link(writer, link);
-        if (link->label.count) {
-            WRITE(", label=<%s<tr>", TABLE);
-            write_blank(writer, "", label_area(link).width, label_area(link).height);
-            WRITE("</tr></table>>");
-        }
-        WRITE(", id=%u];\n", i);
-    }
+    for (uint32_t i = 0; i < diagram->links.count; i++) write_blank_link(writer, diagram->links.items[i], i);
     WRITE("}\n");
     return out.items;
 }
@@ -112,6 +149,7 @@ static void write_pin(const DotWriter *writer, const Pins *pins, uint32_t row, b
 }
 
 static void write_labelled_card(const DotWriter *writer, const Card *card) {
+    if (writer->diagram->is_tree) WRITE("ordering=out, ");
     WRITE("class=\"%s\", label=<<table style=\"rounded\" cellborder=\"0\" cellspacing=\"0\" cellpadding=\"4\">",
           card->tone);
     for (uint32_t i = 0; i < card->lines.count; i++) {
@@ -134,13 +172,17 @@ static void write_labelled_card(const DotWriter *writer, const Card *card) {
 
 void append_dot(Bytes *out, const Diagram *diagram, const char *prefix, const char *title) {
     static const char *const DASHED[] = {"data", "option", "initial", NULL};
-    const DotWriter *writer = &(DotWriter){diagram->arena, out, diagram, prefix, write_labelled_card};
+    const DotWriter *writer = &(DotWriter){diagram->arena, out, diagram, prefix, write_labelled_card, NULL};
+    uint32_t *children = NEW_ARRAY(writer->arena, uint32_t, diagram->cards.count);
     WRITE("  subgraph cluster_%s {\n    label=<%s>;\n", prefix, label_text(writer->arena, title));
     write_cards(writer, NULL);
     for (uint32_t i = 0; i < diagram->links.count; i++) {
         const Link *link = diagram->links.items[i];
-        begin_link(writer, link);
+        begin_edge(writer, link, end_of(writer, link, true), end_of(writer, link, false),
+                   link->has_arrow || link->to_pin ? "forward" : "none");
+        if (diagram->is_tree) WRITE(", label=%u", ++children[link->from->number]); /* a layout may lose their order */
         if (link->tone) WRITE(", class=\"%s\"", link->tone);
+
         if (index_of_word(DASHED, link->tone) >= 0) WRITE(", style=dashed");
         if (same_text(link->tone, "exclusion")) WRITE(", style=dotted, color=red");
         if (link->label.count) {

@@ -95,6 +95,7 @@ typedef struct Link {
     Texts label;
     uint32_t from_pin, to_pin; /* from 1, or 0 */
     bool has_arrow;
+    bool leads_back;    /* its end is to come before its start */
     bool is_loose;      /* it need not lead onwards */
     ARRAY(Point) curve; /* a point, and then three for each Bezier segment */
     Point tip, label_centre;
@@ -113,7 +114,7 @@ typedef struct Key {
 
 typedef struct Diagram {
     Arena *arena;
-    bool runs_across;
+    bool runs_across, is_tree;
     ARRAY(Card *) cards;
     ARRAY(Link *) links;
     ARRAY(Enclosure *) enclosures;
@@ -141,6 +142,7 @@ double line_height(const Line *line);
 uint32_t pin_rows(const Card *card);
 void measure_cards(Diagram *diagram);
 Area label_area(const Link *link);
+bool overlap(Area a, Area b);
 
 /* ---- svg.c ---- */
 
@@ -173,6 +175,9 @@ const char *finish_canvas(const Canvas *canvas, Arena *arena, const char *title)
 void paint_diagram(Canvas *canvas, const Diagram *diagram);
 
 /* ---- dot.c ---- */
+
+/* How far wires keep from a card that has pins. */
+enum { CLEARANCE = 8 };
 
 /* With no text, only the sizes. */
 const char *dot_for_layout(const Diagram *diagram);

@@ -141,7 +141,7 @@ void build_flow(Diagram *diagram, const Node *graph) {
     Board board = {.diagram = diagram};
     Card *start = add_statement_card(diagram, graph);
     diagram->runs_across = true;
-    start->also_at = flow->nodes.items[0]->span;
+
     add_control_pins(diagram, flow->nodes.items[0], start);
     place(&board, &board.nodes, flow->nodes.items[0]->name, (Placed){flow->nodes.items[0], start});
     uint32_t declared = 0;

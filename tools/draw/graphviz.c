@@ -29,56 +29,57 @@ static Point take_point(const char **text, double height) {
 }
 
 static void read_object(Diagram *diagram, const json_t *object) {
-    const char *name = text_at(object, "name"), *text = text_at(object, *name == 'n' ? "pos" : "bb");
+    const char *name = text_at(object, "name"), *text = text_at(object, starts_with(name, "cluster") ? "bb" : "pos");
     unsigned long number = strtoul(name + strcspn(name, "0123456789"), NULL, 10);
     Point point = take_point(&text, diagram->height);
     if (*name == 'n' && number < diagram->cards.count) {
         Area *area = &diagram->cards.items[number]->area;
         area->x = round(point.x - area->width / 2);
         area->y = round(point.y - area->height / 2);
+    } else if (*name == 'l' && number < diagram->links.count) {
+        diagram->links.items[number]->label_centre = point;
     } else if (starts_with(name, "cluster") && number < diagram->enclosures.count) {
         Point corner = take_point(&text, diagram->height);
         diagram->enclosures.items[number]->area = (Area){point.x, corner.y, corner.x - point.x, point.y - corner.y};
     }
 }
 
-static void read_edge(Diagram *diagram, const json_t *edge) {
-    unsigned long number = strtoul(text_at(edge, "id"), NULL, 10);
+static void append_straight(Arena *arena, Link *link, Point end) {
+    for (int i = 0; i < 3; i++) APPEND(arena, link->curve, end);
+}
+
+static void turn_round(Link *link) {
+    for (uint32_t i = 0, j = link->curve.count - 1; i < j; i++, j--) {
+        Point point = link->curve.items[i];
+        link->curve.items[i] = link->curve.items[j];
+        link->curve.items[j] = point;
+    }
+}
+
+/* A link through a label comes as two edges, whose ids start with `a` and `b`. */
+static void read_edge(Diagram *diagram, const json_t *edge, char half) {
+    const char *text = text_at(edge, "id");
+    unsigned long number = *text == half ? strtoul(text + 1, NULL, 10) : diagram->links.count;
     if (number >= diagram->links.count) return;
     Link *link = diagram->links.items[number];
-    const char *text = text_at(edge, "lp");
-    link->label_centre = take_point(&text, diagram->height);
+    text = text_at(edge, "lp");
+    if (*text) link->label_centre = take_point(&text, diagram->height);
     text = text_at(edge, "pos");
-    if (starts_with(text, "e,")) {
+    if (starts_with(text, "e,") || starts_with(text, "s,")) {
         text += 2;
         link->tip = take_point(&text, diagram->height);
     }
+    if (*text && link->curve.count) append_straight(diagram->arena, link, take_point(&text, diagram->height));
     while (*text) APPEND(diagram->arena, link->curve, take_point(&text, diagram->height));
 }
 
-static bool lies_in(const Card *card, const Enclosure *enclosure) {
-    const Enclosure *around = card->enclosure;
-    while (around && around != enclosure) around = around->outer;
-    return around != NULL;
-}
-
-static bool overlap(Area a, Area b) {
-    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-}
-
-/* Graphviz lets the label of a link within a cluster stick out at the right. This takes it in, where there is room. */
-static void enclose_label(Diagram *diagram, const Link *link) {
-    double right = label_area(link).x + label_area(link).width;
-    for (Enclosure *enclosure = link->from->enclosure; enclosure; enclosure = enclosure->outer) {
-        if (!lies_in(link->to, enclosure)) continue;
-        right += MARK_PADDING;
-        Area area = enclosure->area, more = {area.x + area.width, area.y, right - area.x - area.width, area.height};
-        if (more.width <= 0) return;
-        for (uint32_t i = 0; i < diagram->cards.count; i++)
-            if (overlap(more, diagram->cards.items[i]->area)) return;
-        enclosure->area.width += more.width;
-        diagram->width = fmax(diagram->width, right);
-    }
+static void finish_link(Arena *arena, Link *link) {
+    if (link->leads_back) turn_round(link);
+    if (!link->to_pin) return;
+    Area from = link->from->area, to = link->to->area;
+    append_straight(arena, link, (Point){to.x, link->curve.items[link->curve.count - 1].y}); /* over the clearance */
+    turn_round(link);
+    append_straight(arena, link, (Point){from.x + from.width, link->curve.items[link->curve.count - 1].y});
 }
 
 static bool read_layout(Diagram *diagram, const char *json) {
@@ -90,14 +91,17 @@ static bool read_layout(Diagram *diagram, const char *json) {
     diagram->height = -corner.y;
     const json_t *objects = json_object_get(graph, "objects"), *edges = json_object_get(graph, "edges");
     for (size_t i = 0; i < json_array_size(objects); i++) read_object(diagram, json_array_get(objects, i));
-    for (size_t i = 0; i < json_array_size(edges); i++) read_edge(diagram, json_array_get(edges, i));
+    for (const char *half = "ab"; *half; half++)
+        for (size_t i = 0; i < json_array_size(edges); i++) read_edge(diagram, json_array_get(edges, i), *half);
     json_decref(graph);
-    for (uint32_t i = 0; i < diagram->links.count; i++)
-        if (diagram->links.items[i]->label.count) enclose_label(diagram, diagram->links.items[i]);
-    bool is_whole = diagram->width > 0;
-    for (uint32_t i = 0; i < diagram->links.count; i++)
-        is_whole &= !diagram->links.items[i]->tone || diagram->links.items[i]->curve.count;
-    return is_whole;
+    for (uint32_t i = 0; i < diagram->links.count; i++) {
+        Link *link = diagram->links.items[i];
+        if (link->curve.count)
+            finish_link(diagram->arena, link);
+        else if (link->tone)
+            return false;
+    }
+    return diagram->width > 0;
 }
 
 /* ---- Asking ---- */

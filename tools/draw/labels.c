@@ -112,6 +112,10 @@ const char *summary_of(Arena *arena, const Node *statement) {
     const Node *told = statement->kind == NODE_CLIP ? statement->value : statement;
     Nodes inside = statements_in(statement);
     bool has_braces = told && inside.count && !(told->kind == NODE_HOLD && inside.count == 1);
+    if (told && told->kind == NODE_HOLD && inside.count == 1 && inside.items[0]->kind == NODE_WAIT_UNTIL &&
+        !inside.items[0]->guard)
+        return format_text(arena, "hold until %s%s", spell(arena, inside.items[0]->value),
+                           spelled(arena, " when ", statement->guard));
     Bytes text = {0};
     if (told) append_text(arena, &text, "%s%s", head_of(arena, told), has_braces ? " { " : inside.count ? " " : "");
     append_summaries(arena, &text, inside);

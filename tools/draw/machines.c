@@ -74,6 +74,7 @@ static void add_transitions(Chart *chart, Card *from, const Node *statement, con
                      handler.source ? statement->span : handler,
                      wrapped(arena, *cause ? cause : "then", LABEL_COLUMNS, LABEL_LINES),
                      .has_arrow = true};
+        link.leads_back = link.from != chart->any && link.to->number < link.from->number;
         add_link(chart->diagram, link);
         return;
     }

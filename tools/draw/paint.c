@@ -7,7 +7,7 @@
 
 /* Its first word stands out. */
 static void paint_statement(Canvas *canvas, double x, double baseline, const char *text) {
-    size_t word = strcspn(text, " (");
+    size_t word = strcspn(text, *text == '(' ? " " : " (");
     paint(canvas, "<text x=\"%.0f\" y=\"%.0f\"><tspan>%s</tspan>%s</text>", x, baseline,
           escape_xml(canvas->arena, copy_text(canvas->arena, text, word), 0),
           escape_xml(canvas->arena, text + word, 0));
@@ -87,18 +87,16 @@ static void paint_link(Canvas *canvas, const Link *link) {
     paint(canvas, "\"/>");
     if (link->has_arrow) paint_arrow(canvas, link->curve.items[link->curve.count - 1], link->tip);
     Area area = label_area(link);
+    if (link->label.count) paint_rectangle(canvas, "tag", area, 5);
     for (uint32_t i = 0; i < link->label.count; i++)
-        paint_text(canvas, "label", area.x + MARK_PADDING, area.y + 2 + i * LINE_HEIGHT + BASELINE,
-                   link->label.items[i]);
+        paint_text(canvas, NULL, area.x + MARK_PADDING, area.y + 2 + i * LINE_HEIGHT + BASELINE, link->label.items[i]);
     close_group(canvas);
     if (link->also_at.source) close_group(canvas);
 }
 
 /* Those of a tree all look alike, and are one path. */
-static bool is_branch(const Link *link) { return same_text(link->tone, "branch"); }
-
 static void paint_links(Canvas *canvas, const Diagram *diagram) {
-    bool has_branches = diagram->links.count && is_branch(diagram->links.items[0]);
+    bool has_branches = diagram->is_tree && diagram->links.count;
     if (has_branches) paint(canvas, "<path class=\"wire branch\" d=\"");
     for (uint32_t i = 0; i < diagram->links.count; i++) {
         const Link *link = diagram->links.items[i];

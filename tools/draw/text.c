@@ -28,7 +28,7 @@ static size_t first_line(const char *text, uint32_t columns, bool breaks_anywher
         if (at && text[at] == ' ') *(text[at - 1] == ',' || text[at - 1] == ';' ? &comma : &space) = at;
         if (at && text[at - 1] == '(' && text[at] != ')' && space < at / 2) space = at;
         width += width_of(text + at, size);
-        if (width > columns) return breaks_anywhere ? at : comma > at / 2 ? comma : space > at / 4 ? space : at;
+        if (width > columns) return breaks_anywhere ? at : comma > at / 3 ? comma : space > at / 4 ? space : at;
         at += size;
     }
     return at;

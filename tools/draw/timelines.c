@@ -12,7 +12,8 @@ typedef struct Strip {
     const Node *clip;
     ClipTimes times;
     const char *label;
-    double left, right, label_left;
+    double left, right, label_x;
+    bool is_label_before;
     double first, last; /* of the shape and the label together */
     uint32_t lane, order;
 } Strip;
@@ -110,7 +111,8 @@ static void place_strip(const Plot *plot, Strip *strip) {
     bool fits_inside = width <= strip->right - strip->left && !is_instant(strip);
     bool goes_before = strip->right + width > plot->origin + RULER_WIDTH && strip->left - width >= plot->origin;
     double from = fits_inside ? strip->left : goes_before ? strip->left - width : strip->right;
-    strip->label_left = from + MARK_PADDING;
+    strip->is_label_before = from < strip->left;
+    strip->label_x = strip->is_label_before ? strip->left - MARK_PADDING : from + MARK_PADDING;
     strip->first = fmin(strip->left, from);
     strip->last = fmax(strip->right, from + width);
 }
@@ -183,7 +185,7 @@ static void paint_strip(const Plot *plot, const Track *track, const Strip *strip
               middle - DIAMOND);
     else
         paint(canvas, "<path class=\"box instant\" d=\"M%.0f %.0fl7 -7l7 7l-7 7z\"/>", strip->left, middle);
-    paint_text(canvas, NULL, strip->label_left, middle + 4, strip->label);
+    paint_text(canvas, strip->is_label_before ? "end" : NULL, strip->label_x, middle + 4, strip->label);
     close_group(canvas);
 }
 

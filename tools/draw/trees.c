@@ -46,7 +46,7 @@ static void add_statement(Diagram *diagram, Card *parent, const Node *statement)
 }
 
 void build_tree(Diagram *diagram, const Node *root) {
-    diagram->runs_across = true;
+    diagram->runs_across = diagram->is_tree = true;
     add_statement(diagram, NULL, root);
 }
 
