@@ -10,3 +10,10 @@ $(BUILD)/draw/inspect: $(call objects,tests/draw/inspect.c) $(filter-out %/tools
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 
 test-programs: $(BUILD)/draw/inspect
+
+# The README's picture is drawn from the example beside it. tests/commands/graph.sh fails while it is stale.
+.PHONY: picture
+
+picture: $(CANTRIP)
+	awk '/^```/ && inside { exit } inside; /^```skill/ { inside = 1 }' README.md > $(BUILD)/readme.skill
+	$< graph $(BUILD)/readme.skill --only firebolt -o docs/firebolt.svg

@@ -18,6 +18,7 @@ build jansson      libjansson-dev   jansson-devel    jansson    libjansson-devel
 build libedit      libedit-dev      libedit-devel    libedit    libedit-devel    libedit-dev   libedit
 test  xmllint      libxml2-utils    libxml2          libxml2    libxml2-tools    libxml2-utils libxml2
 test  nvim         neovim           neovim           neovim     neovim           neovim        neovim
+test  dot          graphviz         graphviz         graphviz   graphviz         graphviz      graphviz
 test  cmocka       libcmocka-dev    libcmocka-devel  cmocka     libcmocka-devel  cmocka-dev    cmocka
 test  c++          g++              gcc-c++          gcc        gcc-c++          g++           -
 test  bash         bash             bash             bash       bash             bash          bash
