@@ -57,8 +57,10 @@ static void paint_card(Canvas *canvas, const Card *card) {
     open_group(canvas, card->tone, card->at, attribute(canvas, "data-talent", card->talent));
     paint_rectangle(canvas, "box", card->area, 6);
     double y = card->area.y + CARD_TOP;
-    for (uint32_t i = 0; i < card->lines.count; y += line_height(&card->lines.items[i++]))
+    for (uint32_t i = 0; i < card->lines.count; i++) {
         paint_line(canvas, card, &card->lines.items[i], y);
+        y += line_height(&card->lines.items[i]);
+    }
     paint_pins(canvas, &card->inputs, card->area.x, y, false);
     paint_pins(canvas, &card->outputs, card->area.x + card->area.width, y, true);
     close_group(canvas);

@@ -103,7 +103,8 @@ static void add_tiers(Grove *grove) {
         if (next == INT64_MAX) break;
         Band band = {0};
         APPEND(diagram->arena, band.caption, format_text(diagram->arena, "tier %u", (uint32_t)next));
-        if (next && points) APPEND(diagram->arena, band.caption, points_text(diagram->arena, (double)next * points));
+        if (next && points > 0)
+            APPEND(diagram->arena, band.caption, points_text(diagram->arena, (double)next * points));
         Card *gate = tier < 0 ? NULL : add_card(diagram, NULL, (Span){0});
         for (uint32_t i = 0; i < talents.count; i++) {
             Card *card = seat_of(grove, talents.items[i])->card;
