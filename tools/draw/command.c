@@ -33,8 +33,10 @@ static Bytes write_dot(Arena *arena, const Sitter *sitter, Figures figures) {
         append_dot(&clusters, &diagram, format_text(arena, "p%u", i + 1), figures.items[i]->picture.title);
         runs_across |= diagram.runs_across;
     }
+    /* Without `newrank`, Graphviz gives up on some machines whose transitions cross nested clusters. */
     append_text(arena, &out,
-                "digraph cantrip {\n  graph [rankdir=%s, fontname=monospace, labeljust=l, style=rounded, color=gray];\n"
+                "digraph cantrip {\n  newrank=true;\n"
+                "  graph [rankdir=%s, fontname=monospace, labeljust=l, style=rounded, color=gray];\n"
                 "  node [shape=none, margin=0, fontname=monospace, fontsize=12];\n"
                 "  edge [fontname=monospace, fontsize=12];\n%s}\n",
                 runs_across ? "LR" : "TB", text_in(clusters));
