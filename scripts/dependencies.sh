@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, net, vsix, editors, bench, ports and ci.
+# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, net, vsix, editors, page, bench, ports and ci.
 # `check` names what is missing and fails. `install` gets it from the system's package manager, and says so.
 set -eu
 mode=$1
@@ -29,6 +29,10 @@ vsix  npm          npm              npm              npm        npm             
 editors vim        vim              vim-enhanced     vim        vim              vim           vim
 editors luacheck   lua-check        -                luacheck   -                luacheck      luacheck
 editors unzip      unzip            unzip            unzip      unzip            unzip         unzip
+page  node         nodejs           nodejs           nodejs     nodejs           nodejs        node
+page  npm          npm              npm              npm        npm              npm           node
+page  chromium     chromium         chromium         chromium   chromium         chromium      -
+page  dot          graphviz         graphviz         graphviz   graphviz         graphviz      graphviz
 bench luajit       luajit           luajit           luajit     luajit           luajit        luajit
 bench lua5.4       lua5.4           -                -          lua54            lua5.4        lua@5.4
 ports clang        clang            clang            clang      clang            clang         -
@@ -57,6 +61,7 @@ is_present() {
     case $1 in
     compiler) has "${cc%% *}" ;;
     bison) "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
+    chromium) has "${CHROMIUM:-chromium}" || has chromium-browser || has google-chrome ;;
     sanitizers) links_with_sanitizers ;;
     arm64-libc) [ -e /usr/aarch64-linux-gnu/include/stdio.h ] || [ "$(uname -m)" = aarch64 ] ;;
     libxml-2.0 | libutf8proc | jansson | libedit | cmocka | assimp | libenet) pkg-config --exists "$1" 2>/dev/null ;;

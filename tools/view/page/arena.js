@@ -2,8 +2,8 @@
 import { Camera } from './camera.js';
 import { brushFor, colourOf, followTheme, themed } from './canvas.js';
 import { button, make, onKey, panel } from './dom.js';
-import { brief, groupBy, roundStep } from './numbers.js';
-import { paintHealth, paintPlates, placePlates } from './plates.js';
+import { brief, clamp, groupBy, roundStep } from './numbers.js';
+import { paintPlates, placePlates } from './plates.js';
 import { keep } from './route.js';
 
 /**
@@ -15,7 +15,7 @@ import { keep } from './route.js';
 /** @type {Box['role'][]} */
 const ROLES = ['field', 'hurtbox', 'hitbox', 'projectile'];
 const RADIANS = Math.PI / 180;
-const SMALLEST_BODY = 6;
+const SMALLEST_BODY = 5;
 const MOST_PLATES = 10; // in a greater crowd, only the chosen unit and the one under the pointer have theirs
 const SMALLEST_ARENA = 4;
 
@@ -107,6 +107,21 @@ function paintBody(brush, { x, y, radius, angle, colour, isAlive }, isChosen) {
     brush.fillRect(-0.75, -radius / 2, 1.5, radius);
   }
   brush.restore();
+}
+
+/**
+ * For a unit that has no plate: its health as a slice of its body, and a dot if it has buffs.
+ * @param {CanvasRenderingContext2D} brush
+ * @param {Figure} figure
+ */
+function paintDial(brush, { x, y, radius, colour, health, mostHealth, buffs }) {
+  brush.beginPath();
+  brush.moveTo(x, y);
+  brush.arc(x, y, Math.min(radius, 12) - 1.5, -Math.PI / 2, Math.PI * (2 * clamp(health / mostHealth || 0, 0, 1) - 0.5));
+  brush.fillStyle = colour;
+  brush.fill();
+  brush.fillStyle = themed('buff');
+  if (buffs.length) brush.fillRect(x + radius - 1, y - radius - 3, 4, 4);
 }
 
 export class Arena {
@@ -258,13 +273,7 @@ export class Arena {
     ];
     this.#plates = placePlates(brush, named, isCrowd ? corners : [...bodies, ...corners], this.#camera, this.#spots);
     const plated = new Set(this.#plates.map((plate) => plate.figure));
-    for (const figure of figures) {
-      if (plated.has(figure) || !figure.isAlive) continue;
-      const bar = { x: figure.x - 9, y: figure.y - figure.radius - 8, width: 18, height: 2 };
-      paintHealth(brush, figure, bar);
-      brush.fillStyle = themed('buff');
-      figure.buffs.slice(0, 4).forEach((_, index) => brush.fillRect(bar.x + index * 5, bar.y - 4, 3, 3));
-    }
+    for (const figure of figures) if (figure.isAlive && !plated.has(figure)) paintDial(brush, figure);
     paintPlates(brush, this.#plates, unit);
   }
 }

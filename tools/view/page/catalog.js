@@ -83,8 +83,11 @@ const FIRST_WORDS = ['scenario', 'unit', 'skill', 'buff', 'projectile', 'field',
 /** @param {string} word */
 const rankOf = (word) => (FIRST_WORDS.includes(word) ? FIRST_WORDS.indexOf(word) - FIRST_WORDS.length : Number(word === 'test'));
 
+const { compare } = new Intl.Collator(undefined, { numeric: true });
+const sorted = [...project.items].sort((a, b) => compare(a.name, b.name));
+
 /** The items under their words, with what people look for most at the top. */
-export const shelves = [...groupBy(project.items, (item) => item.word)].sort(([a], [b]) => rankOf(a) - rankOf(b) || a.localeCompare(b));
+export const shelves = [...groupBy(sorted, (item) => item.word)].sort(([a], [b]) => rankOf(a) - rankOf(b) || a.localeCompare(b));
 
 /** @type {Record<string, string | undefined>} */
 const HEADINGS = {

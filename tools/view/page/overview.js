@@ -50,7 +50,7 @@ export function showOverview(search, missing) {
     counted(project.fights.length, 'fight'),
   ];
   const counts = shelves.map(([word, shelf]) =>
-    button('count', () => search(headingOf(word)), make('strong', '', `${shelf.length}`), headingOf(word)),
+    button('count', () => search(headingOf(word)), headingOf(word), make('strong', '', `${shelf.length}`)),
   );
   setHeading('project', project.title, make('span', 'aside', summary.join(' · ')));
   const element = make(

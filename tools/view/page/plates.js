@@ -90,7 +90,7 @@ export function placePlates(brush, wanted, obstacles, room, spots) {
  * @param {Figure} figure
  * @param {Area} area
  */
-export function paintHealth(brush, figure, { x, y, width, height }) {
+function paintHealth(brush, figure, { x, y, width, height }) {
   brush.fillStyle = themed('line');
   brush.fillRect(x, y, width, height);
   brush.fillStyle = figure.colour;

@@ -121,7 +121,7 @@ export class Sidebar {
     this.#current = item;
     const index = this.#list.rows.findIndex((row) => 'item' in row && row.item === item);
     if (index >= 0) this.#cursor = index;
-    this.#list.reveal(this.#keepsScroll ? -1 : index);
+    this.#list.reveal(this.#keepsScroll ? -1 : index, this.#list.element.matches(':hover') ? 0 : 120);
     this.#keepsScroll = false;
   }
 
