@@ -71,7 +71,7 @@ test('scrubbed both ways, the boss has the health, states and clips that `run` r
       assert.equal(await healthOf(page, 'warden'), warden.health ?? 1000, `the warden at ${seconds}`);
       const states = (await litIn(page, 'States')).flatMap((text) => /^(?:state )?(\w+) \{/.exec(text)?.[1] ?? []);
       assert.deepEqual(new Set(states), warden.states, `the states at ${seconds}`);
-      const clips = (await litIn(page, 'Actions')).flatMap((text) => /animation\("(\w+)"/.exec(text)?.[1] ?? []);
+      const clips = (await litIn(page, 'Timelines')).flatMap((text) => /animation\("(\w+)"/.exec(text)?.[1] ?? []);
       assert.deepEqual(clips, [...warden.animations.values()], `the clips at ${seconds}`);
       for (const name of [...states, ...clips]) seen.add(name);
     }
@@ -104,7 +104,7 @@ test('a behaviour lights the branch that it is in, and the slots stay where they
     assert.equal(before.length, 3);
     for (const { time, data } of casts.slice(0, 4)) {
       await typeTime(page, `${time + 0.1}`);
-      const performed = (await litIn(page, 'Decisions')).flatMap((text) => /^perform\((\w+)/.exec(text)?.[1] ?? []);
+      const performed = (await litIn(page, 'Trees')).flatMap((text) => /^perform\((\w+)/.exec(text)?.[1] ?? []);
       assert.deepEqual(performed, [data.skill]);
       assert.deepEqual(await boxes(), before);
     }
@@ -174,7 +174,7 @@ test('the log says what `run` prints, and a number in it shows why, down to the 
     await typeTime(page, '3.9');
     await page.click('.event:has-text("knight takes 24") .why');
     assert.equal(await clockOf(page), '3.833s');
-    assert.match(await page.textContent('.account h3'), /knight took 24 physical damage from warden/);
+    assert.match(await page.textContent('.account h3'), /knight took 24 damage from warden/);
     assert.deepEqual(await page.locator('.account li:not(.is-inner) strong').allTextContents(), ['30', '24']);
     const link = page.locator('.account li:has-text("round(") a');
     const line = Number((await link.textContent()).split(':')[1]);

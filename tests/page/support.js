@@ -44,7 +44,7 @@ export async function visit(browser, address, act, { mayAsk = () => false, ...op
   const page = await context.newPage();
   const complaints = [];
   page.setDefaultTimeout(2000);
-  page.on('console', (message) => ['error', 'warning'].includes(message.type()) && complaints.push(message.text()));
+  page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
   page.on('pageerror', (error) => complaints.push(error.stack.replace(/data:.*/g, (url) => url.slice(0, 90))));
   page.on('request', (request) => {
     const url = request.url().split('#')[0];

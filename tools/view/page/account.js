@@ -34,5 +34,7 @@ export function accountOf({ accounts, texts }, index, showSource) {
     step.style.setProperty('--depth', `${depth}`);
     return step;
   });
-  return [make('h3', '', texts[summary]), make('ol', '', ...steps)];
+  const list = make('ol', '', ...steps);
+  list.style.setProperty('--digits', `${Math.max(0, ...reasons.map(([, value]) => texts[value].length))}`);
+  return [make('h3', '', texts[summary]), list];
 }

@@ -15,7 +15,7 @@ import { keep } from './route.js';
 /** @type {Box['role'][]} */
 const ROLES = ['field', 'hurtbox', 'hitbox', 'projectile'];
 const RADIANS = Math.PI / 180;
-const SMALLEST_BODY = 5;
+const SMALLEST_BODY = { alone: 8, inCrowd: 5 };
 const MOST_PLATES = 10; // in a greater crowd, only the chosen unit and the one under the pointer have theirs
 const SMALLEST_ARENA = 4;
 
@@ -211,12 +211,14 @@ export class Arena {
     const buffs = groupBy(recording.buffs.at(moment), (buff) => buff[0]);
     /** @type {Map<string, number>} */
     const widest = new Map();
-    return recording.units.at(moment).map(({ number, name, pose }) => {
+    const units = recording.units.at(moment);
+    const smallest = units.length > MOST_PLATES ? SMALLEST_BODY.inCrowd : SMALLEST_BODY.alone;
+    return units.map(({ number, name, pose }) => {
       const [across, up, angle, size] = recording.sample(pose, 4, moment);
       const [x, y] = [camera.x + across * camera.scale, camera.y - up * camera.scale];
       // Units on one spot are drawn as rings, each a little outside the one before.
       const spot = `${across.toFixed(2)} ${up.toFixed(2)}`;
-      const body = Math.max(size * camera.scale, SMALLEST_BODY);
+      const body = Math.max(size * camera.scale, smallest);
       const radius = Math.max(body, Math.min((widest.get(spot) ?? 0) + 4, body + 16));
       widest.set(spot, radius);
       const state = recording.stateOf(number, moment);

@@ -10,6 +10,8 @@ import { clamp } from './numbers.js';
 const ZOOM_STEP = 1.3;
 const PAN_STEP = 60;
 const DRAG_SLACK = 4;
+const READABLE_SCALE = 0.72;
+const SUBJECT_MARGIN = 24;
 
 export class Camera {
   x = 0;
@@ -21,6 +23,10 @@ export class Camera {
   #bounds = { left: 0, top: 0, width: 1, height: 1 };
   /** Until the reader moves it, it goes on fitting the scene as the panel changes size. */
   #isFitted = true;
+  /** What to keep in sight, if the whole scene would be too small to read. @type {Bounds | null} */
+  #subject = null;
+  /** The reader has asked for all of the scene, however small. */
+  #wantsAll = false;
   #options;
 
   /**
@@ -40,13 +46,13 @@ export class Camera {
         'zoom',
         iconButton('minus', 'Zoom out (-)', () => this.#zoom(1 / ZOOM_STEP)),
         iconButton('plus', 'Zoom in (+)', () => this.#zoom(ZOOM_STEP)),
-        iconButton('fit', 'Fit (0)', () => this.fit()),
+        iconButton('fit', 'Fit (0)', () => this.#refit()),
       ),
     );
     new ResizeObserver(() => {
       if (!stage.clientWidth) return;
       [this.width, this.height] = [stage.clientWidth, stage.clientHeight];
-      if (this.#isFitted) this.fit();
+      if (this.#isFitted) this.#fit();
       else options.onMove();
     }).observe(stage);
     this.#followPointers(stage);
@@ -64,8 +70,9 @@ export class Camera {
    */
   look(bounds, view) {
     this.#bounds = bounds;
+    this.#subject = null;
     if (view) this.#move(view);
-    else this.fit();
+    else this.#fit();
   }
 
   get #fittingScale() {
@@ -74,11 +81,36 @@ export class Camera {
     return Math.min(room(this.width) / this.#bounds.width, room(this.height) / this.#bounds.height, largestFit);
   }
 
-  fit() {
-    const { left, top, width, height } = this.#bounds;
-    const scale = this.#fittingScale;
-    this.#move({ x: this.width / 2 - (left + width / 2) * scale, y: this.height / 2 - (top + height / 2) * scale, scale });
-    this.#isFitted = true;
+  /** @param {Bounds} subject */
+  follow(subject) {
+    this.#subject = subject;
+    if (this.#isFitted) this.#fit();
+  }
+
+  /** Asked for twice, it changes between all of the scene and its subject. */
+  #refit() {
+    if (this.#isFitted) this.#wantsAll = !this.#wantsAll;
+    this.#fit();
+  }
+
+  #fit() {
+    const whole = this.#bounds;
+    const subject = (!this.#wantsAll && this.#subject) || whole;
+    const scale = subject !== whole && this.#fittingScale < 0.85 * READABLE_SCALE ? READABLE_SCALE : this.#fittingScale;
+
+    /**
+     * Centres what fits; or else moves no further than it takes to show the subject.
+     * @type {(offset: number, start: 'left' | 'top', size: 'width' | 'height') => number}
+     */
+    const place = (offset, start, size) => {
+      const spare = this[size] - whole[size] * scale;
+      if (spare >= 0) return spare / 2 - whole[start] * scale;
+      const margin = clamp((this[size] - subject[size] * scale) / 2, 0, SUBJECT_MARGIN);
+      const showing = clamp(offset, margin - subject[start] * scale, this[size] - margin - (subject[start] + subject[size]) * scale);
+      return clamp(showing + whole[start] * scale, spare, 0) - whole[start] * scale;
+    };
+
+    this.#move({ x: place(this.x, 'left', 'width'), y: place(this.y, 'top', 'height'), scale }, true);
   }
 
   /**
@@ -90,9 +122,9 @@ export class Camera {
   }
 
   /** @param {View} view */
-  #move(view) {
+  #move(view, isFitted = false) {
     Object.assign(this, view);
-    this.#isFitted = false;
+    this.#isFitted = isFitted;
     this.#options.onMove();
   }
 
@@ -160,7 +192,7 @@ export class Camera {
     const s = () => this.pan(0, -PAN_STEP);
     const closer = () => this.#zoom(ZOOM_STEP);
     const arrows = this.#options.usesArrows ? { ArrowLeft: a, ArrowRight: d, ArrowUp: w, ArrowDown: s } : {};
-    const actions = { w, a, s, d, ...arrows, '+': closer, '=': closer, '-': () => this.#zoom(1 / ZOOM_STEP), 0: () => this.fit() };
+    const actions = { w, a, s, d, ...arrows, '+': closer, '=': closer, '-': () => this.#zoom(1 / ZOOM_STEP), 0: () => this.#refit() };
     stage.addEventListener('keydown', (event) => onKey(event, actions));
   }
 }

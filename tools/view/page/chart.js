@@ -96,7 +96,7 @@ export class Chart {
       this.#paintSpans(brush, row.spans);
       return make('div', 'series is-buff', make('div', { class: 'label', title: row.name }, ...texts), canvas);
     }
-    const team = recording.fight.units[row.unit].state[3];
+    const team = recording.stateOf(row.unit, 0).team;
     const colour = themed(colourOf(recording.teams, team));
     this.#paintHealth(brush, row, colour);
     const label = button({ class: 'label', title: `${row.name}, team ${team}` }, () => this.#playback.choose(row.unit), ...texts);

@@ -1,6 +1,7 @@
 // The screen of a declaration: its docs, its pictures, its source and what uses it.
 import { addressOf, addressOfPlace, describePlace, locate, project } from './catalog.js';
-import { fill, make, panel } from './dom.js';
+import { readPicture } from './data.js';
+import { fill, make, panel, part } from './dom.js';
 import { docsOf, setHeading } from './heading.js';
 import { groupBy } from './numbers.js';
 import { PictureView } from './picture.js';
@@ -13,6 +14,8 @@ import { tryTalents } from './talents.js';
 import { VirtualList } from './virtual_list.js';
 
 /** @import { Item, Place } from './data.js' */
+
+const PICTURE_SHARE = 0.6;
 
 /** @param {[number, Place][]} uses By one item, or at the top of one file */
 function buildUse(uses) {
@@ -39,20 +42,20 @@ function usesOf(item) {
  * @param {Item} item
  * @param {number[]} pictures
  * @param {SourceView} source
+ * @param {HTMLElement} inspector For what a matrix or a talent tree has to say
  */
-function picturesOf(item, pictures, source) {
+function picturesOf(item, pictures, source, inspector) {
   const view = new PictureView('zoom', true);
-  const inspector = make('aside', 'inspector');
   const titles = pictures.map((index) => project.pictures[index].title);
   const bar = tabs(titles, (chosen) => {
     view.show(pictures[chosen]);
     setAddressPart('picture', chosen ? `${chosen + 1}` : null);
     const { kind, item: owner } = project.pictures[view.index];
     const helper = kind === 'relations' ? inspectRelations(view) : kind === 'talents' ? tryTalents(view, owner) : null;
-    fill(inspector, [helper?.element]);
-    view.onSelect = (part) => {
-      const place = part.dataset.at;
-      helper?.onSelect(part);
+    if (helper) fill(inspector, [helper.element]);
+    view.onSelect = (selected) => {
+      const place = selected.dataset.at;
+      helper?.onSelect(selected);
       if (!place) return;
       source.show(place);
       if (locate(place).file === locate(item.place).file) setAddressPart('line', `${locate(place).line}`);
@@ -61,9 +64,39 @@ function picturesOf(item, pictures, source) {
   bar.choose(pictures[Number(addressPart('picture')) - 1] === undefined ? 0 : Number(addressPart('picture')) - 1);
 
   const selected = keep('selected', () => (view.selected ? view.parts.indexOf(view.selected) : -1));
-  const start = view.parts.find((part) => item.word === 'talent' && part.dataset.talent === item.name);
+  const start = view.parts.find(({ dataset }) => item.word === 'talent' && dataset.talent === item.name);
   view.select(view.parts[selected ?? -1] ?? start);
-  return panel('pictures', [bar.element], make('div', 'beside', view.element, inspector));
+  return panel('pictures', [bar.element], view.element);
+}
+
+/**
+ * Whether a picture comes out larger beside its source than above it.
+ * @param {number} picture
+ */
+function isTall(picture) {
+  const [, width, height] = /viewBox="\S+ \S+ (\S+) (\S+?)"/.exec(readPicture(picture) ?? '')?.map(Number) ?? [];
+  const { clientWidth, clientHeight } = part('screen');
+  const scaleIn = (/** @type {number} */ across, /** @type {number} */ down) =>
+    Math.min(1, (across * clientWidth) / width, (down * clientHeight - 70) / height);
+  return scaleIn(PICTURE_SHARE, 1) > scaleIn(1, PICTURE_SHARE);
+}
+
+/**
+ * @param {Item} item
+ * @param {SourceView} source
+ */
+function arrange(item, source) {
+  const talent = project.talents.find((row) => project.items[row.item] === item);
+  const pictures = [...new Set([...(talent ? project.items[project.talentTrees[talent.tree].item].pictures : []), ...item.pictures])];
+  const text = panel('', [make('h2', '', 'Source'), source.link], source.element);
+  if (!pictures.length) return split('uses beside', 'row', 0.72, text, usesOf(item));
+  const inspector = make('aside', 'inspector');
+  const drawn = picturesOf(item, pictures, source, inspector);
+  if (!inspector.hasChildNodes() && !isTall(pictures[0]))
+    return split('text below', 'column', PICTURE_SHARE, drawn, split('uses beside', 'row', 0.72, text, usesOf(item)));
+  let side = item.word === 'relations' ? text : split('uses below', 'column', 0.7, text, usesOf(item));
+  if (inspector.hasChildNodes()) side = split('inspector', 'column', 0.42, make('section', 'panel', inspector), side);
+  return split('text beside', 'row', PICTURE_SHARE, drawn, side);
 }
 
 /** @param {Item} item */
@@ -74,10 +107,7 @@ export function showItem(item) {
 
   const source = new SourceView(item);
   const line = Number(addressPart('line'));
-  const talent = project.talents.find((row) => project.items[row.item] === item);
-  const pictures = [...new Set([...(talent ? project.items[project.talentTrees[talent.tree].item].pictures : []), ...item.pictures])];
-  const text = split('item-text', 'row', 0.72, panel('', [make('h2', '', 'Source'), source.link], source.element), usesOf(item));
-  const body = pictures.length ? split('item', 'column', 0.62, picturesOf(item, pictures, source), text) : text;
+  const body = arrange(item, source);
   if (Number.isInteger(line) && line > 0) source.show(`${locate(item.place).file}:${line}:1`);
   return make('div', 'screen', docsOf(item), body);
 }

@@ -27,6 +27,7 @@ export class PictureView {
   /** By title, which outlives an edit. @type {Record<string, View | null>} */
   #views;
   #camera;
+  #glides = false;
 
   /**
    * @param {string} name Under which its zoom is kept
@@ -41,6 +42,7 @@ export class PictureView {
       usesArrows,
       onMove: () => {
         const { x, y, scale } = this.#camera;
+        this.#holder.classList.toggle('is-gliding', this.#glides);
         this.#holder.style.transform = this.svg ? `translate(${x}px, ${y}px) scale(${scale})` : '';
       },
       onClick: (target) => this.#press(target.closest(PARTS), false),
@@ -83,6 +85,26 @@ export class PictureView {
     this.element.classList.toggle('is-blank', !this.svg);
     const { width, height } = this.svg?.viewBox.baseVal ?? { width: 1, height: 1 };
     this.#camera.look({ left: 0, top: 0, width, height }, this.#views[this.#viewName]);
+  }
+
+  /**
+   * If the whole picture would be too small to read, keeps a part in sight instead.
+   * @param {SVGElement} part
+   * @param {boolean} glides
+   */
+  follow(part, glides) {
+    const whole = this.svg?.getBoundingClientRect();
+    if (!this.svg || !whole?.width) return;
+    const scale = whole.width / this.svg.viewBox.baseVal.width;
+    const { left, top, width, height } = part.getBoundingClientRect();
+    this.#glides = glides;
+    this.#camera.follow({
+      left: (left - whole.left) / scale,
+      top: (top - whole.top) / scale,
+      width: width / scale,
+      height: height / scale,
+    });
+    this.#glides = false;
   }
 
   /** @param {SVGElement | undefined} part */

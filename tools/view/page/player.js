@@ -87,14 +87,14 @@ export function showPlayer(item, index) {
   const outcome = failure ? 'failed' : 'passed';
   setHeading(item.word, item.name, (failure || item.word === 'test') && make('span', `badge is-${outcome}`, icon(outcome), outcome));
 
-  const above = split('above', 'row', 0.38, new Arena(playback).element, runningOf(playback, details.showSource));
-  const below = split('below', 'row', 0.54, details.element, new Log(playback, details.explain).element);
+  const above = split('above', 'row', 0.36, new Arena(playback).element, runningOf(playback, details.showSource));
+  const below = split('below', 'row', 0.49, details.element, new Log(playback, details.explain).element);
   const element = make(
     'div',
     'screen player',
     docsOf(item),
     failure && make('pre', { class: 'failure', tabindex: 0 }, failure.trimEnd()),
-    split('player', 'column', 0.66, above, below),
+    split('player', 'column', 0.68, above, below),
     transportOf(playback),
   );
   // After a click on a button, Space should play and pause, and not press that button again.

@@ -49,7 +49,7 @@ export class Recording {
     );
     /** Each team's place among them, for its colour. */
     this.teams = new Map(
-      [...groupBy(fight.units, (unit) => unit.state[3]).keys()].sort((a, b) => a - b).map((team, place) => [team, place]),
+      [...groupBy(fight.units, (unit) => unit.state[3] ?? 0).keys()].sort((a, b) => a - b).map((team, place) => [team, place]),
     );
   }
 
@@ -73,6 +73,7 @@ export class Recording {
    * @param {number} moment
    */
   sample(track, width, moment) {
+    if (!track.length) return Array.from({ length: width }, () => 0); // of what came and went within an instant
     const stride = width + 1;
     const key = Math.max(0, countWhile(track.length / stride, (index) => track[index * stride] <= moment) - 1) * stride;
     const values = track.slice(key + 1, key + stride);

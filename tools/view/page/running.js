@@ -1,9 +1,9 @@
 // The pictures of what the chosen unit is running, lit as it runs them. The unit has a fixed slot for each sort of thing that it
 // runs at any time in the fight, so that nothing moves when one of them starts or ends.
-import { itemsAround, project } from './catalog.js';
+import { itemsAround, locate, project } from './catalog.js';
 import { readPicture } from './data.js';
 import { SVG, fill, iconButton, make, menu, panel } from './dom.js';
-import { countWhile, groupBy } from './numbers.js';
+import { groupBy } from './numbers.js';
 import { PictureView } from './picture.js';
 import { WORLD } from './recording.js';
 import { keep } from './route.js';
@@ -16,16 +16,31 @@ import { split } from './split.js';
  * @typedef {{picture: number, from: number, to: number}} Turn A stretch for which something in a picture is under way
  */
 
-const SLOTS = /** @type {const} */ (['States', 'Decisions', 'Actions']);
-const DECIDERS = ['behavior', 'dialogue', 'graph', 'trigger'];
+const SLOTS = /** @type {const} */ (['States', 'Trees', 'Timelines']);
+/** What decides says more about a unit than what it has decided on, and that more than what merely lasts on it. */
+const RANKS = [
+  ['skill', 'action', 'timeline'],
+  ['behavior', 'dialogue', 'graph', 'trigger'],
+];
 const GLOW_SECONDS = 0.15; // long enough to see what took no time, while the fight plays
 
 /** @param {number} picture */
 function slotOf(picture) {
-  const { kind, item } = project.pictures[picture];
-  if (kind === 'machine') return 'States';
-  return kind === 'flow' || (kind === 'tree' && DECIDERS.includes(project.items[item].word)) ? 'Decisions' : 'Actions';
+  const { kind } = project.pictures[picture];
+  return kind === 'machine' ? 'States' : kind === 'timeline' ? 'Timelines' : 'Trees';
 }
+
+/** @param {number} picture */
+function rankOf(picture) {
+  const { word } = project.items[project.pictures[picture].item];
+  return slotOf(picture) === 'Trees' ? RANKS.findIndex((words) => words.includes(word)) : 0;
+}
+
+/**
+ * Its title without the word that starts it, for which a slot has no room.
+ * @param {number} picture
+ */
+const labelOf = (picture) => project.pictures[picture].title.replace(/^\S+ |: timeline$/g, '');
 
 /** @type {Map<Place, number[]>} */
 const picturesByPlace = new Map();
@@ -90,6 +105,8 @@ class Slot {
   #playback;
   #view;
   #keptPin;
+  /** @type {SVGElement | undefined} */
+  #subject;
 
   /**
    * @param {string} name
@@ -124,10 +141,8 @@ class Slot {
         else this.#runs.push((run = { ...turn }));
       }
     }
-    // Of those that start together the last is shown, and a timeline says more than the tree around it.
-    const isTimeline = (/** @type {Turn} */ run) => Number(project.pictures[run.picture].kind === 'timeline');
-    this.#runs.sort((a, b) => a.from - b.from || isTimeline(a) - isTimeline(b));
-    const titles = this.#pictures.map((picture) => project.pictures[picture].title);
+    this.#runs.sort((a, b) => a.from - b.from);
+    const titles = this.#pictures.map(labelOf);
     fill(
       this.#chooser,
       ['', ...titles].map((title) => make('option', '', title)),
@@ -136,12 +151,34 @@ class Slot {
     this.#keptPin = undefined;
   }
 
-  /** The newest of what is under way; or what ended last; or what will start first. */
-  #pictureAt(/** @type {number} */ moment) {
-    const started = countWhile(this.#runs.length, (index) => this.#runs[index].from <= moment);
-    let best = this.#runs[Math.max(started - 1, 0)];
-    for (let index = started - 2; index >= 0 && best.to <= moment; index--) if (this.#runs[index].to > best.to) best = this.#runs[index];
+  /**
+   * The newest of the highest rank that is under way; or what ended last; or what will start first.
+   * @param {number} moment
+   */
+  #pictureAt(moment) {
+    let best = this.#runs[0];
+    for (const run of this.#runs) {
+      if (run.from > moment) break;
+      if (best.to > moment ? run.to > moment && rankOf(run.picture) >= rankOf(best.picture) : run.to >= best.to) best = run;
+    }
     return best.picture;
+  }
+
+  /**
+   * Keeps in sight the innermost of what is under way, which is the last in the source; or else what has just happened.
+   * @param {boolean} isNewPicture
+   */
+  #followAction(isNewPicture) {
+    const view = this.#view;
+    const having = (/** @type {string} */ name) => view.parts.filter((part) => part.classList.contains(name));
+    const lit = [having('is-active'), having('is-fired')].find((parts) => parts.length) ?? [];
+    const [innermost] = lit
+      .map((part) => ({ part, ...locate(part.dataset.at ?? '') }))
+      .sort((a, b) => b.line - a.line || b.column - a.column);
+    const subject = innermost?.part ?? (isNewPicture ? view.parts[0] : this.#subject);
+    if (subject === this.#subject && !isNewPicture) return;
+    this.#subject = subject;
+    queueMicrotask(() => subject?.isConnected && view.follow(subject, !isNewPicture));
   }
 
   update() {
@@ -150,8 +187,9 @@ class Slot {
     const { texts } = recording.fight;
     const view = this.#view;
     const followed = this.#pictureAt(moment);
+    const before = view.index;
     view.show(this.#pictures[this.#chooser.selectedIndex - 1] ?? followed);
-    const label = `Follow: ${project.pictures[followed].title}`;
+    const label = `${labelOf(followed)} (auto)`;
     if (this.#chooser.options[0].text !== label) this.#chooser.options[0].text = label;
 
     const doings = recording.doingsOf(unit);
@@ -171,7 +209,7 @@ class Slot {
         view.svg,
         playheads.map(({ track }) => recording.sample(track, 1, moment)[0]),
       );
-    }
+    } else this.#followAction(view.index !== before);
   }
 }
 
@@ -209,11 +247,11 @@ export function runningOf(playback, showSource) {
     const { unit } = playback;
     const turns = groupBy(turnsOf(recording, unit), (turn) => slotOf(turn.picture));
     SLOTS.forEach((name, index) => slots[index].setTurns(turns.get(name) ?? []));
-    const [first, second, third] = slots.filter((_, index) => turns.has(SLOTS[index])).map((slot) => slot.element);
+    const [states, trees, timelines] = slots.map((slot, index) => (turns.has(SLOTS[index]) ? slot.element : undefined));
     for (const { element } of slots) element.style.flex = '';
-    if (third) fill(body, [split('three slots', 'row', 0.42, first, split('two slots', 'column', 0.55, second, third))]);
-    else if (second) fill(body, [split('two slots', 'column', 0.55, first, second)]);
-    else fill(body, [first ?? make('p', 'hint', `In this fight, ${units[unit]?.name ?? 'the world'} runs nothing that has a picture.`)]);
+    const graphs = states && trees ? split('graphs', 'row', 0.45, states, trees) : (states ?? trees);
+    const all = graphs && timelines ? split('timelines', 'column', 0.58, graphs, timelines) : (graphs ?? timelines);
+    fill(body, [all ?? make('p', 'hint', `In this fight, ${units[unit]?.name ?? 'the world'} runs nothing that has a picture.`)]);
     chooser.value = `${unit}`;
     shown = unit;
   }

@@ -58,9 +58,7 @@ function buildRow(row, index) {
   if ('heading' in row) return make('div', 'shelf', make('span', '', row.heading), make('span', '', `${row.count}`));
   const { item } = row;
   const fight = fightOf(item);
-  const mark = fight
-    ? icon(fight.failure ? 'failed' : item.word === 'test' ? 'passed' : 'play')
-    : item.pictures.length > 0 && icon('picture');
+  const mark = fight && icon(fight.failure ? 'failed' : item.word === 'test' ? 'passed' : 'play');
   const attributes = { class: 'entry', id: `entry-${index}`, href: addressOf(item), title: item.name, role: 'option', tabindex: -1 };
   return make('a', attributes, make('span', '', item.name), mark);
 }
