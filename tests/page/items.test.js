@@ -13,12 +13,12 @@ const pictureBox = (page) => page.locator('svg.picture').boundingBox();
 
 // Goes to each item in turn, and to each of its tabs. Gives the heading and the source of each.
 const tour = (page) =>
-  page.evaluate(async () => {
+  page.evaluate(() => {
     const screens = [];
+    const link = document.body.appendChild(document.createElement('a'));
     for (const { word, name } of JSON.parse(document.getElementById('project').textContent).items) {
-      const moved = new Promise((done) => addEventListener('hashchange', done, { once: true }));
-      location.hash = new URLSearchParams({ item: `${word} ${name}` });
-      await moved;
+      link.setAttribute('href', `#${new URLSearchParams({ item: `${word} ${name}` })}`);
+      link.click();
       for (const tab of document.querySelectorAll('[role=tab]')) tab.click();
       const source = [...document.querySelectorAll('.source .line')].map((line) => line.textContent);
       screens.push({ name: document.querySelector('h1').textContent, source });
@@ -67,7 +67,7 @@ test('a click on a node, a clip or a state marks its line', async () => {
   for (const [item, label, path, line] of [
     ['skill sword_combo', 'backhand', 'knight', 'swing("backhand", 1.25)'],
     ['skill shield_bash', 'uninterruptible', 'knight', '0f..6f uninterruptible()'],
-    ['machine warden_phases', 'appeased', 'boss', 'state appeased'],
+    ['machine warden_phases', 'state appeased', 'boss', 'state appeased'],
     ['graph vault_door', 'grind', 'boss', 'node grind'],
   ])
     await visit(browser, at(graphs, item), async (page) => {

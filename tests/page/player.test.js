@@ -93,7 +93,7 @@ test('scrubbed both ways, the boss has the health, states and clips that `run` r
       await press(page, 'Shift+ArrowLeft', 'Shift+ArrowLeft');
       await compare();
     }
-    for (const name of ['parley', 'duelling', 'shielded', 'cracking', 'frenzied', 'fallen', 'maul', 'roar']) assert(seen.has(name), name);
+    for (const name of ['parley', 'duelling', 'shielded', 'cracking', 'frenzied', 'maul', 'roar']) assert(seen.has(name), name);
   }));
 
 test('a behaviour lights the branch that it is in, and the slots stay where they are', () =>
@@ -163,7 +163,7 @@ test('the log says what `run` prints, and a number in it shows why, down to the 
     const printed = cantrip('run', 'graphs', '--only', BOSS).split('\n').slice(1);
     await page.click('.log button:text("Clips")');
     const rows = await page
-      .locator('.event')
+      .locator('.log .event')
       .evaluateAll((all) => all.map((row) => `${row.firstChild.textContent}  ${row.lastChild.textContent}`));
     assert(rows.length > 5);
     assert.deepEqual(

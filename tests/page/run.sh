@@ -3,6 +3,7 @@
 . tests/common.sh
 . tests/suites.sh
 
+PATIENCE=${PATIENCE:-180}
 for file in tests/page/*.test.js; do suite node --test-reporter=./tests/page/reporter.js "$file"; done
 collect_suites
 total

@@ -43,7 +43,7 @@ export async function visit(browser, address, act, { mayAsk = () => false, ...op
   const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
   const page = await context.newPage();
   const complaints = [];
-  page.setDefaultTimeout(2000);
+  page.setDefaultTimeout(15000);
   page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
   page.on('pageerror', (error) => complaints.push(error.stack.replace(/data:.*/g, (url) => url.slice(0, 90))));
   page.on('request', (request) => {

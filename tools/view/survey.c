@@ -65,23 +65,28 @@ static void survey_unit(Survey *survey, uint32_t unit) {
 
 /* ---- Nodes ---- */
 
-/* Returns whether it had not yet been noted at this moment. */
-static bool note_spot(Survey *survey, Stretches *stretches, int32_t figure, const Spot *spot, ct_time gap) {
+static void note_spot(Survey *survey, Stretches *stretches, int32_t figure, const Spot *spot, ct_time gap) {
     const uint64_t key[] = {(uint32_t)figure, (uintptr_t)spot};
     Stretch *stretch = go_on_with(&survey->reel, stretches, key, sizeof key, gap);
     if (stretch && !stretch->json)
         stretch->json =
             format_text(survey->reel.arena, "%d,%u,%d", figure, number_of_text(&survey->reel, spot->place), spot->item);
-    return stretch;
 }
 
 void note_firing(Survey *survey, int32_t figure, const Spot *spot) {
     note_spot(survey, &survey->fired, figure, spot, survey->scene.world->step);
 }
 
-static void note_activity(Survey *survey, int32_t figure, const Mark *mark) {
+static void note_activity(Survey *survey, int32_t figure, const Mark *mark, bool is_alone) {
     const Spot *spot = mark ? survey->catalogue->spots[mark - survey->scene.marks->list.items] : NULL;
-    while (spot && note_spot(survey, &survey->active, figure, spot, 0)) spot = spot->around;
+    for (; spot; spot = is_alone ? NULL : spot->around) note_spot(survey, &survey->active, figure, spot, 0);
+}
+
+/* What plays on after a `release` or an interruption does not keep the state or the nodes around it under way. */
+static bool is_left_behind(const ct_world *world, const Task *task) {
+    for (; task->kind; task = cti_task(world, task->parent))
+        if (task->flags & (TASK_TAIL | TASK_PERSISTING)) return true;
+    return false;
 }
 
 static void survey_task(Survey *survey, uint32_t index) {
@@ -90,10 +95,11 @@ static void survey_task(Survey *survey, uint32_t index) {
     const Live *live = cti_live(scene->world, task->live);
     if (task->state == TASK_CLOSED || task->kind > TASK_PULSE || live->flags & BUFF_DORMANT) return;
     int32_t figure = figure_at(survey, live->owner);
-    note_activity(survey, figure, node_of_task(scene, task));
-    note_activity(survey, figure, state_of_task(scene, task));
+    bool is_alone = is_left_behind(scene->world, task);
+    note_activity(survey, figure, node_of_task(scene, task), is_alone);
+    if (!is_alone) note_activity(survey, figure, state_of_task(scene, task), false);
     bool is_lasting = live->kind == LIVE_BUFF || live->kind == LIVE_PROJECTILE || live->kind == LIVE_FIELD;
-    if (live->root == index && is_lasting) note_activity(survey, figure, scene->first_nodes[task->code]);
+    if (live->root == index && is_lasting) note_activity(survey, figure, scene->first_nodes[task->code], false);
     Span timeline = timeline_of_task(scene, task);
     uint64_t handle = cti_handle(scene->world, POOL_TASKS, index);
     Stretch *stretch =

@@ -110,7 +110,8 @@
  * @property {Unit[]} units
  * @property {[unit: number, name: Text, stacks: number, isDormant: 0 | 1, from: number, to: number][]} buffs
  * @property {[unit: number, place: Text, item: number, from: number, to: number][]} active Each node, clip and state while
- *   it is under way, with all those around it. `item` is the declaration that it is written in
+ *   it is under way, with all those around it unless they have moved on and left it to play out. `item` is the declaration
+ *   that it is written in
  * @property {[unit: number, place: Text, item: number, from: number, to: number][]} fired Each that began at those moments,
  *   even if it took no time. One that begins on every step is one entry
  * @property {{unit: number, place: Text, from: number, to: number, track: Track}[]} playheads `place` is a picture's

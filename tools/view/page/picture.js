@@ -3,10 +3,12 @@ import { Camera } from './camera.js';
 import { project } from './catalog.js';
 import { readPicture } from './data.js';
 import { closest, fill, make, onKey } from './dom.js';
+import { clamp } from './numbers.js';
 import { keep } from './route.js';
 
 /** @import { View } from './camera.js' */
 
+const FADE = 22;
 const PARTS = '[data-at], [data-present], [data-talent]';
 
 export class PictureView {
@@ -43,6 +45,7 @@ export class PictureView {
       onMove: () => {
         const { x, y, scale } = this.#camera;
         this.#holder.classList.toggle('is-gliding', this.#glides);
+        this.#markEdges();
         this.#holder.style.transform = this.svg ? `translate(${x}px, ${y}px) scale(${scale})` : '';
       },
       onClick: (target) => this.#press(target.closest(PARTS), false),
@@ -63,6 +66,14 @@ export class PictureView {
   get #viewName() {
     const picture = project.pictures[this.index];
     return `${picture.kind} ${project.items[picture.item]?.name} ${picture.title}`;
+  }
+
+  /** The style sheet fades each edge beyond which the picture goes on. */
+  #markEdges() {
+    const { x, y, scale, width, height } = this.#camera;
+    const whole = this.svg?.viewBox.baseVal ?? { width: 0, height: 0 };
+    const beyond = { left: -x, top: -y, right: x + whole.width * scale - width, bottom: y + whole.height * scale - height };
+    for (const [edge, length] of Object.entries(beyond)) this.element.style.setProperty(`--${edge}`, `${clamp(length, 0, FADE)}px`);
   }
 
   #noteView() {

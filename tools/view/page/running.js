@@ -156,10 +156,19 @@ class Slot {
    * @param {number} moment
    */
   #pictureAt(moment) {
+    const { recording } = this.#playback;
+    // A handler that only flashes would make the slot flicker, so it never displaces what lasts.
+    const weigh = (/** @type {Turn} */ run) =>
+      recording.timeOf(run.to) - recording.timeOf(run.from) > GLOW_SECONDS ? rankOf(run.picture) : -2;
     let best = this.#runs[0];
     for (const run of this.#runs) {
       if (run.from > moment) break;
-      if (best.to > moment ? run.to > moment && rankOf(run.picture) >= rankOf(best.picture) : run.to >= best.to) best = run;
+      if (
+        best.to > moment
+          ? run.to > moment && weigh(run) >= weigh(best)
+          : run.to > moment || (run.to >= best.to && weigh(run) >= Math.min(weigh(best), -1))
+      )
+        best = run;
     }
     return best.picture;
   }
@@ -250,7 +259,7 @@ export function runningOf(playback, showSource) {
     const [states, trees, timelines] = slots.map((slot, index) => (turns.has(SLOTS[index]) ? slot.element : undefined));
     for (const { element } of slots) element.style.flex = '';
     const graphs = states && trees ? split('graphs', 'row', 0.45, states, trees) : (states ?? trees);
-    const all = graphs && timelines ? split('timelines', 'column', 0.58, graphs, timelines) : (graphs ?? timelines);
+    const all = graphs && timelines ? split('timelines', 'column', 0.56, graphs, timelines) : (graphs ?? timelines);
     fill(body, [all ?? make('p', 'hint', `In this fight, ${units[unit]?.name ?? 'the world'} runs nothing that has a picture.`)]);
     chooser.value = `${unit}`;
     shown = unit;
