@@ -106,6 +106,29 @@ test('a picture pans, zooms about the pointer and fits, and back finds it as it 
     assert.deepEqual(await pictureBox(page), fitted);
   }));
 
+test('two fingers zoom a picture', () =>
+  visit(
+    browser,
+    at(graphs, 'machine warden_phases'),
+    async (page) => {
+      await settle(page);
+      const { x, y, width } = await pictureBox(page);
+      const screen = await page.context().newCDPSession(page);
+      for (const [type, apart] of [
+        ['touchStart', 80],
+        ['touchMove', 120],
+        ['touchMove', 160],
+      ])
+        await screen.send('Input.dispatchTouchEvent', {
+          type,
+          touchPoints: [0, 1].map((id) => ({ id, x: x + 20 + id * apart, y: y + 90 })),
+        });
+      await settle(page);
+      assert(Math.abs((await pictureBox(page)).width / width - 2) < 0.01);
+    },
+    { hasTouch: true },
+  ));
+
 test('a cell of the matrix names its rule and its buffs', () =>
   visit(browser, graphs, async (page) => {
     await open(page, 'relations');

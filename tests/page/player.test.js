@@ -111,6 +111,30 @@ test('a behaviour lights the branch that it is in, and the slots stay where they
     assert(casts.length >= 4);
   }));
 
+test('a picture that is too large for its slot keeps what is lit in sight, until all of it is asked for', () =>
+  visit(
+    browser,
+    at(graphs, `scenario ${BOSS}`, { unit: 'warden' }),
+    async (page) => {
+      const stage = page.locator('[data-slot=States] .stage');
+      const isInSight = async (part) => {
+        await settle(page);
+        const [inner, outer] = [await part.boundingBox(), await stage.boundingBox()];
+        return inner.y >= outer.y && inner.y + inner.height <= outer.y + outer.height;
+      };
+      for (const { time, data } of eventsOf(BOSS).filter(
+        (event) => /parley|frenzied/.test(event.data?.state) && event.name === 'state_entered',
+      )) {
+        await typeTime(page, `${time}`);
+        assert(await isInSight(stage.locator('text', { hasText: `state ${data.state.split('.')[1]}` })), data.state);
+      }
+      assert(!(await isInSight(stage.locator('svg.picture'))));
+      await stage.press('0');
+      assert(await isInSight(stage.locator('svg.picture')));
+    },
+    { reducedMotion: 'reduce' },
+  ));
+
 test('the playhead is as far along its timeline as the cast is', () =>
   visit(browser, at(graphs, `scenario ${BOSS}`, { unit: 'warden' }), async (page) => {
     const { time } = eventsOf(BOSS).find((event) => event.name === 'cast_started' && event.data.skill === 'warden_quake');

@@ -17,7 +17,21 @@ const ROLES = ['field', 'hurtbox', 'hitbox', 'projectile'];
 const RADIANS = Math.PI / 180;
 const SMALLEST_BODY = { alone: 8, inCrowd: 5 };
 const MOST_PLATES = 10; // in a greater crowd, only the chosen unit and the one under the pointer have theirs
-const SMALLEST_ARENA = 4;
+const SMALLEST_ARENA = 3;
+const NEAR_MOMENTS = 30;
+
+/**
+ * How far a shape goes from its centre along x, and along z.
+ * @param {Box['form']} form
+ * @param {number} angle
+ * @param {number} a
+ * @param {number} b
+ */
+function reachOf(form, angle, a, b) {
+  const [sine, cosine] = [Math.sin(angle * RADIANS), Math.cos(angle * RADIANS)].map(Math.abs);
+  if (form === 'rectangle') return [(a * cosine + b * sine) / 2, (a * sine + b * cosine) / 2];
+  return form === 'capsule' ? [a + (b * sine) / 2, a + (b * cosine) / 2] : [a, a];
+}
 
 /**
  * All the ground that units stand on, and that blows and fields cover. A projectile may fly out of it.
@@ -38,8 +52,8 @@ function boundsOf(fight) {
   const longest = Math.max(right - left, far - near, SMALLEST_ARENA);
   for (const { role, form, track } of fight.boxes)
     for (let key = 0; role !== 'projectile' && key < track.length; key += 6) {
-      const [x, z, , a, b] = track.slice(key + 1, key + 6);
-      add(x, z, Math.min(longest, form === 'rectangle' ? Math.max(a, b) / 2 : form === 'capsule' ? a + b / 2 : a));
+      const [x, z, angle, a, b] = track.slice(key + 1, key + 6);
+      add(x, z, Math.min(longest, Math.max(...reachOf(form, angle, a, b))));
     }
   const [width, height] = [right - left, far - near].map((size) => Math.max(size, SMALLEST_ARENA));
   return { left: (left + right - width) / 2, top: -(near + far + height) / 2, width, height };
@@ -88,7 +102,7 @@ function paintGround(brush, { x, y, scale, width, height }) {
  * @param {Figure} figure
  * @param {boolean} isChosen
  */
-function paintBody(brush, { x, y, radius, angle, colour, isAlive }, isChosen) {
+function paintBody(brush, { x, y, radius, isRing, angle, colour, isAlive }, isChosen) {
   brush.save();
   brush.translate(x, y);
   brush.fillStyle = brush.strokeStyle = isAlive ? colour : themed('muted');
@@ -96,7 +110,7 @@ function paintBody(brush, { x, y, radius, angle, colour, isAlive }, isChosen) {
   brush.lineWidth = isChosen ? 3 : 1.5;
   brush.stroke();
   brush.globalAlpha = isAlive ? 0.28 : 0.1;
-  brush.fill();
+  if (!isRing) brush.fill();
   brush.globalAlpha = 1;
   brush.rotate((isAlive ? angle : 45) * RADIANS);
   if (isAlive) {
@@ -145,7 +159,7 @@ export class Arena {
     const stage = make('div', { class: 'stage', tabindex: 0, role: 'group', 'aria-label': 'The arena from above' }, this.#canvas);
     this.#camera = new Camera(stage, {
       padding: 42,
-      largestFit: 60,
+      largestFit: 100,
       usesArrows: false,
       onMove: () => this.#paint(),
       onClick: (_, x, y) => this.#chooseNext(this.#unitsAt(x, y), 1),
@@ -226,7 +240,18 @@ export class Arena {
         text: recording.fight.texts[text] + (stacks > 1 ? ` ×${stacks}` : ''),
         isDormant: isDormant === 1,
       }));
-      return { number, name, x, y, radius, angle, ...state, colour: themed(colourOf(recording.teams, state.team)), buffs: held };
+      return {
+        number,
+        name,
+        x,
+        y,
+        radius,
+        isRing: radius > body,
+        angle,
+        ...state,
+        colour: themed(colourOf(recording.teams, state.team)),
+        buffs: held,
+      };
     });
   }
 
@@ -251,6 +276,20 @@ export class Arena {
     brush.restore();
   }
 
+  /** Where there are shapes at about this time. Plates that kept clear only of the present ones would hop at each blow. */
+  #findShapes() {
+    const { recording, moment } = this.#playback;
+    const { x, y, scale } = this.#camera;
+    const near = recording.boxes.at(Math.max(moment - NEAR_MOMENTS, 0), moment + NEAR_MOMENTS);
+    return near
+      .filter(({ role }) => role !== 'projectile' && !this.#hiddenRoles.has(role))
+      .map(({ form, track }) => {
+        const [across, up, angle, a, b] = recording.sample(track, 5, moment);
+        const [wide, deep] = reachOf(form, angle, a, b).map((reach) => reach * scale);
+        return { x: x + across * scale - wide, y: y - up * scale - deep, width: 2 * wide, height: 2 * deep };
+      });
+  }
+
   #paint() {
     const { width, height } = this.#camera;
     if (!width || !height) return;
@@ -273,7 +312,14 @@ export class Arena {
       { x: 0, y: height - 22, width: 150, height: 22 },
       { x: width - 90, y: height - 36, width: 90, height: 36 },
     ];
-    this.#plates = placePlates(brush, named, isCrowd ? corners : [...bodies, ...corners], this.#camera, this.#spots);
+    this.#plates = placePlates(
+      brush,
+      named,
+      isCrowd ? corners : [...bodies, ...corners],
+      isCrowd ? [] : this.#findShapes(),
+      this.#camera,
+      this.#spots,
+    );
     const plated = new Set(this.#plates.map((plate) => plate.figure));
     for (const figure of figures) if (figure.isAlive && !plated.has(figure)) paintDial(brush, figure);
     paintPlates(brush, this.#plates, unit);

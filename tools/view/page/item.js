@@ -1,10 +1,9 @@
 // The screen of a declaration: its docs, its pictures, its source and what uses it.
 import { addressOf, addressOfPlace, describePlace, locate, project } from './catalog.js';
-import { readPicture } from './data.js';
 import { fill, make, panel, part } from './dom.js';
 import { docsOf, setHeading } from './heading.js';
 import { groupBy } from './numbers.js';
-import { PictureView } from './picture.js';
+import { PictureView, sizeOf } from './picture.js';
 import { inspectRelations } from './relations.js';
 import { addressPart, keep, setAddressPart } from './route.js';
 import { SourceView } from './source.js';
@@ -74,7 +73,7 @@ function picturesOf(item, pictures, source, inspector) {
  * @param {number} picture
  */
 function isTall(picture) {
-  const [, width, height] = /viewBox="\S+ \S+ (\S+) (\S+?)"/.exec(readPicture(picture) ?? '')?.map(Number) ?? [];
+  const { width, height } = sizeOf(picture);
   const { clientWidth, clientHeight } = part('screen');
   const scaleIn = (/** @type {number} */ across, /** @type {number} */ down) =>
     Math.min(1, (across * clientWidth) / width, (down * clientHeight - 70) / height);

@@ -12,7 +12,9 @@ const MOST_CARDS = 12;
 /** @param {Item} item */
 function cardOf(item) {
   const fight = fightOf(item);
-  const detail = fight ? (fight.failure ?? `${item.word}, ${brief(fight.seconds)}s`) : item.doc.replaceAll('`', '') || item.word;
+  const detail = fight
+    ? (fight.failure ?? `${item.word}, ${brief(fight.seconds)}s`)
+    : [item.word, item.doc.replaceAll('`', '')].filter(Boolean).join(': ');
   const mark = icon(!fight ? 'picture' : fight.failure ? 'failed' : 'play');
   return make(
     'a',
@@ -43,7 +45,7 @@ export function showOverview(search, missing) {
   const sound = items.filter((item) => fightOf(item)?.failure === null);
   const scenarios = sound.filter((item) => item.word === 'scenario');
   const drawn = items.filter((item) => item.pictures.length && !fightOf(item));
-  const samples = shelves.flatMap(([word]) => drawn.find((item) => item.word === word) ?? []);
+  const samples = shelves.flatMap(([word]) => drawn.find((item) => item.word === word) ?? []).slice(0, MOST_CARDS);
   const summary = [
     counted(project.files.length, 'file'),
     counted(project.pictures.length, 'picture'),

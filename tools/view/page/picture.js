@@ -149,6 +149,15 @@ export class PictureView {
 }
 
 /**
+ * Without drawing it. A picture that is missing has none.
+ * @param {number} index
+ */
+export function sizeOf(index) {
+  const [, width = 0, height = 0] = /viewBox="\S+ \S+ (\S+) (\S+?)"/.exec(readPicture(index) ?? '')?.map(Number) ?? [];
+  return { width, height };
+}
+
+/**
  * This is the one place where text becomes markup. The command has escaped all that it put into the picture.
  * @param {number} index
  * @returns {Element}

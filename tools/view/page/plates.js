@@ -9,6 +9,7 @@ import { brief, clamp } from './numbers.js';
  * @property {number} x
  * @property {number} y
  * @property {number} radius
+ * @property {boolean} isRing It is drawn around another on the same spot
  * @property {number} angle
  * @property {string} colour
  * @property {number} health
@@ -59,10 +60,11 @@ function measure(brush, figure) {
  * @param {CanvasRenderingContext2D} brush
  * @param {Figure[]} wanted
  * @param {Area[]} obstacles
+ * @param {Area[]} shapes Which are covered only if no other spot is free
  * @param {{width: number, height: number}} room
  * @param {Map<number, number>} spots The one that each unit had last, which it keeps for as long as it is near and free
  */
-export function placePlates(brush, wanted, obstacles, room, spots) {
+export function placePlates(brush, wanted, obstacles, shapes, room, spots) {
   /** @type {Plate[]} */
   const plates = [];
   for (const figure of wanted) {
@@ -70,17 +72,18 @@ export function placePlates(brush, wanted, obstacles, room, spots) {
     const last = spots.get(figure.number) ?? 0;
     const tries = Array.from({ length: 8 * WAYS.length }, (_, spot) => spot);
     tries.splice(last - (last % WAYS.length), 0, last);
-    for (const spot of tries) {
+    const choices = tries.map((spot) => {
       const [across, down] = WAYS[spot % WAYS.length];
       const reach = figure.radius + 10 + Math.floor(spot / WAYS.length) * 18;
       const x = Math.round(clamp(figure.x + across * (reach + size.width / 2) - size.width / 2, 2, room.width - size.width - 2));
       const y = Math.round(clamp(figure.y + down * (reach + size.height / 2) - size.height / 2, 2, room.height - size.height - 2));
-      const plate = { ...size, x, y };
-      if (plates.some((other) => touch(plate, other)) || obstacles.some((other) => touch(plate, other))) continue;
-      plates.push(plate);
-      spots.set(figure.number, spot);
-      break;
-    }
+      return { ...size, x, y, spot };
+    });
+    const findClearOf = (/** @type {Area[]} */ areas) => choices.find((choice) => !areas.some((area) => touch(choice, area)));
+    const plate = findClearOf([...plates, ...obstacles, ...shapes]) ?? findClearOf([...plates, ...obstacles]);
+    if (!plate) continue;
+    plates.push(plate);
+    spots.set(figure.number, plate.spot);
   }
   return plates;
 }

@@ -97,7 +97,11 @@ export function showPlayer(item, index) {
     split('player', 'column', 0.68, above, below),
     transportOf(playback),
   );
-  // After a click on a button, Space should play and pause, and not press that button again.
-  element.addEventListener('click', (event) => event.detail && closest(event, 'button') && part('screen').focus());
+  // A button or a menu that was used by mouse gives the keys back, so that Space and the arrows still work the player.
+  let isByMouse = false;
+  element.addEventListener('pointerdown', () => (isByMouse = true));
+  element.addEventListener('keydown', () => (isByMouse = false));
+  element.addEventListener('click', (event) => isByMouse && closest(event, 'button') && part('screen').focus());
+  element.addEventListener('change', (event) => isByMouse && closest(event, 'select') && part('screen').focus());
   return element;
 }

@@ -56,6 +56,11 @@ export function savePlace() {
   history.replaceState(state, '', `#${address}`);
 }
 
+function saveSoon() {
+  clearTimeout(settling);
+  settling = setTimeout(savePlace, SETTLING_MS);
+}
+
 /** @param {string} name */
 export const addressPart = (name) => address.get(name);
 
@@ -68,8 +73,7 @@ export function setAddressPart(name, value) {
   if (value === address.get(name)) return;
   if (value === null) address.delete(name);
   else address.set(name, value);
-  clearTimeout(settling);
-  settling = setTimeout(savePlace, SETTLING_MS);
+  saveSoon();
 }
 
 /** Is aborted when the reader leaves this screen. */
@@ -97,6 +101,8 @@ export function followAddress(show) {
   showScreen = show;
   addEventListener('popstate', arrive);
   addEventListener('beforeunload', savePlace);
+  // Nothing warns of the Back button, so the entry is kept up to date.
+  for (const type of ['pointerup', 'keyup', 'wheel']) addEventListener(type, saveSoon, { passive: true });
   addEventListener('click', (event) => {
     const hash = closest(event, 'a[href^="#"]')?.getAttribute('href');
     if (!hash || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;

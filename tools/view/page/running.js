@@ -3,8 +3,8 @@
 import { itemsAround, locate, project } from './catalog.js';
 import { readPicture } from './data.js';
 import { SVG, fill, iconButton, make, menu, panel } from './dom.js';
-import { groupBy } from './numbers.js';
-import { PictureView } from './picture.js';
+import { clamp, groupBy } from './numbers.js';
+import { PictureView, sizeOf } from './picture.js';
 import { WORLD } from './recording.js';
 import { keep } from './route.js';
 import { split } from './split.js';
@@ -78,6 +78,46 @@ function turnsOf(recording, unit) {
 }
 
 /**
+ * Joins each picture's turns into unbroken runs.
+ * @param {Turn[]} turns In the order in which they start, as the runs are too
+ */
+function runsOf(turns) {
+  /** @type {Turn[]} */
+  const runs = [];
+  /** @type {Map<number, Turn>} */
+  const latest = new Map();
+  for (const turn of turns) {
+    const run = latest.get(turn.picture);
+    if (run && turn.from <= run.to) run.to = Math.max(run.to, turn.to);
+    else latest.set(turn.picture, (runs[runs.length] = { ...turn }));
+  }
+  return runs;
+}
+
+/**
+ * Leaves out a tree that runs only while its declaration's one timeline does, as that says it all.
+ * @param {Turn[]} runs
+ */
+function withoutEchoes(runs) {
+  const byPicture = groupBy(runs, (run) => run.picture);
+  const echoes = [...byPicture].flatMap(([picture, own]) => {
+    const timelines = project.items[project.pictures[picture].item].pictures.filter((other) => slotOf(other) === 'Timelines');
+    const played = (slotOf(picture) === 'Trees' && timelines.length === 1 && byPicture.get(timelines[0])) || [];
+    return own.every((run, index) => played[index]?.from <= run.from && run.to <= played[index].to + 1) ? picture : [];
+  });
+  return runs.filter((run) => !echoes.includes(run.picture));
+}
+
+/**
+ * How much of the panel's height the tallest of some pictures needs, to be read.
+ * @param {Turn[]} runs
+ */
+function shareFor(runs) {
+  const tallest = Math.max(...[...new Set(runs.map((run) => run.picture))].map((picture) => sizeOf(picture).height));
+  return clamp((0.8 * tallest + 32) / (0.54 * innerHeight), 0.3, 0.68);
+}
+
+/**
  * Who has the most to show.
  * @param {Recording} recording
  */
@@ -97,7 +137,7 @@ export function busiestUnit({ fight }) {
 }
 
 class Slot {
-  /** Each picture's unbroken runs, in the order in which they start. @type {Turn[]} */
+  /** @type {Turn[]} */
   #runs = [];
   /** @type {number[]} */
   #pictures = [];
@@ -128,20 +168,10 @@ class Slot {
     );
   }
 
-  /** @param {Turn[]} turns */
-  setTurns(turns) {
-    const byPicture = groupBy(turns, (turn) => turn.picture);
-    this.#pictures = [...byPicture.keys()];
-    this.#runs = [];
-    for (const own of byPicture.values()) {
-      /** @type {Turn | undefined} */
-      let run;
-      for (const turn of own) {
-        if (run && turn.from <= run.to) run.to = Math.max(run.to, turn.to);
-        else this.#runs.push((run = { ...turn }));
-      }
-    }
-    this.#runs.sort((a, b) => a.from - b.from);
+  /** @param {Turn[]} runs */
+  setRuns(runs) {
+    this.#runs = runs;
+    this.#pictures = [...new Set(runs.map((run) => run.picture))];
     const titles = this.#pictures.map(labelOf);
     fill(
       this.#chooser,
@@ -254,12 +284,15 @@ export function runningOf(playback, showSource) {
 
   function arrange() {
     const { unit } = playback;
-    const turns = groupBy(turnsOf(recording, unit), (turn) => slotOf(turn.picture));
-    SLOTS.forEach((name, index) => slots[index].setTurns(turns.get(name) ?? []));
-    const [states, trees, timelines] = slots.map((slot, index) => (turns.has(SLOTS[index]) ? slot.element : undefined));
+    const runs = groupBy(withoutEchoes(runsOf(turnsOf(recording, unit))), (run) => slotOf(run.picture));
+    SLOTS.forEach((name, index) => slots[index].setRuns(runs.get(name) ?? []));
+    const [states, trees, timelines] = slots.map((slot, index) => (runs.has(SLOTS[index]) ? slot.element : undefined));
     for (const { element } of slots) element.style.flex = '';
     const graphs = states && trees ? split('graphs', 'row', 0.45, states, trees) : (states ?? trees);
-    const all = graphs && timelines ? split('timelines', 'column', 0.56, graphs, timelines) : (graphs ?? timelines);
+    const all =
+      graphs && timelines
+        ? split('timelines', 'column', 1 - shareFor(runs.get('Timelines') ?? []), graphs, timelines)
+        : (graphs ?? timelines);
     fill(body, [all ?? make('p', 'hint', `In this fight, ${units[unit]?.name ?? 'the world'} runs nothing that has a picture.`)]);
     chooser.value = `${unit}`;
     shown = unit;

@@ -1,5 +1,5 @@
 // The source of an item, or of a file, with one line marked.
-import { addressOf, addressOfPlace, itemNamedAt, itemsAround, locate, project } from './catalog.js';
+import { addressOf, addressOfPlace, describePlace, itemNamedAt, itemsAround, locate, project } from './catalog.js';
 import { fill, make } from './dom.js';
 import { highlight } from './highlight.js';
 import { keepScroll } from './route.js';
@@ -56,7 +56,8 @@ export class SourceView {
     const first = Math.max(item ? locate(item.place).line : 1, line - REACH);
     const end = Math.min(item?.lastLine ?? Infinity, linesOf(file).length);
     const last = Math.min(end, line + REACH);
-    this.link.textContent = this.link.title = `${project.files[file].path}:${line}`;
+    this.link.textContent = describePlace(place);
+    this.link.title = `${project.files[file].path}:${line}`;
     this.link.href = addressOfPlace(place);
     if (file === this.#range.file && first === this.#range.first && last === this.#range.last) return;
     this.#range = { file, first, last };
