@@ -1,8 +1,11 @@
 // The list, the pictures, the source, the matrix and the talents.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { at, launch, open, press, settle, view, visit, writeProject } from './support.js';
+import { pathToFileURL } from 'node:url';
+import { CANTRIP, at, launch, open, press, settle, view, visit, work, writeProject } from './support.js';
 
 const browser = await launch();
 const graphs = view('graphs');
@@ -202,6 +205,19 @@ test('markup in names, docs, text and paths stays text', () => {
     assert((await page.textContent('svg.picture')).includes('</script>'));
     assert(await isUnharmed());
     await holdTourToTheProject(page);
+  });
+});
+
+test('with no Graphviz, a picture says what to install, and the rest works', () => {
+  const path = join(work, 'bare.html');
+  execFileSync(CANTRIP, ['view', 'graphs', '-o', path], { env: { PATH: work }, stdio: 'pipe' });
+  return visit(browser, at(pathToFileURL(path).href, 'machine warden_phases'), async (page) => {
+    assert.match(await page.textContent('.stage'), /install graphviz/);
+    await open(page, 'blade_lore');
+    await open(page, 'boss:');
+    await press(page, 'End');
+    assert.match(await page.textContent('[data-slot=States]'), /install graphviz/);
+    assert(await page.isVisible('[data-slot=Timelines] svg.picture'));
   });
 });
 

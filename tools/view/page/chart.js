@@ -45,6 +45,7 @@ export class Chart {
     const body = rows.length ? this.#list.element : make('p', 'hint', 'This fight has no units.');
     this.element = make('div', 'chart', this.#ruler, body, make('div', 'track', this.#playhead));
     this.#list.setRows(rows);
+    queueMicrotask(() => this.#list.reveal(rows.findIndex((row) => row.unit === playback.unit)));
     keepScroll('chart', this.#list.element);
     new ResizeObserver(() => this.#ruler.clientWidth && this.#repaint()).observe(this.#ruler);
     followTheme(() => this.#repaint());

@@ -2,7 +2,7 @@
 import { Camera } from './camera.js';
 import { project } from './catalog.js';
 import { readPicture } from './data.js';
-import { closest, fill, make, onKey } from './dom.js';
+import { closest, fill, make, onKey, prose } from './dom.js';
 import { clamp } from './numbers.js';
 import { keep } from './route.js';
 
@@ -166,7 +166,7 @@ function draw(index) {
   const template = make('template');
   template.innerHTML = readPicture(index) ?? '';
   const svg = template.content.querySelector('svg');
-  if (!svg) return make('p', 'hint', project.pictures[index].problem);
+  if (!svg) return make('p', 'hint', ...prose(project.pictures[index].problem ?? ''));
   svg.setAttribute('width', `${svg.viewBox.baseVal.width}`);
   svg.setAttribute('height', `${svg.viewBox.baseVal.height}`);
   return svg;

@@ -114,7 +114,7 @@ function withoutEchoes(runs) {
  */
 function shareFor(runs) {
   const tallest = Math.max(...[...new Set(runs.map((run) => run.picture))].map((picture) => sizeOf(picture).height));
-  return clamp((0.8 * tallest + 32) / (0.54 * innerHeight), 0.3, 0.68);
+  return clamp((0.7 * tallest + 32) / (0.54 * innerHeight), 0.3, 0.68);
 }
 
 /**
@@ -284,7 +284,10 @@ export function runningOf(playback, showSource) {
 
   function arrange() {
     const { unit } = playback;
-    const runs = groupBy(withoutEchoes(runsOf(turnsOf(recording, unit))), (run) => slotOf(run.picture));
+    // A unit's own body is run as it appears, which is nothing to watch.
+    const isWorthWatching = (/** @type {Turn} */ run) =>
+      project.pictures[run.picture].item !== units[unit]?.item || run.to > units[unit].from + 1;
+    const runs = groupBy(withoutEchoes(runsOf(turnsOf(recording, unit))).filter(isWorthWatching), (run) => slotOf(run.picture));
     SLOTS.forEach((name, index) => slots[index].setRuns(runs.get(name) ?? []));
     const [states, trees, timelines] = slots.map((slot, index) => (runs.has(SLOTS[index]) ? slot.element : undefined));
     for (const { element } of slots) element.style.flex = '';
