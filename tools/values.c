@@ -35,6 +35,8 @@ const char *quoted(Arena *arena, const char *text) {
 }
 
 const char *number_text(Arena *arena, double number, bool exact) {
+    if (fabs(number) < 1e9 && number == cti_floor(number))
+        return format_text(arena, "%ld", (long)number); /* far faster */
     const char *text = format_text(arena, "%.*g", exact ? 15 : 10, number + 0);
     for (int digits = 16; exact && digits <= 17 && strtod(text, NULL) != number; digits++)
         text = format_text(arena, "%.*g", digits, number);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const double BETWEEN_LOOKS = 0.1;
+static const double BETWEEN_LOOKS = 0.05;
 
 static uint64_t fold_path(uint64_t stamp, const char *path) {
     return cti_mix(cti_mix(stamp, cti_checksum(path, strlen(path))), stamp_of_file(path));

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_SIZE = 1 << 16 };
+enum { FIRST_CHUNK_SIZE = 1 << 11, CHUNK_SIZE = 1 << 16 }; /* many arenas hold only a few lines of text */
+
+enum { USUAL_TEXT_SIZE = 512 }; /* a text that is shorter is formatted only once */
 
 struct Chunk {
     struct Chunk *previous;
@@ -23,13 +25,14 @@ void *arena_allocate(Arena *arena, size_t size) {
     size = (size / sizeof(uint64_t) + 1) * sizeof(uint64_t);
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
         bool alone = size > CHUNK_SIZE / 4;
-        struct Chunk *chunk = calloc(1, sizeof *chunk + (alone ? size : CHUNK_SIZE));
+        size_t room = alone ? size : !arena->next && size <= FIRST_CHUNK_SIZE ? FIRST_CHUNK_SIZE : CHUNK_SIZE;
+        struct Chunk *chunk = calloc(1, sizeof *chunk + room);
         if (!chunk) out_of_memory();
         chunk->previous = arena->chunks;
         arena->chunks = chunk;
         if (alone) return chunk->memory;
         arena->next = (char *)chunk->memory;
-        arena->end = arena->next + CHUNK_SIZE;
+        arena->end = arena->next + room;
     }
     arena->next += size;
     return arena->next - size;
@@ -50,11 +53,13 @@ char *copy_text(Arena *arena, const char *text, size_t length) {
 }
 
 char *format_text_list(Arena *arena, const char *format, va_list arguments) {
+    char usual[USUAL_TEXT_SIZE];
     va_list again;
     va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, again);
+    int length = vsnprintf(usual, sizeof usual, format, again);
     va_end(again);
     if (length < 0) out_of_memory();
+    if ((size_t)length < sizeof usual) return copy_text(arena, usual, (size_t)length);
     char *text = arena_allocate(arena, (size_t)length + 1);
     vsnprintf(text, (size_t)length + 1, format, arguments);
     return text;
@@ -101,13 +106,17 @@ void append_bytes(Arena *arena, Bytes *bytes, const void *data, size_t size) {
 }
 
 void append_text(Arena *arena, Bytes *bytes, const char *format, ...) {
+    char usual[USUAL_TEXT_SIZE];
     va_list arguments, again;
     va_start(arguments, format);
     va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = vsnprintf(usual, sizeof usual, format, arguments);
     if (length < 0) out_of_memory();
     bytes->items = array_reserve(arena, bytes->items, &bytes->capacity, bytes->count + (size_t)length + 1, 1);
-    vsnprintf(bytes->items + bytes->count, (size_t)length + 1, format, again);
+    if ((size_t)length < sizeof usual)
+        memcpy(bytes->items + bytes->count, usual, (size_t)length + 1);
+    else
+        vsnprintf(bytes->items + bytes->count, (size_t)length + 1, format, again);
     bytes->count += (uint32_t)length;
     va_end(again);
     va_end(arguments);

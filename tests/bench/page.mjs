@@ -1,7 +1,11 @@
 // Usage: make page-bench, or BUILD=build node tests/bench/page.mjs
-// Times the page of a project of 1,000 skills, and of a five-minute fight of 50 units that never stop moving.
-import { statSync } from 'node:fs';
-import { at, launch, view, visit, writeProject } from '../page/support.js';
+// Times the page of the roster, of a project of 1,000 skills, and of a five-minute fight of 50 units that never stop moving.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { CANTRIP, at, launch, view, visit, work, writeProject } from '../page/support.js';
 
 const spell = (number) => `
 /// One of many.
@@ -80,6 +84,28 @@ async function timeInputs(page, what, selector, values) {
   say(what, `${times[times.length >> 1].toFixed(1)} ms at the median, ${times.at(-1).toFixed(1)} ms at worst`);
 }
 
+async function timeSaves(browser, folder, item) {
+  const path = join(work, 'watched.html');
+  const watcher = spawn(CANTRIP, ['view', folder, '-o', path, '--watch'], { stdio: ['ignore', 'pipe', 'ignore'] });
+  await once(watcher.stdout, 'data');
+  const times = [];
+  const save = async (page) => {
+    for (let round = 0; round < 7; round++) {
+      await page.waitForTimeout(500 + 13 * round);
+      const loaded = page.waitForEvent('load');
+      const start = performance.now();
+      writeFileSync(join(folder, 'saved.skill'), `const SAVED = ${round}\n`);
+      await loaded;
+      await page.waitForSelector('.stage');
+      times.push(performance.now() - start);
+    }
+  };
+  await visit(browser, at(pathToFileURL(path).href, item), save, { mayAsk: () => true });
+  watcher.kill();
+  times.sort((a, b) => a - b);
+  say('--watch, from a save to the new picture', `${Math.round(times[3])} ms at the median, ${Math.round(times[6])} ms at worst`);
+}
+
 async function measure(browser, title, folder, item, act) {
   console.log(title);
   const address = await timed('cantrip view', () => view(folder));
@@ -92,9 +118,12 @@ async function measure(browser, title, folder, item, act) {
     });
     await act(page);
   });
+  await timeSaves(browser, folder, item);
 }
 
 const browser = await launch();
+cpSync('graphs', join(work, 'roster'), { recursive: true });
+await measure(browser, 'The roster', join(work, 'roster'), 'skill firebolt', async () => {});
 const files = Array.from({ length: 50 }, (_, file) => [
   `skills_${file}.skill`,
   `use std\n${Array.from({ length: 20 }, (_, index) => spell(file * 20 + index)).join('')}`,

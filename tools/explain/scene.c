@@ -72,7 +72,9 @@ const char *name_of_live(const Scene *scene, const Live *live) {
 }
 
 const char *amount_text(const Scene *scene, double amount) {
-    return format_text(scene->roster->scratch, fabs(amount) < 1e4 ? "%.6g" : "%.10g", amount + 0);
+    Arena *scratch = scene->roster->scratch;
+    return fabs(amount) < 1e4 && amount != cti_floor(amount) ? format_text(scratch, "%.6g", amount)
+                                                             : number_text(scratch, amount, false);
 }
 
 const char *span_of_time(const Scene *scene, ct_time time) { return rounded_time_text(scene->roster->scratch, time); }

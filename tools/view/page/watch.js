@@ -5,7 +5,7 @@ import { keepAlways, savePlace } from './route.js';
 
 /** @import { Project, Status } from './data.js' */
 
-const PERIOD_MS = 200;
+const PERIOD_MS = 100;
 
 /** @param {NonNullable<Project['watch']>} watch */
 export function followSources({ script, version }) {
@@ -32,7 +32,7 @@ export function followSources({ script, version }) {
       const hasEnded = misses > 2;
       setText(badge, hasEnded ? 'Watch ended' : 'Watching');
       badge.classList.toggle('is-live', !hasEnded);
-      setTimeout(ask, hasEnded ? 10 * PERIOD_MS : PERIOD_MS);
+      setTimeout(ask, hasEnded ? 20 * PERIOD_MS : PERIOD_MS);
     };
     document.head.append(element);
   }
