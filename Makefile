@@ -5,11 +5,14 @@
 # make bake         build/cantrip-bake, with Assimp    }
 # make vsix         build/cantrip.vsix, for VS Code    }
 # make editors      lint and test the editors' files   }
-# make benchmarks   only build them
+# make page         lint and test the viewer's page    }
+# make page-bench   time it                            }
+# make benchmarks   only build the benchmarks
 # make conformance  check against the reference material in SHARED
 # make portability  one fight on other compilers and processors, which it installs
 # make reference    rewrite docs/library.md from the comments in stdlib/
 # make schema       rewrite grammar/cantrip.xsd
+# make picture      redraw the README's picture
 # make lint         clang-format, clang-tidy and shellcheck; `make format` fixes the first
 
 BUILD ?= build
