@@ -268,6 +268,7 @@ void cti_unlink_box(ct_world *world, uint32_t *list, const Box *box) {
 }
 
 void cti_box_closed(ct_world *world, Box *box, ct_reason reason) {
+    cti_show(world, (Glimpse){GLIMPSE_BOX_CLOSES, cti_box_index(world, box), NULL, NULL, NULL});
     if (box->flags & BOX_TESTED) cti_chain_remove(TESTED_BOXES(world), cti_box_index(world, box));
     box->flags = (box->flags & ~(uint32_t)BOX_TESTED) | BOX_CLOSED;
     if (box->role == BOX_HURT) {

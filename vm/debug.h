@@ -12,11 +12,17 @@ ct_result cti_start_script(ct_world *world, uint32_t script);
 uint32_t cti_script_of_replay(const ct_world *world);
 
 /* What a tool is shown, at the very moment when it happens. */
-typedef enum GlimpseKind { GLIMPSE_MARK, GLIMPSE_NOTICE, GLIMPSE_ASKED, GLIMPSE_ANSWERED } GlimpseKind;
+typedef enum GlimpseKind {
+    GLIMPSE_MARK,
+    GLIMPSE_NOTICE,
+    GLIMPSE_ASKED,
+    GLIMPSE_ANSWERED,
+    GLIMPSE_BOX_CLOSES
+} GlimpseKind;
 
 typedef struct Glimpse {
     GlimpseKind kind;
-    uint32_t what;              /* the mark or the event */
+    uint32_t what;              /* the mark, the event or the box */
     const ct_value *cells;      /* the registers, or the event's fields */
     const struct Task *frame;   /* of a mark */
     const struct Live *context; /* or NULL */

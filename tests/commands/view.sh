@@ -46,6 +46,42 @@ test_a_fight_is_written_as_the_vm_played_it() {
     cmp first.html out.html
 }
 
+test_what_is_tilted_or_takes_no_time_is_still_seen() {
+    cat >src/a.skill <<'END'
+use std
+attribute points = 0
+unit hero { skills: burst; talents: lore; on enter { owner.points = 3 } }
+unit imp
+talents lore { points: points; talent wit { } }
+projectile ray { path: instant; range: 8; radius: 0.5 }
+field blast { shape: sphere(2); pulse 0s { log("bang") } }
+skill burst {
+  target: direction
+  launch(ray); place(blast, at: vec(3, 0, 0))
+  timeline { 0f..2f hitbox(sector(4, 120, height: 0.2, rotation: angles(0, 0, 90))); 1f hitbox(sphere(7)) }
+}
+scenario "brief" {
+  let first = spawn(hero)
+  let servant = summon(imp, vec(9, 0, 9), master: first)
+  cast(first, burst, along: vec(0, 0, 1))
+  wait 1s
+  kill(servant, first)
+  despawn(spawn(imp, team: 3))
+  wait 1s
+}
+END
+    exits 0 view src -o out.html
+    data fight-0
+    has data '"form":"capsule","unit":0,"name":"projectile ray","from":0,"to":1,"track":[0,0,4,0,0.5,8]'
+    has data '"name":"field blast","from":0,"to":1,"track":[0,3,0,0,2,0]'
+    has data '"form":"rectangle","unit":0,"name":"skill burst","from":0,"to":2,"track":[0,0,2,0,0.2,4,'
+    has data '"from":1,"to":2,"track":[1,0,0,0,7,0]'
+    has data '29,100,100,0,1,30,0,100,0,0],"name":"imp"'
+    has data '"from":30,"to":31,"pose":[30,0,0,0,0],"state":[30,100,100,3,'
+    data project
+    has data '"points":[3]'
+}
+
 test_fights_that_fail_or_never_end_are_shown_so() {
     printf '%s\n' 'test "wrong" { wait 1s; expect 1 == 2 }' 'test "faults" { spawn(deer).hp = 0 / 0 }' \
         'scenario "endless" { wait forever }' >src/b.skill

@@ -115,7 +115,7 @@ test_keywords_are_those_of_the_compiler() {
     {
         grep -E '^"[a-z]+" +TOKEN' "$root/grammar/lexer.l" | quoted_words | as_choice
         for list in BINDING STATEMENT GROUP DECLARATION; do list_in read/tree.c ${list}_WORDS; done
-        list_in check/relations.c VERBS
+        list_in check/relations.c RELATION_WORDS
     } >lists
     {
         grep -o 'ALLOWING([^)]*)' "$root/compiler/write/as_xml.c" | quoted_words

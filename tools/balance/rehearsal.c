@@ -110,6 +110,7 @@ static void watch(ct_world *world, const Glimpse *glimpse, void *user) {
         if (mark->kind == MARK_NODE && mark->node) see_node(trial, world, mark->node, cast);
         return;
     }
+    if (glimpse->kind == GLIMPSE_BOX_CLOSES) return;
     ct_id event = glimpse->what;
     if (IS_ONE_OF(trial, event, "cast_ended")) trial->has_ended = true, end_move(trial, now);
     if (!move) return;

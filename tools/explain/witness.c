@@ -89,7 +89,8 @@ static void add_first_amount(Witness *witness, Inquiry *inquiry, const Live *con
     const char *amount = amount_text(scene, inquiry->fields[AMOUNT].num),
                *dealer = context ? name_of_live(scene, context) : "the game";
     if (!statement) {
-        add_reason(&inquiry->account, 0, amount, (Span){0}, "from %s", dealer);
+        const Symbol *skill = context ? symbol_of(scene, SYMBOL_SKILL, context->skill) : NULL;
+        add_reason(&inquiry->account, 0, amount, skill ? skill->span : (Span){0}, "from %s", dealer);
         return;
     }
     add_reason(&inquiry->account, 0, amount, statement->span, "from %s: %s", dealer,

@@ -5,8 +5,8 @@
 
 enum { MOST_NESTED_SUBTREES = 40 };
 
-static const char *const GLIMPSE_NAMES[] = {"_failureIf", "_successIf", "_skipIf",   "_while", "_onSuccess",
-                                            "_onFailure", "_post",      "_onHalted", NULL};
+static const char *const MOMENT_NAMES[] = {"_failureIf", "_successIf", "_skipIf",   "_while", "_onSuccess",
+                                           "_onFailure", "_post",      "_onHalted", NULL};
 static const char *const KIND_TAGS[] = {"Action", "Condition", "Control", "Decorator", "SubTree", "SubTreePlus", NULL};
 static const char *const SHARING[] = {"_autoremap", "__autoremap", "__shared_blackboard", NULL};
 
@@ -62,7 +62,7 @@ static Script read_condition(Import *import, Tree *tree, const Attribute *attrib
 static void read_node_scripts(Import *import, Tree *tree, TreeNode *node, const Element *element) {
     for (uint32_t i = 0; i < element->attributes.count; i++) {
         const Attribute *attribute = &element->attributes.items[i];
-        int moment = index_of_word(GLIMPSE_NAMES, attribute->name);
+        int moment = index_of_word(MOMENT_NAMES, attribute->name);
         if (moment >= ON_SUCCESS) {
             node->scripts[moment] = read_script(import, tree, attribute->text);
         } else if (moment >= 0) {
@@ -72,7 +72,7 @@ static void read_node_scripts(Import *import, Tree *tree, TreeNode *node, const 
             warning_at(import->diagnostics, attribute->name_span, "`%s` has no effect, and is left out",
                        attribute->name);
             Suggestion suggestion = {.typed = attribute->name};
-            for (const char *const *name = GLIMPSE_NAMES; *name; name++) offer_name(&suggestion, *name);
+            for (const char *const *name = MOMENT_NAMES; *name; name++) offer_name(&suggestion, *name);
             hint_suggestion(import->diagnostics, &suggestion);
         }
     }

@@ -153,7 +153,8 @@ static bool is_rest_of_line(const Session *session, const Mark *mark) {
 void consider_pausing(Session *session, const Glimpse *glimpse) {
     const Stage *stage = session->stage;
     const Mark *mark = glimpse->kind == GLIMPSE_MARK ? &stage->marks.list.items[glimpse->what] : NULL;
-    if (glimpse->kind == GLIMPSE_ANSWERED || (mark && mark->kind != MARK_NODE)) return;
+    if (glimpse->kind == GLIMPSE_ANSWERED || glimpse->kind == GLIMPSE_BOX_CLOSES || (mark && mark->kind != MARK_NODE))
+        return;
     bool stops = mark && session->run.stops_at_next_node;
     for (uint32_t i = 0; i < session->breakpoints.count; i++) {
         const Breakpoint *breakpoint = &session->breakpoints.items[i];

@@ -112,6 +112,7 @@ static void gather_items(Catalogue *catalogue) {
                 if (is_group(item, GROUP_RELATIONS) && item->body->items.count && item->body->items.items[0] == rule &&
                     item->span.source == span.source)
                     span = (Span){span.source, item->span.start, last_offset_in(item, span.source)};
+        if (span.source->grid) span = (Span){span.source, 0, span.source->size - 1};
         APPEND(catalogue->arena, catalogue->items, (Item){NULL, span, NULL});
     }
     if (catalogue->items.count) qsort(catalogue->items.items, catalogue->items.count, sizeof(Item), compare_items);
@@ -152,13 +153,25 @@ static void add_uses_in_template(Catalogue *catalogue, Map *seen, int32_t user, 
     EACH_CHILD (child, node) add_uses_in_template(catalogue, seen, user, child);
 }
 
+static MapEntry *entry_of_place(Catalogue *catalogue, Map *map, Span place) {
+    const uint64_t key[] = {(uintptr_t)place.source, place.start};
+    return map_entry(catalogue->arena, map, key, sizeof key);
+}
+
 static void add_uses(Catalogue *catalogue) {
-    Map seen = {0};
+    Map seen = {0}, in_rules = {0}; /* which may be in any number of places */
+    int32_t relations = item_of_relations(catalogue);
+    EACH_ITEM (rule, catalogue->sitter.compilation.program->relations) {
+        entry_of_place(catalogue, &in_rules, rule->left->name_span)->number = true;
+        EACH_ITEM (name, rule->items) entry_of_place(catalogue, &in_rules, name->name_span)->number = true;
+    }
     for (uint32_t i = 0; i < catalogue->insight.mentions.count; i++) {
         const Mention *mention = &catalogue->insight.mentions.items[i];
         int32_t used = mention->span.source->is_library ? -1 : item_of_symbol(catalogue, mention->symbol);
         if (used < 0 || !compare_places(mention->span, mention->declared)) continue;
-        int32_t user = item_around(catalogue, mention->span);
+        int32_t user = entry_of_place(catalogue, &in_rules, mention->span)->number
+                           ? relations
+                           : item_around(catalogue, mention->span);
         add_use(catalogue, &seen, used, user, mention->span);
     }
     for (uint32_t i = 0; i < catalogue->items.count; i++) {

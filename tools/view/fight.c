@@ -47,6 +47,7 @@ static void watch(ct_world *world, const Glimpse *glimpse, void *user) {
     if (is_notice && glimpse->what == world->pack->roles[CT_ROLE_SPAWNED])
         figure_of(&film->survey, glimpse->cells->unit);
     witness_glimpse(film->witness, glimpse);
+    trace_glimpse(&film->survey, glimpse);
     if (is_notice) {
         int32_t account = film->witness->count > accounts ? add_account(film, recall(film->witness, 0, ~0U, 0)) : -1;
         APPEND(&film->arena, film->owed, account);

@@ -66,13 +66,13 @@ static json_t *talent_json(const Catalogue *catalogue, uint32_t id) {
                      (int)(row->flags & CT_TALENT_IS_START));
 }
 
-/* Its points may follow a formula or a modifier, so one is spawned. */
+/* Its points may come from a formula, a modifier or its own script, so one is spawned and started. */
 static json_t *learner_json(const Catalogue *catalogue, ct_world *world, uint32_t kind) {
     const ct_pack *pack = catalogue->pack;
     const UnitRow *row = &pack->units[kind];
     json_t *points = json_array();
     ct_unit unit = {0};
-    if (world) ct_spawn(world, kind, NULL, &unit);
+    if (world) ct_spawn(world, kind, NULL, &unit), ct_advance(world, 0);
     uint32_t index = world ? cti_resolve(world, POOL_UNITS, unit.bits) : 0;
     for (uint32_t i = 0; i < row->trees.count; i++) {
         uint32_t purse = pack->talent_trees[pack->lists[row->trees.first + i].item].points;

@@ -2,7 +2,7 @@
 #include "view.h"
 #include "vm/space.h"
 
-enum { POSE_VALUES = 4, STATE_VALUES = 4, BOX_VALUES = 5 };
+enum { POSE_VALUES = 4, STATE_VALUES = 4 };
 static const double NEAR_ENOUGH = 0.002; /* for places and angles. Health is exact */
 
 int32_t figure_of(Survey *survey, ct_unit unit) {
@@ -22,8 +22,6 @@ int32_t figure_of(Survey *survey, ct_unit unit) {
 static int32_t figure_at(Survey *survey, uint32_t unit) {
     return figure_of(survey, cti_unit_value(survey->scene.world, unit).unit);
 }
-
-static double angle_of(ct_vec way) { return way.x == 0 && way.z == 0 ? 0 : atan2(way.x, way.z) * 180 / M_PI; }
 
 /* ---- Units ---- */
 
@@ -48,19 +46,27 @@ static void survey_buffs(Survey *survey, uint32_t unit, int32_t figure) {
     }
 }
 
-static void survey_unit(Survey *survey, uint32_t unit) {
+static Trace trace_unit(Survey *survey, uint32_t unit) {
     const Details *details = cti_details(survey->scene.world, unit);
-    int32_t number = figure_at(survey, unit);
-    Figure *figure = survey->figures.items[number];
+    return (Trace){.figure = figure_at(survey, unit),
+                   .pose = {details->position.x, details->position.z, angle_of(details->facing), details->radius},
+                   .state = {pool_value(survey, unit, "hp"), pool_value(survey, unit, "max_hp"), details->team,
+                             cti_is_alive(survey->scene.world, unit)}};
+}
+
+static void add_unit(Survey *survey, const Trace *trace) {
+    Figure *figure = survey->figures.items[trace->figure];
+    if (figure->to > present_moment(&survey->reel)) return;
     if (!figure->to) figure->from = present_moment(&survey->reel);
     figure->to = present_moment(&survey->reel) + 1;
-    const double pose[POSE_VALUES] = {details->position.x, details->position.z, angle_of(details->facing),
-                                      details->radius};
-    const double state[STATE_VALUES] = {pool_value(survey, unit, "hp"), pool_value(survey, unit, "max_hp"),
-                                        details->team, cti_is_alive(survey->scene.world, unit)};
-    add_values(&survey->reel, &figure->pose, pose, POSE_VALUES, NEAR_ENOUGH);
-    add_values(&survey->reel, &figure->state, state, STATE_VALUES, 0);
-    survey_buffs(survey, unit, number);
+    add_values(&survey->reel, &figure->pose, trace->pose, POSE_VALUES, NEAR_ENOUGH);
+    add_values(&survey->reel, &figure->state, trace->state, STATE_VALUES, 0);
+}
+
+static void survey_unit(Survey *survey, uint32_t unit) {
+    Trace trace = trace_unit(survey, unit);
+    add_unit(survey, &trace);
+    survey_buffs(survey, unit, trace.figure);
 }
 
 /* ---- Nodes ---- */
@@ -116,51 +122,75 @@ static void survey_task(Survey *survey, uint32_t index) {
 
 /* ---- Boxes ---- */
 
-/* How far a turned box reaches along a direction. */
-static double extent_along(const Shape *shape, ct_vec way) {
-    const ct_vec sides[] = {{shape->size.x, 0, 0}, {0, shape->size.y, 0}, {0, 0, shape->size.z}};
-    double extent = 0;
-    for (size_t i = 0; i < COUNT_OF(sides); i++) extent += fabs(cti_dot(cti_rotate(shape->rotation, sides[i]), way));
-    return extent;
-}
-
-static const char *look_down_on(const Shape *shape, double values[BOX_VALUES]) {
-    ct_vec ahead = cti_rotate(shape->rotation, (ct_vec){0, 0, 1}), flat = {ahead.x, 0, ahead.z};
-    ct_vec along = cti_direction(flat, (ct_vec){0, 0, 1});
-    double *angle = &values[2], *a = &values[3], *b = &values[4];
-    values[0] = shape->centre.x, values[1] = shape->centre.z;
-    *angle = shape->form <= SHAPE_BOX ? 0 : angle_of(ahead), *a = shape->size.x, *b = shape->size.z;
-    if (shape->form == SHAPE_CAPSULE) *b *= cti_length(flat);
-    if (shape->form == SHAPE_ORIENTED_BOX)
-        *a = extent_along(shape, (ct_vec){along.z, 0, -along.x}), *b = extent_along(shape, along);
-    return shape->form <= SHAPE_SPHERE    ? "circle"
-           : shape->form == SHAPE_CAPSULE ? "capsule"
-           : shape->form == SHAPE_SECTOR  ? "sector"
-                                          : "rectangle";
-}
-
-static void survey_box(Survey *survey, uint32_t index) {
+static Trace trace_box(Survey *survey, const Box *box) {
     static const char *const ROLES[] = {
         [BOX_HIT] = "hitbox", [BOX_HURT] = "hurtbox", [BOX_PROJECTILE] = "projectile", [BOX_FIELD] = "field"};
     const ct_world *world = survey->scene.world;
-    const Box *box = cti_box(world, index);
     const Live *live = cti_live_of_box(world, box);
-    if (!ROLES[box->role] || box->flags & BOX_CLOSED || live->flags & BUFF_DORMANT) return;
-    Shape shape = cti_world_shape(world, box);
+    if (!ROLES[box->role] || live->flags & BUFF_DORMANT) return (Trace){0};
+    return (Trace){cti_handle(world, POOL_BOXES, cti_box_index(world, box)), figure_at(survey, live->owner),
+                   ROLES[box->role], name_of_live(&survey->scene, live), .shape = cti_world_shape(world, box)};
+}
+
+static void add_box(Survey *survey, const Trace *trace) {
+    Arena *arena = survey->reel.arena;
     double values[BOX_VALUES];
-    const char *form = look_down_on(&shape, values);
-    const uint64_t key[] = {cti_handle(world, POOL_BOXES, index), shape.form};
+    const char *form = look_down_on(&trace->shape, values);
+    if (!trace->role || !go_on_with(&survey->reel, &survey->seen, &trace->handle, sizeof trace->handle, 0)) return;
+    const uint64_t key[] = {trace->handle, (uintptr_t)form};
     Stretch *stretch = go_on_with(&survey->reel, &survey->boxes, key, sizeof key, 0);
     if (!stretch->json) {
         Bytes json = {0};
-        append_text(survey->reel.arena, &json,
-                    "\"role\":\"%s\",\"form\":\"%s\",\"unit\":%d,\"name\":", ROLES[box->role], form,
-                    figure_at(survey, live->owner));
-        append_json(survey->reel.arena, &json, text_json(name_of_live(&survey->scene, live)));
+        append_text(arena, &json, "\"role\":\"%s\",\"form\":\"%s\",\"unit\":%d,\"name\":", trace->role, form,
+                    trace->figure);
+        append_json(arena, &json, text_json(trace->name));
         stretch->json = json.items;
-        stretch->track = NEW(survey->reel.arena, Track);
+        stretch->track = NEW(arena, Track);
     }
     add_values(&survey->reel, stretch->track, values, BOX_VALUES, NEAR_ENOUGH);
+}
+
+/* ---- What does not outlast its instant ---- */
+
+static Trace *trace_of(const Survey *survey, const Box *box) {
+    uint64_t handle = cti_handle(survey->scene.world, POOL_BOXES, cti_box_index(survey->scene.world, box));
+    for (uint32_t i = survey->traces.count; i--;)
+        if (survey->traces.items[i].handle == handle) return &survey->traces.items[i];
+    return NULL;
+}
+
+static void trace_if_new(Survey *survey, const Box *box) {
+    if (!box->role || box->opened != ct_now(survey->scene.world) || trace_of(survey, box)) return;
+    Trace trace = trace_box(survey, box);
+    if (trace.role) APPEND(survey->reel.arena, survey->traces, trace);
+}
+
+/* A projectile that takes no time is shown as all that it swept. */
+static void stretch_to_end(Survey *survey, const Box *box) {
+    Trace *trace = trace_of(survey, box);
+    if (!trace) return;
+    ct_vec from = trace->shape.centre, to = cti_world_shape(survey->scene.world, box).centre;
+    double radius =
+        trace->shape.size.x / (trace->shape.form == SHAPE_BOX || trace->shape.form == SHAPE_ORIENTED_BOX ? 2 : 1);
+    trace->shape = (Shape){SHAPE_CAPSULE,
+                           cti_between(from, to, 0.5),
+                           {radius, 0, cti_distance(from, to)},
+                           cti_looking(cti_minus(to, from))};
+}
+
+void trace_glimpse(Survey *survey, const Glimpse *glimpse) {
+    const ct_world *world = survey->scene.world;
+    const uint32_t *roles = world->pack->roles;
+    ct_id notice = glimpse->kind == GLIMPSE_NOTICE ? glimpse->what : 0;
+    if (glimpse->kind == GLIMPSE_BOX_CLOSES) trace_if_new(survey, cti_box(world, glimpse->what));
+    if (!notice) return;
+    if (notice == roles[CT_ROLE_PROJECTILE_LAUNCHED]) trace_if_new(survey, cti_effect_box(world, glimpse->context));
+    if (notice == roles[CT_ROLE_PROJECTILE_ENDED]) stretch_to_end(survey, cti_effect_box(world, glimpse->context));
+    uint32_t unit = notice == roles[CT_ROLE_DESPAWNED] ? cti_resolve(world, POOL_UNITS, glimpse->cells->bits) : 0;
+    Trace trace = unit ? trace_unit(survey, unit) : (Trace){0};
+    bool is_news =
+        unit && (trace.state[0] <= 0 || !survey->figures.items[trace.figure]->to); /* it has died, or was never seen */
+    if (is_news) APPEND(survey->reel.arena, survey->traces, trace);
 }
 
 void survey_world(Survey *survey) {
@@ -168,7 +198,13 @@ void survey_world(Survey *survey) {
     EACH_RECORD (unit, POOL_UNITS)
         if (!(cti_unit(world, unit)->flags & UNIT_REMOVED)) survey_unit(survey, unit);
     EACH_RECORD (task, POOL_TASKS) survey_task(survey, task);
-    EACH_RECORD (box, POOL_BOXES) survey_box(survey, box);
+    EACH_RECORD (box, POOL_BOXES) {
+        Trace trace = cti_box(world, box)->flags & BOX_CLOSED ? (Trace){0} : trace_box(survey, cti_box(world, box));
+        add_box(survey, &trace);
+    }
+    for (uint32_t i = 0; i < survey->traces.count; i++)
+        (survey->traces.items[i].role ? add_box : add_unit)(survey, &survey->traces.items[i]);
+    survey->traces.count = 0;
 }
 
 /* ---- Writing ---- */

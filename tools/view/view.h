@@ -87,6 +87,14 @@ Stretch *go_on_with(Reel *reel, Stretches *stretches, const void *key, size_t si
 void add_values(const Reel *reel, Track *track, const double *values, uint32_t count, double tolerance);
 const char *track_json(const Reel *reel, Track *track, uint32_t count, double tolerance);
 
+/* ---- outlines.c ---- */
+
+enum { BOX_VALUES = 5 };
+
+/* Gives a Box's form and values. */
+const char *look_down_on(const Shape *shape, double values[BOX_VALUES]);
+double angle_of(ct_vec way);
+
 /* ---- survey.c: what is in the world at a moment ---- */
 
 typedef struct Figure {
@@ -96,18 +104,29 @@ typedef struct Figure {
     Track pose, state;
 } Figure;
 
+/* A box or a unit as it was within an instant, which it may not outlast. */
+typedef struct Trace {
+    uint64_t handle;
+    int32_t figure;
+    const char *role, *name; /* of a box */
+    Shape shape;
+    double pose[MOST_VALUES], state[MOST_VALUES]; /* of a unit */
+} Trace;
+
 typedef struct Survey {
     Catalogue *catalogue;
     Scene scene;
     Reel reel;
     Map numbers; /* of the figures, by handle */
     ARRAY(Figure *) figures;
-    Stretches buffs, active, fired, playheads, boxes;
+    ARRAY(Trace) traces;                                    /* since the last moment */
+    Stretches buffs, active, fired, playheads, boxes, seen; /* the last: each box, whatever its form */
 } Survey;
 
 /* -1 for none. */
 int32_t figure_of(Survey *survey, ct_unit unit);
 void survey_world(Survey *survey);
+void trace_glimpse(Survey *survey, const Glimpse *glimpse);
 void note_firing(Survey *survey, int32_t figure, const Spot *spot);
 
 /* As members of the Fight. */

@@ -136,7 +136,8 @@
  */
 
 /**
- * A shape as it looks from above. Its track has x, z, angle, a and b. A circle has radius a. A rectangle is a wide and b long.
+ * A shape as it looks from above. One that does not outlast its instant has that one moment.
+ * Its track has x, z, angle, a and b. A circle has radius a. A rectangle is a wide and b long.
  * A capsule has radius a, and b between the centres of its caps. A sector has radius a, and is b degrees wide.
  * @typedef {object} Box
  * @property {'hitbox' | 'hurtbox' | 'projectile' | 'field'} role

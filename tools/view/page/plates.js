@@ -38,7 +38,7 @@ const WAYS = [0, 4, 2, 6, 1, 7, 3, 5].map((eighth) => [
 const touch = (a, b) => a.x < b.x + b.width + GAP && b.x < a.x + a.width + GAP && a.y < b.y + b.height + GAP && b.y < a.y + a.height + GAP;
 
 /** @param {Figure} figure */
-const healthOf = (figure) => (figure.isAlive ? brief(figure.health, 1) : 'dead');
+const healthOf = (figure) => (figure.isAlive ? brief(figure.health > 0 ? Math.max(figure.health, 0.1) : 0, 1) : 'dead');
 
 /**
  * @param {CanvasRenderingContext2D} brush

@@ -258,9 +258,17 @@ class Slot {
  */
 function movePlayheads(svg, seconds) {
   const { x, y, width, height } = svg.viewBox.baseVal;
-  for (const line of svg.querySelectorAll('.playhead')) line.remove();
+  for (const line of svg.querySelectorAll('.playhead, .beyond')) line.remove();
   for (const second of seconds) {
-    const across = Math.min(Number(svg.dataset.origin) + second * Number(svg.dataset.scale), x + width - 2);
+    const wanted = Number(svg.dataset.origin) + second * Number(svg.dataset.scale);
+    const across = Math.min(wanted, x + width - 2);
+    // Where clips have computed times, a timeline may outlast its ruler.
+    if (wanted > across) {
+      const label = svg.appendChild(document.createElementNS(SVG, 'text'));
+      for (const [name, value] of Object.entries({ class: 'beyond', x: across - 4, y: y + height - 4, 'text-anchor': 'end' }))
+        label.setAttribute(name, `${value}`);
+      label.textContent = `at ${second.toFixed(2)}s →`;
+    }
     const line = svg.appendChild(document.createElementNS(SVG, 'line'));
     for (const [name, value] of Object.entries({ class: 'playhead', x1: across, x2: across, y1: y, y2: y + height }))
       line.setAttribute(name, `${value}`);

@@ -52,7 +52,8 @@ export class SourceView {
   #open(place) {
     const { file, line } = locate(place);
     const around = itemsAround(place);
-    const item = this.#home && around.includes(this.#home) ? this.#home : around[0];
+    const inner = this.#home && around.includes(this.#home) ? this.#home : around[0];
+    const item = /\.[ct]sv$/i.test(project.files[file].path) ? undefined : inner; // a row cannot be read without its headings
     const first = Math.max(item ? locate(item.place).line : 1, line - REACH);
     const end = Math.min(item?.lastLine ?? Infinity, linesOf(file).length);
     const last = Math.min(end, line + REACH);
