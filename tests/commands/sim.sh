@@ -219,7 +219,7 @@ test_wrong_calls() {
 
 test_progress_is_only_for_a_terminal() {
     cc -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE "$root/tests/terminal/drive.c" -o drive
-    ./drive $'\r[' '/1000000000, ' 's left' $'>\x03' -- cantrip sim . --runs 1000000000 >out || lacks out 'never came'
+    ./drive $'\r[' '/1000000000, ' 's left' $'!\x03' -- cantrip sim . --runs 1000000000 >out || lacks out 'never came'
     has out 's left'
     exits 0 sim . --runs 20000
     [ ! -s err ]

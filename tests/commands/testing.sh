@@ -263,7 +263,7 @@ test_watch_starts_on_a_broken_file_and_outlasts_its_removal() {
 
 test_watch_ends_at_an_interrupt_or_a_wrong_call() {
     cc -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE "$root/tests/terminal/drive.c" -o drive
-    ./drive '1 passed' 'Ctrl-C ends it' $'>\x03' -- cantrip test src --watch
+    ./drive '1 passed' 'Ctrl-C ends it' $'!\x03' -- cantrip test src --watch
     exits 2 test nowhere --watch
 }
 

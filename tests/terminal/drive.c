@@ -35,11 +35,12 @@ static int await(int terminal, const char *text) {
 }
 
 /* A line editor shows its prompt a moment before it takes the terminal over, and starts to read. */
-static void await_line_editor(int terminal) {
+static int await_line_editor(int terminal) {
     struct termios mode;
-    for (int waited = 0; waited < PATIENCE && tcgetattr(terminal, &mode) == 0 && mode.c_lflag & ICANON; waited++)
-        poll(NULL, 0, 1);
+    int waited = 0;
+    for (; waited < PATIENCE && tcgetattr(terminal, &mode) == 0 && mode.c_lflag & ICANON; waited++) poll(NULL, 0, 1);
     poll(NULL, 0, 30);
+    return waited < PATIENCE;
 }
 
 static void become(const char *terminal, char **program) {
@@ -61,9 +62,8 @@ int main(int count, char **arguments) {
     if (!child) become(ptsname(terminal), arguments + last + 1);
     for (int i = 1; i < last; i++) {
         const char *step = arguments[i];
-        if (*step == '>') await_line_editor(terminal);
-        if (*step == '>' || *step == '!' ? write(terminal, step + 1, strlen(step + 1)) > 0 : await(terminal, step))
-            continue;
+        int is_typed = *step == '!' || (*step == '>' && await_line_editor(terminal));
+        if (is_typed ? write(terminal, step + 1, strlen(step + 1)) > 0 : await(terminal, step)) continue;
         printf("%s\nThis never came: %s\n", output, step);
         kill(child, SIGKILL);
         return GAVE_UP;
