@@ -1,5 +1,6 @@
 /* Attributes, their modifiers, and pools. A value is computed afresh from the modifiers present whenever one of its
  * inputs changes, so reading costs a load and removing a modifier leaves no trace. */
+#include "debug.h"
 #include "space.h"
 
 #include <float.h>
@@ -40,10 +41,8 @@ typedef struct Modified {
     uint32_t unit, attribute, name, skill;
 } Modified;
 
-static bool tunes(const ct_pack *pack, const ModifierRow *row, const Modified *what) {
-    bool fits = !row->skills.count;
-    for (uint32_t i = 0; i < row->skills.count; i++) fits |= pack->lists[row->skills.first + i].item == what->skill;
-    return fits && row->tuning == what->name;
+bool cti_tunes(const ct_pack *pack, const ModifierRow *row, uint32_t name, uint32_t skill) {
+    return row->tuning == name && (!row->skills.count || cti_is_listed(pack, row->skills, skill));
 }
 
 CT_INLINE double modify(const ct_world *world, const Modified *what, double value) {
@@ -54,7 +53,9 @@ CT_INLINE double modify(const ct_world *world, const Modified *what, double valu
         for (const Hold *hold = cti_hold(world, cti_unit(world, what->unit)->modifiers); hold->kind;
              hold = cti_hold(world, hold->next)) {
             if (hold->key != what->attribute || cti_live(world, hold->live)->flags & BUFF_DORMANT) continue;
-            if (!what->attribute && !tunes(world->pack, &world->pack->modifiers[hold->what], what)) continue;
+            if (!what->attribute &&
+                !cti_tunes(world->pack, &world->pack->modifiers[hold->what], what->name, what->skill))
+                continue;
             if (world->scratch.ignored && source_of(world, hold) == world->scratch.ignored) continue;
             if (hold->variety == CT_MODIFY_MULTIPLY) multiplies = true;
             if (pass == 1 && hold->variety == CT_MODIFY_MULTIPLY) value = cti_product(value, hold->amount);

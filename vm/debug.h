@@ -54,6 +54,14 @@ ct_result cti_create_watched(const ct_pack *pack, const ct_world_options *option
 /* The declaration that a unit was spawned from, or 0. */
 ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit);
 
+/* Whether a modifier changes the number of a skill that is named by the string `name`. */
+bool cti_tunes(const ct_pack *pack, const ModifierRow *row, uint32_t name, uint32_t skill);
+
+/* Whether a state blocks what has these tags. */
+bool cti_state_blocks(const ct_pack *pack, uint32_t state, const ct_value *tags, bool is_skill);
+
+bool cti_is_listed(const ct_pack *pack, RowSpan list, uint32_t id);
+
 /* How many records of all pools are in use: a leak shows here. */
 uint32_t cti_records_in_use(const ct_world *world);
 

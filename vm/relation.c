@@ -1,4 +1,5 @@
 /* States, what they block, and the relation table between them. */
+#include "debug.h"
 #include "space.h"
 
 #define EACH_STATE(hold, unit)                                                          \
@@ -24,7 +25,7 @@ bool cti_has_state(const ct_world *world, uint32_t unit, uint32_t state) {
     return false;
 }
 
-static bool state_blocks(const ct_pack *pack, uint32_t state, const ct_value *tags, bool is_skill) {
+bool cti_state_blocks(const ct_pack *pack, uint32_t state, const ct_value *tags, bool is_skill) {
     const StateRow *row = &pack->states[state];
     if (is_skill && row->blocks_all) return true;
     for (uint32_t i = 0; i < row->blocks.count; i++)
@@ -34,7 +35,7 @@ static bool state_blocks(const ct_pack *pack, uint32_t state, const ct_value *ta
 
 bool cti_blocks(const ct_world *world, uint32_t unit, const ct_value *tags, bool is_skill) {
     EACH_STATE(hold, unit)
-    if (state_blocks(world->pack, hold->what, tags, is_skill) && is_present(world, hold)) return true;
+    if (cti_state_blocks(world->pack, hold->what, tags, is_skill) && is_present(world, hold)) return true;
     return false;
 }
 

@@ -1,4 +1,5 @@
 /* Talent trees: what a unit may take, what it may give back, and the scopes that its talents hold. */
+#include "debug.h"
 #include "runtime.h"
 
 #define EACH_TAKEN(taken)                                                                             \
@@ -26,7 +27,7 @@ static ct_talent_answer close_build(const Build *build, ct_talent_answer answer)
     return answer;
 }
 
-static bool is_listed(const ct_pack *pack, RowSpan list, uint32_t id) {
+bool cti_is_listed(const ct_pack *pack, RowSpan list, uint32_t id) {
     EACH_LISTED (row, list)
         if (row->item == id) return true;
     return false;
@@ -38,7 +39,7 @@ static const UnitRow *kind_row(const ct_world *world, uint32_t unit) {
 
 /* The ranks that a unit starts with cost nothing, and stay. */
 static uint32_t given_ranks(const ct_world *world, uint32_t unit, uint32_t talent) {
-    return is_listed(world->pack, kind_row(world, unit)->talents, talent);
+    return cti_is_listed(world->pack, kind_row(world, unit)->talents, talent);
 }
 
 static KnownSkill *find_taken(const ct_world *world, uint32_t unit, uint32_t talent) {
@@ -107,7 +108,7 @@ static ct_talent_answer check_taking(const Build *build, uint32_t talent, uint32
     const ct_pack *pack = world->pack;
     const TalentRow *row = &pack->talents[talent];
     uint32_t unit = build->unit, purse = pack->talent_trees[row->tree].points;
-    if (!talent || !is_listed(pack, kind_row(world, unit)->trees, row->tree)) return CT_TALENT_UNKNOWN;
+    if (!talent || !cti_is_listed(pack, kind_row(world, unit)->trees, row->tree)) return CT_TALENT_UNKNOWN;
     if (!cti_is_alive(world, unit)) return CT_TALENT_DEAD;
     if (build->ranks[talent] >= row->ranks) return CT_TALENT_AT_MAXIMUM;
     if (row->flags & CT_TALENT_IS_START && !given_ranks(world, unit, talent)) return CT_TALENT_ONLY_GIVEN;

@@ -169,16 +169,11 @@ static void answer_with_zeros(const ct_world *world, const void *arguments, void
     (void)world, (void)arguments, (void)result, (void)user;
 }
 
-static bool is_listed(const ct_pack *pack, RowSpan list, ct_id id) {
-    for (uint32_t i = 0; i < list.count; i++)
-        if (pack->lists[list.first + i].item == id) return true;
-    return false;
-}
-
 /* The first kind that has the skill, since its rig and attributes may set how that plays; or else a blank one. */
 static ct_id choose_caster(const ct_pack *pack, ct_id skill) {
     for (uint32_t kind = 1; kind < pack->counts[CT_TABLE_UNITS]; kind++)
-        if (is_listed(pack, pack->units[kind].skills, skill) || is_listed(pack, pack->units[kind].learns, skill))
+        if (cti_is_listed(pack, pack->units[kind].skills, skill) ||
+            cti_is_listed(pack, pack->units[kind].learns, skill))
             return kind;
     return ct_find(pack, CT_KIND_UNIT, "_frames_caster");
 }

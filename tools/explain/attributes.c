@@ -5,16 +5,12 @@ enum { MOST_REASONS = 80, LONGEST_QUOTE = 60 };
 
 /* The modifiers of an attribute, or with none, those of a skill's number. */
 typedef struct Subject {
-    uint32_t unit, attribute, skill;
-    const char *name;
+    uint32_t unit, attribute, skill, name;
 } Subject;
 
 static bool applies_to(const ct_pack *pack, const Hold *hold, const Subject *subject) {
-    const ModifierRow *row = &pack->modifiers[hold->what];
     if (subject->attribute || hold->key) return hold->key == subject->attribute;
-    bool fits = !row->skills.count;
-    for (uint32_t i = 0; i < row->skills.count; i++) fits |= pack->lists[row->skills.first + i].item == subject->skill;
-    return fits && same_text(pack->strings[row->tuning], subject->name);
+    return cti_tunes(pack, &pack->modifiers[hold->what], subject->name, subject->skill);
 }
 
 /* `value` is what it leaves, or "". */
@@ -53,7 +49,8 @@ static double add_modifiers(const Scene *scene, Account *account, uint32_t depth
 }
 
 void explain_tuning(const Scene *scene, Account *account, uint32_t depth, const Live *cast, const char *name) {
-    add_modifiers(scene, account, depth, &(Subject){cast->caster, 0, cast->skill, name}, 0);
+    Subject subject = {cast->caster, 0, cast->skill, ct_find(scene->world->pack, CT_KIND_STRING, name)};
+    add_modifiers(scene, account, depth, &subject, 0);
 }
 
 /* The attributes that a formula reads. */
@@ -103,7 +100,7 @@ void explain_attribute(const Scene *scene, Account *account, uint32_t depth, uin
     }
     add_base(scene, account, depth, unit, attribute);
     double modified =
-        add_modifiers(scene, account, depth, &(Subject){unit, id, 0, NULL}, cti_base(scene->world, unit, id));
+        add_modifiers(scene, account, depth, &(Subject){unit, id, 0, 0}, cti_base(scene->world, unit, id));
     if (modified != value)
         add_limit(scene, account, depth, unit, find_property(attribute, modified > value ? "max" : "min"),
                   amount_text(scene, value));

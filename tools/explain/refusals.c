@@ -29,23 +29,15 @@ static void add_property(const Scene *scene, Account *account, const Symbol *dec
         add_reason(account, 0, "", property->span, "%s has %s", declaration->name, quote(scene, property->span));
 }
 
-static bool blocks(const ct_pack *pack, uint32_t state, uint32_t skill) {
-    const StateRow *row = &pack->states[state];
-    bool is_blocked = row->blocks_all;
-    for (uint32_t i = 0; i < row->blocks.count; i++)
-        is_blocked |= (pack->constants[row->blocks.first + i].bits &
-                       pack->constants[pack->skills[skill].tags.first + i].bits) != 0;
-    return is_blocked;
-}
-
 static void add_blocks(const Scene *scene, Account *account, const Live *cast, const Symbol *skill) {
     const ct_pack *pack = scene->world->pack;
+    const ct_value *tags = pack->constants + pack->skills[cast->skill].tags.first;
     bool by_tag = false;
     EACH_ACTING_STATE(hold, scene->world, cast->owner) {
-        if (!blocks(pack, hold->what, cast->skill)) continue;
+        if (!cti_state_blocks(pack, hold->what, tags, true)) continue;
         add_state(scene, account, hold);
         for (const Symbol *state = symbol_of(scene, SYMBOL_STATE, hold->what); state; state = state->parent)
-            if (blocks(pack, state->id, cast->skill)) add_property(scene, account, state, "blocks");
+            if (cti_state_blocks(pack, state->id, tags, true)) add_property(scene, account, state, "blocks");
         by_tag |= !pack->states[hold->what].blocks_all;
     }
     if (by_tag) add_property(scene, account, skill, "tags");
