@@ -80,7 +80,8 @@ static void fail(Play *play, const ct_event *event, const char *message) {
     play->is_over = true;
 }
 
-const char *describe_expectation(Roster *roster, const ct_event *event) {
+/* "at 1s, expected ...", with both sides of a comparison. */
+static const char *describe_expectation(Roster *roster, const ct_event *event) {
     const ct_pack *pack = roster->pack;
     const TypeRow *sides = &pack->types[pack->notes[event->kind].type];
     const char *text = format_text(roster->scratch, "at %s, expected %s", time_text(roster->scratch, event->time),
@@ -90,6 +91,26 @@ const char *describe_expectation(Roster *roster, const ct_event *event) {
     const ct_value *cells = event->data;
     return format_text(roster->scratch, "%s\n     left: %s\n    right: %s", text, value_text(roster, left, cells, true),
                        value_text(roster, right, cells + cti_width(pack, left), true));
+}
+
+const char *failure_of_event(Roster *roster, const ct_event *event, bool is_live) {
+    const ct_pack *pack = roster->pack;
+    if ((int)event->type == EVENT_EXPECT_FAILED) return describe_expectation(roster, event);
+    const char *cause = event->type == CT_EVENT_FAULT ? event->text : NULL;
+    if ((int)event->type == EVENT_SCRIPT_ENDED && event->reason != CT_REASON_FINISHED &&
+        event->reason != CT_REASON_RELOADED)
+        cause = format_text(roster->scratch, "a node, a `check` or a `fail` made %s fail",
+                            is_live ? pack->strings[pack->scripts[event->kind].name] : "it");
+    if (!cause || is_live) return cause;
+    return format_text(roster->scratch, "at %s, %s", time_text(roster->scratch, event->time), cause);
+}
+
+const char *failure_of_creation(ct_result result) {
+    return result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted" : ct_result_text(result);
+}
+
+const char *failure_of_limit(Arena *arena, ct_time time) {
+    return format_text(arena, "it had not ended after %s; `--limit` gives it longer", time_text(arena, time));
 }
 
 static void show(Play *play, const ct_event *event) {
@@ -103,26 +124,17 @@ static void show(Play *play, const ct_event *event) {
 
 static void hear(ct_world *world, const ct_event *event, void *user) {
     Play *play = user;
-    Arena *scratch = play->roster.scratch;
     if (play->is_over) return;
     play->roster.world = world;
     play->end = event->time;
     if (event->type == CT_EVENT_NOTICE && event->kind == play->roster.pack->roles[CT_ROLE_SPAWNED])
         enrol(&play->roster, event->unit, cti_kind_of_unit(world, event->unit));
-    if ((int)event->type == EVENT_SCRIPT_ENDED) {
-        play->is_over = true;
-        if (event->reason != CT_REASON_FINISHED)
-            fail(play, NULL,
-                 format_text(scratch, "at %s, a node, a `check` or a `fail` made it fail",
-                             time_text(scratch, event->time)));
-    } else if (play->settings->shows_fight) {
-        show(play, event);
-    }
-    if ((int)event->type == EVENT_EXPECT_FAILED) fail(play, event, describe_expectation(&play->roster, event));
-    if (event->type == CT_EVENT_FAULT)
-        fail(play, event, format_text(scratch, "at %s, %s", time_text(scratch, event->time), event->text));
+    play->is_over = (int)event->type == EVENT_SCRIPT_ENDED;
+    if (!play->is_over && play->settings->shows_fight) show(play, event);
+    const char *failure = failure_of_event(&play->roster, event, false);
+    if (failure) fail(play, event, failure);
     if (play->is_over) take_recording(play->call, world, play->settings->recording);
-    arena_free(scratch);
+    arena_free(play->roster.scratch);
 }
 
 static void subscribe(Play *play, ct_world *world) {
@@ -151,8 +163,7 @@ static bool play_script(Play *play, uint32_t script) {
     ct_world *world;
     ct_result result = ct_world_create(play->roster.pack, &rerun.options, &world);
     if (result != CT_OK) {
-        fail(play, NULL,
-             result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted" : ct_result_text(result));
+        fail(play, NULL, failure_of_creation(result));
         end_reruns(&rerun);
         return result != CT_ERROR_SCRIPT;
     }
@@ -174,11 +185,7 @@ static bool play_script(Play *play, uint32_t script) {
     }
     if (!play->is_over) {
         play->end = ct_now(world);
-        fail(play, NULL,
-             result == CT_ERROR_MEMORY
-                 ? "out of memory"
-                 : format_text(play->roster.arena, "it had not ended after %s; `--limit` gives it longer",
-                               time_text(play->roster.arena, play->end)));
+        fail(play, NULL, result == CT_ERROR_MEMORY ? "out of memory" : failure_of_limit(play->roster.arena, play->end));
     }
     take_recording(play->call, world, settings->recording);
     ct_world_destroy(world);

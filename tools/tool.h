@@ -197,8 +197,13 @@ ct_world_options roomy_world(uint64_t seed);
 /* A time such as `1s`, `16ms` or `2f`; or -1. */
 ct_time time_in_text(const char *text, const ct_pack *pack);
 
-/* "at 1s, expected ...", with both sides of a comparison. */
-const char *describe_expectation(Roster *roster, const ct_event *event);
+/* Why an event fails a script, or NULL. Where scripts run side by side while someone watches, `is_live`, a script is
+ * named, and only an expectation has its time. */
+const char *failure_of_event(Roster *roster, const ct_event *event, bool is_live);
+
+/* Why no world was made, and why a script was stopped at `time`. */
+const char *failure_of_creation(ct_result result);
+const char *failure_of_limit(Arena *arena, ct_time time);
 
 /* "file:line:column: ", or "" if the event has no place. */
 const char *place_of_event(Arena *arena, const Project *project, const ct_event *event);

@@ -25,13 +25,11 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
         enrol(roster, event->unit, cti_kind_of_unit(world, event->unit));
     const char *line = session->run.is_quiet || (int)event->type > CT_EVENT_LOG ? NULL : describe_event(roster, event);
     if (line) print_fight_line(event->time, line);
-    if (event->type == CT_EVENT_FAULT) report_failure(session, event, event->text);
-    if ((int)event->type == EVENT_EXPECT_FAILED) report_failure(session, event, describe_expectation(roster, event));
-    if ((int)event->type != EVENT_SCRIPT_ENDED || event->reason == CT_REASON_RELOADED) return;
+    bool ends = (int)event->type == EVENT_SCRIPT_ENDED;
+    const char *failure = ends && session->run.has_failed ? NULL : failure_of_event(roster, event, true);
+    if (failure) report_failure(session, event, failure);
+    if (!ends || event->reason == CT_REASON_RELOADED) return;
     const char *script = pack->strings[pack->scripts[event->kind].name];
-    if (event->reason != CT_REASON_FINISHED && !session->run.has_failed)
-        report_failure(session, NULL,
-                       format_text(roster->scratch, "a node, a `check` or a `fail` made %s fail", script));
     session->run.has_ended |= is_awaited(session, script);
     session->run.was_cut |= is_awaited(session, script) && event->reason != CT_REASON_FINISHED;
 }

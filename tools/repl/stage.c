@@ -82,9 +82,7 @@ Stage *swap_stage(Session *session, Stage *stage) {
 static bool make_world(Session *session, Stage *stage, const Still *still) {
     ct_world_options options = roomy_world(session->seed);
     ct_result result = ct_world_create(stage->project.pack, &options, &stage->scene.world);
-    if (result != CT_OK)
-        return refuse("%s", result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted"
-                                                      : ct_result_text(result));
+    if (result != CT_OK) return refuse("%s", failure_of_creation(result));
     stage->roster = copy_roster(&stage->arena, &still->roster);
     stage->roster.scratch = &stage->scratch;
     stage->roster.pack = stage->project.pack;

@@ -66,11 +66,11 @@ static void fail(Film *film, const ct_event *event, const char *message) {
 }
 
 static void hear(ct_world *world, const ct_event *event, void *user) {
+    (void)world;
     Film *film = user;
     Reel *reel = &film->survey.reel;
     int32_t account =
         event->type == CT_EVENT_NOTICE && film->paid < film->owed.count ? film->owed.items[film->paid++] : -1;
-    const char *when = time_text(&film->scratch, ct_now(world));
     if (film->is_over) return;
     film->is_eventful = true;
     const char *line = (int)event->type <= CT_EVENT_LOG ? describe_event(&film->roster, event) : NULL;
@@ -79,12 +79,9 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
         append_text(&film->arena, &film->log, "%s[%u,%u,%d,%d]", film->log.count ? "," : "", reel->times.count, text,
                     figure_of(&film->survey, event->unit), account);
     }
-    if ((int)event->type == EVENT_EXPECT_FAILED) fail(film, event, describe_expectation(&film->roster, event));
-    if (event->type == CT_EVENT_FAULT) fail(film, event, format_text(&film->scratch, "at %s, %s", when, event->text));
-    if ((int)event->type != EVENT_SCRIPT_ENDED) return;
-    film->is_over = true;
-    if (event->reason != CT_REASON_FINISHED)
-        fail(film, NULL, format_text(&film->scratch, "at %s, a node, a `check` or a `fail` made it fail", when));
+    film->is_over = (int)event->type == EVENT_SCRIPT_ENDED;
+    const char *failure = failure_of_event(&film->roster, event, false);
+    if (failure) fail(film, event, failure);
 }
 
 static void take_moment(Film *film) {
@@ -113,10 +110,7 @@ static void play_through(Film *film, ct_world *world, uint32_t script) {
     for (;;) {
         if (ct_advance(world, 0) == CT_ERROR_MEMORY) out_of_memory();
         ct_time now = ct_now(world), next = now - now % frame + frame;
-        if (!film->is_over && now >= filming->limit)
-            fail(film, NULL,
-                 format_text(&film->scratch, "it had not ended after %s; `--limit` gives it longer",
-                             time_text(&film->scratch, now)));
+        if (!film->is_over && now >= filming->limit) fail(film, NULL, failure_of_limit(&film->scratch, now));
         if (film->is_eventful || film->is_over || now % frame == 0) take_moment(film);
         if (film->is_over) return;
         ct_advance(world, (next < filming->limit ? next : filming->limit) - now);
@@ -137,8 +131,7 @@ json_t *film_fight(const Filming *filming, uint32_t script, Arena *arena, Bytes 
     if (result == CT_OK) {
         play_through(&film, world, script);
     } else {
-        fail(&film, NULL,
-             result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted" : ct_result_text(result));
+        fail(&film, NULL, failure_of_creation(result));
         APPEND(&film.arena, film.survey.reel.times, 0);
     }
     append_text(arena, page, "{\"log\":[%s],\"accounts\":[%s],", text_in(film.log), text_in(film.accounts));
