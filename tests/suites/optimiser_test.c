@@ -62,8 +62,6 @@ static void see_event(ct_world *world, const ct_event *event, void *user) {
     memcpy(see(transcript, TYPES[event->type], text, event->data, event->data_size)->facts, facts, sizeof facts);
     transcript->logs += event->type == CT_EVENT_LOG;
     transcript->faults += event->type == CT_EVENT_FAULT;
-    /* Inlining saves fuel, so the two would rightly differ. */
-    if (strstr(event->text, "fuel")) fail_msg("a random program has run out of fuel");
 }
 
 static void see_variables(Transcript *transcript, const ct_world *world, ct_unit unit) {

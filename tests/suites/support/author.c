@@ -7,7 +7,7 @@
 enum { DEEDS = MAY_CHANGE | MAY_TELL | MAY_HURT | MAY_START, TASK = MAY_WAIT | MAY_HOLD };
 enum { LEAVING = MAY_BREAK | MAY_RETURN | MAY_REFUSE };
 
-/* The rough count of statements that one run of a body may come to, which keeps it far from running out of fuel. */
+/* The rough count of statements that one run of a body may come to. Inlining saves fuel, so none may run out of it. */
 enum { MOST_ROUNDS = 30, MOST_WORK = 400, ROUNDS_OF_A_LOOP = 5, MOST_PARAMETERS = 4 };
 
 typedef struct Variable {
@@ -31,8 +31,9 @@ typedef struct Writer {
     Arena *arena;
     Dice dice;
     Bytes text;
-    bool *is_left_out; /* for each phrase. What a program never does matters as much as what it does */
-    unsigned names, work, statements_in_a_block, errors_in_a_thousand;
+    unsigned *weights; /* of the phrases in this program */
+    const char *last_variable;
+    unsigned names, work, deeds, statements_in_a_block, errors_in_a_thousand;
     ARRAY(Variable) variables;
     ARRAY(Routine) routines;
 } Writer;
@@ -62,6 +63,11 @@ static const Block BLOCKS[] = {
 static bool one_in(Writer *writer, unsigned chances) { return !roll(&writer->dice, chances); }
 
 static void put(Writer *writer, const char *text) { append_bytes(writer->arena, &writer->text, text, strlen(text)); }
+
+static const char *text_since(const Writer *writer, uint32_t start) {
+    return format_text(writer->arena, "%.*s", (int)(writer->text.count - start),
+                       (const char *)writer->text.items + start);
+}
 
 static void write_text(Writer *writer, Place place, const char *text);
 
@@ -97,13 +103,20 @@ static bool has_what_it_assigns(const Writer *writer, Place place, const Phrase 
     return !type;
 }
 
-/* The newest are the likeliest. The world has one of every type. */
+/* The newest are the likeliest, and so is the one just used. The world has one of every type. */
 static const char *some_variable(Writer *writer, Place place, const char *type, bool is_written) {
-    for (;;)
+    const char *liked = one_in(writer, 3) ? writer->last_variable : NULL;
+    for (uint32_t i = 0; liked && i < writer->variables.count; i++) {
+        const Variable *variable = &writer->variables.items[i];
+        if (variable->name == liked && same_text(variable->type, type) && (!is_written || can_assign(writer, place, i)))
+            return liked;
+    }
+    for (unsigned chances = one_in(writer, 4) ? 12 : 3;;)
         for (uint32_t i = writer->variables.count; i--;) {
             const Variable *variable = &writer->variables.items[i];
-            if (same_text(variable->type, type) && (!is_written || can_assign(writer, place, i)) && one_in(writer, 3))
-                return variable->name;
+            if (same_text(variable->type, type) && (!is_written || can_assign(writer, place, i)) &&
+                one_in(writer, chances))
+                return writer->last_variable = variable->name;
         }
 }
 
@@ -120,6 +133,21 @@ static const Routine *some_routine(Writer *writer, Place place, const char *resu
 
 static void write_symbol(Writer *writer, Place place, const char *symbol);
 
+static void write_call_of(Writer *writer, Place place, const Routine *routine) {
+    writer->work += routine->work * place.rounds;
+    writer->deeds++;
+    put(writer, routine->name);
+    put(writer, "(");
+    for (unsigned i = 0; i < routine->parameter_count; i++) {
+        put(writer, i ? ", " : "");
+        if (same_text(routine->parameters[i], "alias"))
+            put(writer, "shared");
+        else
+            write_symbol(writer, place, routine->parameters[i]);
+    }
+    put(writer, ")");
+}
+
 static void write_call(Writer *writer, Place place, const char *result) {
     const Routine *routine = some_routine(writer, place, result);
     if (!routine) {
@@ -131,17 +159,7 @@ static void write_call(Writer *writer, Place place, const char *result) {
             put(writer, some_variable(writer, place, result, false));
         return;
     }
-    writer->work += routine->work * place.rounds;
-    put(writer, routine->name);
-    put(writer, "(");
-    for (unsigned i = 0; i < routine->parameter_count; i++) {
-        put(writer, i ? ", " : "");
-        if (same_text(routine->parameters[i], "alias"))
-            put(writer, "shared");
-        else
-            write_symbol(writer, place, routine->parameters[i]);
-    }
-    put(writer, ")");
+    write_call_of(writer, place, routine);
 }
 
 /* ---- Phrases ---- */
@@ -166,10 +184,9 @@ static const Phrase *some_phrase(Writer *writer, Place place, unsigned rights, c
     if (first == PHRASE_COUNT) fail_msg("the grammar has no `%s`", symbol);
     size_t chosen = first;
     for (size_t i = first, total = 0; i < PHRASE_COUNT && same_text(PHRASES[i].symbol, symbol); i++) {
-        if (PHRASES[i].needs & ~rights || (i > first && writer->is_left_out[i])) continue;
-        if (!has_what_it_assigns(writer, place, &PHRASES[i])) continue;
-        total += PHRASES[i].weight;
-        if (roll(&writer->dice, total) < PHRASES[i].weight) chosen = i;
+        if (PHRASES[i].needs & ~rights || !has_what_it_assigns(writer, place, &PHRASES[i])) continue;
+        total += writer->weights[i];
+        if (roll(&writer->dice, total) < writer->weights[i]) chosen = i;
     }
     return &PHRASES[chosen];
 }
@@ -183,7 +200,16 @@ static void write_symbol(Writer *writer, Place place, const char *symbol) {
     unsigned depth = is_type(symbol) ? place.expression_depth++ : place.block_depth;
     unsigned rights = place.rights | (depth <= roll(&writer->dice, 3) ? MAY_NEST : 0);
     if (place.rounds * ROUNDS_OF_A_LOOP <= MOST_ROUNDS) rights |= MAY_LOOP;
-    write_text(writer, place, some_phrase(writer, place, rights, symbol)->text);
+    const Phrase *phrase = some_phrase(writer, place, rights, symbol);
+    uint32_t start = writer->text.count;
+    unsigned deeds = writer->deeds;
+    writer->deeds += (phrase->needs & DEEDS) != 0;
+    write_text(writer, place, phrase->text);
+    /* An expression that changes nothing may come again, wherever a variable could. */
+    bool is_short = writer->text.count - start < 60;
+    if (same_text(symbol, "num") && strpbrk(phrase->text, "(.") && is_short && deeds == writer->deeds &&
+        one_in(writer, 5))
+        know(writer, text_since(writer, start), "num", false);
 }
 
 static void write_statement(Writer *writer, Place place) {
@@ -222,16 +248,18 @@ static void write_block(Writer *writer, Place place, const char *kind) {
 static void write_text(Writer *writer, Place place, const char *text) {
     uint32_t known = writer->variables.count;
     Variable fresh = {0};
+    const char *echo = "";
     bool is_declared = false;
     while (*text) {
-        size_t plain = strcspn(text, "$|?&#%!@^`");
+        size_t plain = strcspn(text, "$|?&#%!@^'`");
         append_bytes(writer->arena, &writer->text, text, plain);
         text += plain;
         if (!*text) break;
         char sign = *text++, word[32] = "";
-        size_t length = sign == '^' || sign == '`' ? 0 : strspn(text, "abcdefghijklmnopqrstuvwxyz_");
+        size_t length = strchr("^'`", sign) ? 0 : strspn(text, "abcdefghijklmnopqrstuvwxyz_");
         memcpy(word, text, length);
         text += length;
+        uint32_t start = writer->text.count;
         if (sign == '#' || sign == '%')
             fresh = (Variable){format_text(writer->arena, "%s_%u", word, ++writer->names),
                                format_text(writer->arena, "%s", word), sign == '%'};
@@ -243,6 +271,8 @@ static void write_text(Writer *writer, Place place, const char *text) {
         if (sign == '$') write_symbol(writer, place, word);
         if (sign == '|') write_symbol(writer, without_deeds(place), word);
         if (sign == '?' || sign == '&') put(writer, some_variable(writer, place, word, sign == '&'));
+        if (sign == '|' || sign == '&') echo = text_since(writer, start);
+        if (sign == '\'') put(writer, echo);
         if (sign == '!' && length) write_call(writer, place, word);
         if (sign == '!' && !length) put(writer, "!");
         if (sign == '@') write_block(writer, place, word);
@@ -288,12 +318,26 @@ static void write_routine(Writer *writer, bool is_action) {
         write_text(writer, place, " = $result\n");
     } else {
         put(writer, " {");
-        write_statements(writer, place, 1 + roll(&writer->dice, one_in(writer, 6) ? 16 : 4));
+        write_statements(writer, place, 1 + roll(&writer->dice, one_in(writer, 4) ? 16 : 5));
         write_text(writer, place, is_type(routine.result) ? "return $result\n}\n" : "}\n");
     }
     routine.work = writer->work;
     writer->variables.count = known;
     APPEND(writer->arena, writer->routines, routine);
+}
+
+/* Each routine is called by a pulse of its own, so that a fault in one keeps no other from running. */
+static void write_drill(Writer *writer, const Routine *routine) {
+    uint32_t known = writer->variables.count;
+    Place place = {.rights = DEEDS | MAY_WAIT, .rounds = 1};
+    bool gives = is_type(routine->result);
+    writer->work = 0;
+    write_text(writer, place, "\nevery $period {\n");
+    know(writer, "(now / 1f)", "num", false);
+    put(writer, !gives ? "" : same_text(routine->result, "list") ? "show(" : "log(\"result\", ");
+    write_call_of(writer, place, routine);
+    put(writer, gives ? ")\n}\n" : "\n}\n");
+    writer->variables.count = known;
 }
 
 static const char PRELUDE[] = "use std\n"
@@ -389,7 +433,7 @@ static const Holder HOLDERS[] = {
      "on hit(#unit) {\nstruck += 1@pulse}\n}",
      {CASTER, {"sting", "num", false}, {"struck", "num", true}}},
     {.rights = DEEDS | TASK, .text = "every $period {@pulse}"},
-    {.rights = DEEDS | TASK, .text = "$maybe_handler"},
+    {.rights = DEEDS | TASK, .text = "$maybe_handler\n$maybe_handler\n$maybe_handler"},
 };
 
 static void write_holder(Writer *writer, const Holder *holder) {
@@ -403,11 +447,22 @@ static void write_holder(Writer *writer, const Holder *holder) {
     writer->variables.count = known;
 }
 
+/* Each program leaves some phrases out and dwells on others, so that rare things meet, and common ones can be missing.
+ */
+static void choose_habits(Writer *writer) {
+    uint64_t tenths_left_out = roll(&writer->dice, 6);
+    writer->weights = NEW_ARRAY(writer->arena, unsigned, PHRASE_COUNT);
+    for (size_t i = 0; i < PHRASE_COUNT; i++) {
+        bool is_first = !i || !same_text(PHRASES[i].symbol, PHRASES[i - 1].symbol);
+        if (!is_first && roll(&writer->dice, 10) < tenths_left_out) continue;
+        writer->weights[i] = PHRASES[i].weight * (one_in(writer, 12) ? 10 : 1);
+    }
+}
+
 Bytes random_program(Arena *arena, uint64_t seed) {
     static const unsigned ERROR_RATES[] = {0, 100, 250, 600};
-    Writer writer = {.arena = arena, .dice = {seed}, .is_left_out = NEW_ARRAY(arena, bool, PHRASE_COUNT)};
-    uint64_t tenths_left_out = roll(&writer.dice, 6);
-    for (size_t i = 0; i < PHRASE_COUNT; i++) writer.is_left_out[i] = roll(&writer.dice, 10) < tenths_left_out;
+    Writer writer = {.arena = arena, .dice = {seed}};
+    choose_habits(&writer);
     writer.statements_in_a_block = 2 + (unsigned)roll(&writer.dice, 4);
     writer.errors_in_a_thousand = ERROR_RATES[roll(&writer.dice, COUNT_OF(ERROR_RATES))];
     write_text(&writer, (Place){.rounds = 1}, PRELUDE);
@@ -415,6 +470,7 @@ Bytes random_program(Arena *arena, uint64_t seed) {
     for (uint64_t count = roll(&writer.dice, 12); count--;) write_routine(&writer, false);
     for (uint64_t count = roll(&writer.dice, 3); count--;) write_routine(&writer, true);
     for (size_t i = 0; i < COUNT_OF(HOLDERS); i++) write_holder(&writer, &HOLDERS[i]);
+    for (uint32_t i = 0; i < writer.routines.count; i++) write_drill(&writer, &writer.routines.items[i]);
     append_bytes(arena, &writer.text, "", 1);
     writer.text.count--;
     return writer.text;

@@ -30,6 +30,7 @@ typedef enum Right {
  *   ?type     a variable of that type, and &type one that can be assigned to
  *   #type     a new variable, and %type one that can be assigned to. It is known in the phrase's blocks, or if there
  *             are none, after the phrase. ^ is its name again
+ *   '         the last |symbol or &type again
  *   !type     a call of a function that gives that type
  *   @kind     the statements of a block of that kind
  *   `         nothing, to end a word */
