@@ -33,7 +33,7 @@ TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell 
 COMPILE = $(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
-VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/keeping/*.c vm/replay/*.c vm/net/*.c))
+VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/translate/*.c vm/keeping/*.c vm/replay/*.c vm/net/*.c))
 GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
 TOOL_OBJECTS := $(filter-out $(BUILD)/objects/tools/bake/%,$(call objects,tools/*.c tools/*/*.c)) $(addprefix $(BUILD)/generated/,starter.o picture_style.o)

@@ -28,7 +28,7 @@ ct_time cti_own_duration(ct_world *world, Live *buff, ct_time otherwise) {
 }
 
 CT_INLINE void announce(ct_world *world, Role role, Live *buff) {
-    if (!cti_is_wanted(world, world->pack->roles[role], cti_unit(world, buff->owner), buff)) return;
+    if (!cti_is_wanted(world, world->pack->roles[role], cti_unit(world, buff->owner)->heard, buff)) return;
     const ct_value fields[] = {cti_unit_value(world, buff->owner),
                                {.bits = buff->definition},
                                cti_live_value(world, buff),
@@ -337,7 +337,8 @@ void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason) {
     cti_unlink_live(world, &cti_unit(world, buff->owner)->buffs, buff);
     cti_tally_buff(world, buff, -1);
     cti_tell_link(world, NEWS_ENDED, cti_live_index(world, buff), reason);
-    if (!cti_is_wanted(world, world->pack->roles[CT_ROLE_BUFF_REMOVED], cti_unit(world, buff->owner), buff)) return;
+    if (!cti_is_wanted(world, world->pack->roles[CT_ROLE_BUFF_REMOVED], cti_unit(world, buff->owner)->heard, buff))
+        return;
     const ct_value fields[] = {cti_unit_value(world, buff->owner),
                                {.bits = buff->definition},
                                cti_unit_value(world, buff->caster),

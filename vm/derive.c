@@ -19,10 +19,10 @@ uint32_t cti_entry_edges(const ct_pack *pack, uint32_t entry, ct_time start, ct_
                     .cue = row->cue,
                     .barred = (row->flags & CT_ENTRY_PERSISTS ? 0 : TASK_PERSISTING) | (of_body ? TASK_LOST_BODY : 0),
                     .rank = (uint8_t)RANKS[row->kind],
-                    .work = row->cue        ? DO_CUE
-                            : !row->routine ? DO_RELEASE
-                            : is_clip       ? DO_CALL_AND_FINISH
-                                            : DO_CALL,
+                    .work = row->cue        ? WORK_CUE
+                            : !row->routine ? WORK_RELEASE
+                            : is_clip       ? WORK_CALL_AND_FINISH
+                                            : WORK_CALL,
                     .outlook = row->kind == CT_ENTRY_RELEASE ? WILL_RETURN
                                : row->cue                    ? WILL_SHOW
                                                              : WILL_ACT};
@@ -31,7 +31,7 @@ uint32_t cti_entry_edges(const ct_pack *pack, uint32_t entry, ct_time start, ct_
     *exit = *enter;
     exit->time += exit->length;
     enter->rank = EDGE_ENTER, exit->rank = EDGE_EXIT;
-    enter->work = row->cue ? DO_SHOW : DO_CALL, exit->work = row->cue ? DO_HIDE : DO_FINISH;
+    enter->work = row->cue ? WORK_SHOW : WORK_CALL, exit->work = row->cue ? WORK_HIDE : WORK_FINISH;
     exit->outlook = row->cue ? WILL_SHOW : WILL_CLOSE;
     return 2;
 }
@@ -105,7 +105,7 @@ static CuePlan plan_cue(const ct_pack *pack, CueRow cue) {
 }
 
 /* What a function starts, and what is nested in it, come before it. */
-static void derive_pulsing(ct_pack *pack, uint32_t function) {
+static void survey_code(ct_pack *pack, uint32_t function) {
     const FunctionRow *row = &pack->functions[function];
 
     for (const Instruction *in = pack->code + row->code.first; in < pack->code + row->code.first + row->code.count;
@@ -116,38 +116,10 @@ static void derive_pulsing(ct_pack *pack, uint32_t function) {
                                                        : 0;
 
         if (in->op == OP_EVERY || pack->pulsing[started]) pack->pulsing[function] = true;
+        if (in->op == OP_EMIT || in->op == OP_ASK) pack->scripted_events |= UINT64_C(1) << in->k % 64;
+        if (in->op == OP_PLAY) pack->scores[function].timeline = in->k;
     }
     if (row->outer && pack->pulsing[function]) pack->pulsing[row->outer] = true;
-}
-
-/* No fusion has what ends a function before its last, so this stays inside one. */
-static unsigned fuse(const Step *step) {
-#define TRIPLE(A, B, C) \
-    if (step[0].op == OP_##A && step[1].op == OP_##B && step[2].op == OP_##C) return OP_##A##_##B##_##C;
-#define PAIR(A, B) \
-    if (step[0].op == OP_##A && step[1].op == OP_##B) return OP_##A##_##B;
-    CT_TRIPLES(TRIPLE)
-    CT_PAIRS(PAIR)
-    return step->op;
-}
-
-static void derive_steps(ct_pack *pack, uint32_t function) {
-    RowSpan code = pack->functions[function].code;
-    for (uint32_t i = code.first; i < code.first + code.count; i++) {
-        Instruction in = pack->code[i];
-        Step *step = &pack->steps[i];
-        *step = (Step){in.op, in.a, in.b, in.c, {in.k}};
-        if (in.op == OP_EMIT || in.op == OP_ASK) pack->scripted_events |= UINT64_C(1) << in.k % 64;
-        if (in.op == OP_PLAY) pack->scores[function].timeline = in.k;
-        if (in.op == OP_CONSTANT) step->value = pack->constants[in.k];
-        if (cti_opcodes[in.op].k == K_JUMP) step->to = pack->steps + code.first + in.k;
-#define INLINE(NAME) \
-    if (in.op == OP_NATIVE && in.k == NATIVE_##NAME) step->op = OP_##NAME;
-        CT_INLINE_NATIVES(INLINE)
-        if (in.op == OP_CALL) step->callee = &pack->functions[in.k];
-    }
-    for (Step *step = pack->steps + code.first, *end = step + code.count; step < end; step++)
-        step->op = (uint16_t)fuse(step);
 }
 
 static Shortcut derive_shortcut(const ct_pack *pack, const Instruction *in) {
@@ -181,7 +153,10 @@ static void derive_reaches(ct_pack *pack) {
 }
 
 static void lay_out_derived(ct_pack *pack, Carver *carver) {
-    pack->steps = cti_carve(carver, pack->counts[CT_TABLE_CODE], sizeof *pack->steps);
+
+    pack->first_steps = cti_carve(carver, pack->counts[CT_TABLE_CODE], sizeof *pack->first_steps);
+    pack->headings = cti_carve(carver, pack->counts[CT_TABLE_FUNCTIONS], sizeof *pack->headings);
+    pack->handled = cti_carve(carver, pack->counts[CT_TABLE_EVENTS], sizeof *pack->handled);
     uint64_t states = pack->counts[CT_TABLE_STATES];
     pack->node_reaches = cti_carve(carver, pack->counts[CT_TABLE_NODES], 2 * sizeof *pack->node_reaches);
     pack->enters = cti_carve(carver, pack->counts[CT_TABLE_ENTRIES], sizeof *pack->enters);
@@ -206,8 +181,7 @@ bool cti_derive(ct_pack *pack) {
     carver = (Carver){pack->derived, 0};
     lay_out_derived(pack, &carver);
     for (uint32_t id = 1; id < pack->counts[CT_TABLE_FUNCTIONS]; id++) {
-        derive_steps(pack, id);
-        derive_pulsing(pack, id);
+        survey_code(pack, id);
         pack->shortcuts[id] = derive_shortcut(pack, pack->code + pack->functions[id].code.first);
     }
     derive_relations(pack);
@@ -221,5 +195,6 @@ bool cti_derive(ct_pack *pack) {
         pack->event_widths[id] = cti_width(pack, pack->events[id].type);
     for (uint32_t role = 0; role < pack->whole.roles.count; role++)
         pack->roles[role] = pack->lists[pack->whole.roles.first + role].item;
-    return true;
+    for (uint32_t id = 1; id < pack->counts[CT_TABLE_HANDLERS]; id++) pack->handled[pack->handlers[id].event] = true;
+    return cti_translate(pack);
 }

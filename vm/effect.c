@@ -58,7 +58,7 @@ ct_vec cti_effect_direction(const ct_world *world, const Box *box) {
 
 void cti_announce_effect(ct_world *world, Role role, const Box *box, ct_value detail) {
     Live *live = cti_live_of_box(world, box);
-    if (!cti_is_wanted(world, world->pack->roles[role], cti_unit(world, live->owner), live)) return;
+    if (!cti_is_wanted(world, world->pack->roles[role], cti_unit(world, live->owner)->heard, live)) return;
     ct_value fields[10] = {
         cti_unit_value(world, live->owner), {.bits = live->definition}, cti_live_value(world, live), [9] = detail};
     cti_write_vec(fields + 3, cti_effect_position(world, box));

@@ -28,11 +28,8 @@ void cti_end_list(NativeCall *call, ct_value *list) {
 
 /* ---- The running script ---- */
 
-GETTER(now, time, call->world->state->now)
-
 GETTER(level, num, call->context->level ? call->context->level : 1)
 
-GETTER(self, bits, cti_live_value(call->world, call->context).bits)
 GETTER(commit, bits, cti_commit(call->world, call->context))
 GETTER(commit_if_never, bits, call->context->flags &CAST_COMMITTED || cti_commit(call->world, call->context))
 
@@ -82,7 +79,7 @@ NATIVE(despawn) { cti_despawn(call->world, unit_in(call, 0)); }
 NATIVE(end_life) { cti_end_life(call->world, unit_in(call, 0)); }
 
 GETTER(unit_kind, bits, details_at(call, 0)->kind)
-GETTER(unit_self, bits, cti_live_value(call->world, cti_live(call->world, details_at(call, 0)->self)).bits)
+
 GETTER(team, num, details_at(call, 0)->team)
 GETTER(unit_time, time,
        unit_in(call, 0) ? cti_clock_for(call->world, call->context, unit_in(call, 0)) : call->world->state->now)
@@ -310,6 +307,9 @@ NATIVE(buff_has_state) {
 }
 
 /* The interpreter has these inline. */
+#define cti_native_now NULL
+#define cti_native_self NULL
+#define cti_native_unit_self NULL
 #define cti_native_caster NULL
 #define cti_native_target NULL
 #define cti_native_owner NULL

@@ -139,6 +139,7 @@ ct_result ct_pack_load(const void *bytes, size_t size, const ct_pack_options *op
 void ct_pack_destroy(ct_pack *pack) {
     if (!pack) return;
     ct_allocator allocator = pack->allocator;
+    if (pack->steps_memory) allocator.release(allocator.user, pack->steps_memory, pack->steps_size);
     if (pack->derived) allocator.release(allocator.user, pack->derived, pack->derived_size);
     allocator.release(allocator.user, pack, pack->size);
 }

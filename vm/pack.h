@@ -2,8 +2,8 @@
 #ifndef CT_PACK_H
 #define CT_PACK_H
 
-#include "format/opcodes.h"
 #include "state.h"
+#include "steps.h"
 
 /* The order of a timeline's edges at one instant. */
 typedef enum EdgeRank { EDGE_EXIT, EDGE_COMMIT, EDGE_ENTER, EDGE_INSTANT, EDGE_RELEASE, EDGE_NONE } EdgeRank;
@@ -13,14 +13,14 @@ enum Outlook { WILL_ACT, WILL_SHOW, WILL_RETURN, WILL_CLOSE, WILL_PULSE, WILL_EX
 
 /* What an edge does. A clip that is only shown needs no task: its timeline's place says whether it is open. */
 typedef enum EdgeWork {
-    DO_NOTHING,
-    DO_CALL,
-    DO_FINISH,
-    DO_CALL_AND_FINISH,
-    DO_RELEASE,
-    DO_CUE,
-    DO_SHOW,
-    DO_HIDE
+    WORK_NOTHING,
+    WORK_CALL,
+    WORK_FINISH,
+    WORK_CALL_AND_FINISH,
+    WORK_RELEASE,
+    WORK_CUE,
+    WORK_SHOW,
+    WORK_HIDE
 } EdgeWork;
 
 typedef struct Edge {
@@ -59,52 +59,15 @@ typedef struct BuffPlan {
     bool needs_review, makes_way;
 } BuffPlan;
 
-/* Natives that are so small and so common that the interpreter has them inline. */
-#define CT_INLINE_NATIVES(X) \
-    X(CASTER) X(TARGET) X(OWNER) X(STACKS) X(ALIVE) X(LOOP_IS_OVER) X(CAUSE_CAST) X(CAUSE_SKILL) X(CAUSE_BUFF)
-
-/* Instructions that often come together, and run as one step. The later ones stay in place, for jumps to them. */
-/* clang-format off */
-#define CT_TRIPLES(X) \
-    X(CONSTANT, CONSTANT, CONSTANT) X(MOVE, MOVE, MOVE) X(DIVIDE, FINITE, FLOOR) X(CONSTANT, AT_MOST, JUMP_UNLESS) \
-    X(CONSTANT, LESS, JUMP_UNLESS) X(CAUSE_CAST, CAUSE_SKILL, CAUSE_BUFF) X(OUTCOME, PROCEED, JUMP_UNLESS) \
-    X(GET_FIELD, GET_FIELD, GET_FIELD)
-#define CT_PAIRS(X) \
-    X(MOVE, MOVE) X(MOVE, CONSTANT) X(CONSTANT, MOVE) X(CONSTANT, CONSTANT) X(CONSTANT, ADD) X(CONSTANT, MULTIPLY) \
-    X(CONSTANT, MAX) X(LESS, JUMP_UNLESS) X(AT_MOST, JUMP_UNLESS) X(EQUAL, JUMP_UNLESS) X(SAME, JUMP_UNLESS) \
-    X(WANTED, JUMP_UNLESS) X(ALIVE, JUMP_IF) X(ALIVE, JUMP_UNLESS) X(LOOP_IS_OVER, JUMP_IF) X(NOT, JUMP_IF) \
-    X(ADD, FINITE) X(SUBTRACT, FINITE) X(MULTIPLY, FINITE) X(DIVIDE, FINITE) X(CASTER, ATTRIBUTE) X(TARGET, ATTRIBUTE) \
-    X(OWNER, ATTRIBUTE) X(CASTER, CONSTANT) X(TARGET, CONSTANT) X(OWNER, CONSTANT) X(SETTLE, PROCEED) X(DRAIN, ATTRIBUTE)
-/* clang-format on */
-
-/* Steps are numbered as opcodes are, and go on from there. */
-#define CT_INLINE_NUMBER(NAME) OP_##NAME,
-#define CT_PAIR_NUMBER(A, B) OP_##A##_##B,
-#define CT_TRIPLE_NUMBER(A, B, C) OP_##A##_##B##_##C,
-enum {
-    BEFORE_STEPS = OP_COUNT - 1,
-    CT_INLINE_NATIVES(CT_INLINE_NUMBER) CT_PAIRS(CT_PAIR_NUMBER) CT_TRIPLES(CT_TRIPLE_NUMBER) STEP_COUNT
-};
-
-typedef struct Step {
-    uint16_t op, a, b, c;
-    union {
-        uint32_t k;
-        ct_value value; /* a constant */
-        const FunctionRow *callee;
-        const struct Step *to; /* a jump's */
-    };
-} Step;
-
 /* STATE_MEETS, shifted by a Relation, says that the state's column has one. */
 enum StateTrait { STATE_BLOCKS = 1, STATE_IN_SUPPRESSION = 2, STATE_MEETS = 4 };
 
 #define CT_TABLE_MEMBER(NAME, number, Row, member) const Row *member;
 struct ct_pack {
     ct_allocator allocator;
-    size_t size, derived_size;
+    size_t size, derived_size, steps_size;
     uint64_t checksum;
-    void *derived;
+    void *derived, *steps_memory;
 
     uint32_t counts[CT_TABLE_COUNT]; /* row 0 included */
     const uint32_t *words[CT_TABLE_COUNT];
@@ -115,7 +78,9 @@ struct ct_pack {
     uint32_t roles[CT_ROLE_COUNT];
     uint64_t scripted_events; /* those that scripts raise, as a unit's `heard` has them */
     Instruction *code;
-    Step *steps; /* the same code, as the interpreter takes it */
+    Step *steps;           /* the same code, as the interpreter takes it */
+    uint32_t *first_steps; /* by instruction */
+    const Step **headings; /* by function */
     ct_value *constants;
     Score *scores; /* by function */
     Edge *edges;
@@ -124,6 +89,7 @@ struct ct_pack {
     CuePlan *cue_plans;
     BuffPlan *buff_plans;
     uint32_t *event_widths;
+    bool *handled;           /* by event: whether the pack has a handler for it */
     uint8_t *relation_table; /* a Relation at [arriving * states + present] */
     uint8_t *state_traits;
     Shortcut *shortcuts; /* by function */
@@ -136,6 +102,9 @@ const char *cti_verify(const ct_pack *pack);
 /* Fills in the rest of a verified pack. False if there is no memory. */
 bool cti_derive(ct_pack *pack);
 char *cti_allocate_zeros(const ct_allocator *allocator, uint64_t size);
+
+/* Makes the steps, once all else is derived. False if there is no memory. */
+bool cti_translate(ct_pack *pack);
 
 /* Returns what is wrong with one function's code, or NULL. `timelines` is the last that any has played. */
 const char *cti_verify_code(const ct_pack *pack, uint32_t function, uint32_t *timelines);
@@ -151,6 +120,9 @@ bool cti_is_routine(const ct_pack *pack, uint32_t function, uint32_t frame, uint
 static inline bool cti_is_id(const ct_pack *pack, Table table, uint64_t id) { return id && id < pack->counts[table]; }
 
 static inline uint32_t cti_width(const ct_pack *pack, uint32_t type) { return pack->types[type].width; }
+
+/* How many registers operand 0, 1 or 2 of an instruction covers. Its `k` must be in bounds. */
+uint32_t cti_width_of_operand(const ct_pack *pack, const Instruction *in, int operand);
 
 static inline bool cti_edge_precedes(Edge a, Edge b) {
     return a.time != b.time ? a.time < b.time : a.rank != b.rank ? a.rank < b.rank : a.entry < b.entry;

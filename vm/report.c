@@ -1,9 +1,7 @@
 /* Builds the events that report faults and scripts' notes. */
 #include "runtime.h"
 
-static uint32_t site_of(const ct_world *world) {
-    return world->scratch.site ? (uint32_t)(world->scratch.site - world->pack->steps) : 0;
-}
+static uint32_t site_of(const ct_world *world) { return world->scratch.site ? world->scratch.site->origin : 0; }
 
 static void report_with_place(ct_world *world, int type, uint32_t note, const char *text, const Live *cause,
                               const ct_value *values) {

@@ -20,6 +20,9 @@ int cti_execute_task(ct_world *world, Task *task);
 int cti_call(ct_world *world, uint32_t function, Task *frame, Live *context, const ct_value *arguments,
              ct_value *results);
 
+/* The same for one with no arguments or results. */
+int cti_call_routine(ct_world *world, uint32_t function, Task *frame, Live *context);
+
 /* The same for a formula, which is most often a constant. `value` keeps what it holds if there is none. */
 CT_INLINE bool cti_evaluate(ct_world *world, uint32_t formula, Task *frame, Live *context, const ct_value *arguments,
                             ct_value *value) {
@@ -321,12 +324,12 @@ static inline bool cti_may_be_handled(const ct_world *world, uint32_t event, con
            (subject->heard >> event % 64 & 1 || world->listeners[event]);
 }
 
-/* Whether a notice may be worth putting together. If not, this counts it as cti_emit would have, so that the ids of
- * later events do not depend on what the game listens to. */
-CT_INLINE bool cti_is_wanted(const ct_world *world, uint32_t event, const Unit *subject, Live *cause) {
-    bool wanted = (subject->heard | world->widely_heard) >> event % 64 & 1;
-    cause->events_raised += !wanted;
-    return wanted;
+/* Whether a notice may be worth putting together.  `heard` is its subject's. If not, this counts it as cti_emit would
+ * have, so that the ids of later events do not depend on what the game listens to. */
+CT_INLINE bool cti_is_wanted(const ct_world *world, uint32_t event, uint64_t heard, Live *cause) {
+    if ((heard | world->widely_heard) >> event % 64 & 1) return true;
+    cause->events_raised++;
+    return false;
 }
 
 static inline void cti_emit_role(ct_world *world, Role role, Live *cause, const ct_value *fields) {

@@ -271,7 +271,7 @@ CT_INLINE int run_code(ct_world *world, Task *task) {
     task->state = TASK_RUNNING;
     int verdict = world->link ? cti_link_admits(world, task) : CT_OUTCOME_RUNNING;
     if (verdict != CT_OUTCOME_RUNNING) return verdict;
-    unsigned first = world->pack->steps[task->pc].op;
+    unsigned first = world->pack->code[task->pc].op;
     if (first == OP_PLAY && world->scratch.nesting < MAX_NESTING) return cti_play(world, task);
     return cti_execute_task(world, task);
 }

@@ -23,21 +23,21 @@ Task *cti_clip_of_entry(const ct_world *world, const Task *timeline, uint32_t en
 CT_INLINE int fire_edge(ct_world *world, Task *timeline, Live *live, const Edge *edge) {
     int result = CT_OUTCOME_SUCCESS;
     switch (edge->work) {
-    case DO_CUE:
+    case WORK_CUE:
         if (CT_LIKELY(!world->link) || cti_link_allows(world, live, OP_CUE))
             cti_show_cue(world, live, edge->cue, edge->arguments, 0);
         return result;
-    case DO_SHOW: cti_report_shown(world, CT_EVENT_CLIP_ENTER, timeline, edge, 0, CT_REASON_FINISHED); return result;
-    case DO_HIDE:
+    case WORK_SHOW: cti_report_shown(world, CT_EVENT_CLIP_ENTER, timeline, edge, 0, CT_REASON_FINISHED); return result;
+    case WORK_HIDE:
         cti_report_shown(world, CT_EVENT_CLIP_UPDATE, timeline, edge, 1, CT_REASON_FINISHED);
         cti_report_shown(world, CT_EVENT_CLIP_EXIT, timeline, edge, 1, CT_REASON_FINISHED);
         return result;
-    case DO_RELEASE: cti_request_release(world, timeline); return result;
+    case WORK_RELEASE: cti_request_release(world, timeline); return result;
     default: break;
     }
     live->in_edges++;
-    if (edge->work != DO_FINISH) result = cti_call(world, edge->routine, timeline, live, NULL, NULL);
-    Task *clip = edge->work != DO_CALL ? cti_clip_of_entry(world, timeline, edge->entry) : NULL;
+    if (edge->work != WORK_FINISH) result = cti_call_routine(world, edge->routine, timeline, live);
+    Task *clip = edge->work != WORK_CALL ? cti_clip_of_entry(world, timeline, edge->entry) : NULL;
     if (clip) cti_close(world, clip, CT_REASON_FINISHED);
     cti_settle(world, !world->scratch.casts);
     live->in_edges--;
@@ -88,7 +88,7 @@ int cti_play(ct_world *world, Task *timeline) {
 CT_WITHIN const Edge *cti_next_shown(const ct_world *world, const Task *timeline, const Edge *after) {
     if ((timeline->flags & (TASK_TIMELINE | TASK_STEERED)) != TASK_TIMELINE) return NULL;
     for (const Edge *edge = after ? after + 1 : world->pack->edges + timeline->count; edge->rank != EDGE_NONE; edge++)
-        if (edge->work == DO_HIDE && edge->enter < timeline->count && !(timeline->flags & edge->barred)) return edge;
+        if (edge->work == WORK_HIDE && edge->enter < timeline->count && !(timeline->flags & edge->barred)) return edge;
     return NULL;
 }
 

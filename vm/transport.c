@@ -129,11 +129,11 @@ static int fire_travelled_edge(ct_world *world, Task *timeline, Edge edge) {
     uint64_t clip;
     if (timeline->flags & edge.barred || (edge.rank == EDGE_ENTER && cti_clip_of_entry(world, timeline, edge.entry)))
         return CT_OUTCOME_SUCCESS;
-    if (edge.work == DO_SHOW)
+    if (edge.work == WORK_SHOW)
         return cti_open_clip(world, timeline, edge.cue, edge.arguments, cti_steered_span(world, timeline), &clip)
                    ? CT_OUTCOME_SUCCESS
                    : FAULTED;
-    if (edge.work == DO_HIDE) edge.work = DO_FINISH;
+    if (edge.work == WORK_HIDE) edge.work = WORK_FINISH;
     return cti_fire_edge(world, timeline, &edge);
 }
 

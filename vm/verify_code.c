@@ -31,20 +31,22 @@ static bool k_fits(const Check *check, Instruction in, uint32_t index) {
     }
 }
 
+uint32_t cti_width_of_operand(const ct_pack *pack, const Instruction *in, int operand) {
+    Operand kind = (Operand)cti_opcodes[in->op].operands[operand];
+    if (kind != OPERAND_RESULTS) return cti_operand_width(kind, in->c, in->k, 0);
+    return in->op == OP_CALL     ? pack->functions[in->k].results
+           : in->op == OP_NATIVE ? cti_natives[in->k].out
+                                 : cti_width(pack, pack->queries[in->k].result);
+}
+
 static bool registers_fit(const Check *check, Instruction in) {
-    const ct_pack *pack = check->pack;
-    uint32_t results = in.op == OP_CALL     ? pack->functions[in.k].results
-                       : in.op == OP_NATIVE ? cti_natives[in.k].out
-                       : in.op == OP_QUERY  ? cti_width(pack, pack->queries[in.k].result)
-                                            : 0;
     const uint32_t values[3] = {in.a, in.b, in.c};
     for (int i = 0; i < 3; i++) {
         Operand operand = cti_opcodes[in.op].operands[i];
         if (operand == OPERAND_NONE && values[i]) return false;
         if (operand == OPERAND_DEPTH && !function_at(check, values[i])) return false;
         if (operand == OPERAND_NONE || operand >= OPERAND_COUNT) continue;
-        if ((uint64_t)values[i] + cti_operand_width(operand, in.c, in.k, results) > check->function->registers)
-            return false;
+        if ((uint64_t)values[i] + cti_width_of_operand(check->pack, &in, i) > check->function->registers) return false;
     }
     return true;
 }

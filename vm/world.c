@@ -56,7 +56,8 @@ static void lay_out_world(ct_world *world, Carver *carver) {
     uint32_t stack_cells = STACK_CELLS + 2 * world->capacities[POOL_HOLDS] + 4 * units;
     scratch->merging = cti_carve(carver, timers, sizeof(Timer));
     scratch->run_ends = cti_carve(carver, timers, sizeof(uint32_t));
-    scratch->top = scratch->stack = cti_carve(carver, stack_cells, sizeof(ct_value));
+    /* Past its end there is room for a call's arguments, which are written before the room is checked. */
+    scratch->top = scratch->stack = cti_carve(carver, (uint64_t)stack_cells + CT_MAX_CELLS + 1, sizeof(ct_value));
     scratch->end = scratch->stack ? scratch->stack + stack_cells : NULL;
     scratch->spare = cti_carve(carver, CT_MAX_CELLS, sizeof(ct_value));
     scratch->notices_capacity = STACK_CELLS + 4 * tasks;

@@ -108,10 +108,12 @@ typedef struct Scratch {
     uint32_t chain;        /* how many notices led to the code that runs now */
     uint32_t ignored;      /* a Task whose modifiers attribute reads leave out */
     bool retuning;         /* passives are following a change to their skills' numbers */
-    const Step *site;      /* the last instruction of the game's own scripts that called out */
-    const Step *library_site; /* never read: it saves a test before each write of `site` */
-    int64_t reserve;          /* fuel */
-    ct_value *event;          /* the one being handled */
+    union {
+        const Step *site;     /* the last step of the game's own scripts that called out */
+        const Step *sites[2]; /* the library's is never read: it saves a test before each write of `site` */
+    };
+    int64_t reserve; /* fuel */
+    ct_value *event; /* the one being handled */
     uint32_t event_cells;
     const Live *context;               /* of the script that runs now */
     uint32_t *near, *seen, seen_count; /* these two and `found` have room for every unit */

@@ -86,6 +86,27 @@ static Course begin_course(const Lowerer *outer, Lowerer *inner, const Node *loo
     return course;
 }
 
+/* What natives list are handles, so only the end is 0. */
+static void take_gathered(const Lowerer *lowerer, const Course *course, const Symbol *variable, Target end) {
+    uint32_t at = read_variable(lowerer, course->index);
+    write_variable(lowerer, course->index, operate(lowerer, OP_ADD, at, number(lowerer, 1)));
+    uint32_t list = read_variable(lowerer, course->bound);
+    uint32_t item = operate(lowerer, OP_GATHERED, list, read_variable(lowerer, course->index));
+    emit_jump(lowerer, OP_JUMP_UNLESS, item, end);
+    write_variable(lowerer, variable, item);
+}
+
+static void take_next(const Lowerer *lowerer, const Course *course, const Symbol *variable, Target end) {
+    Place items = place_of_variable(lowerer, course->bound); /* a list starts with its count */
+    uint32_t at = read_variable(lowerer, course->index);
+    emit_jump(lowerer, OP_JUMP_UNLESS, operate(lowerer, OP_LESS, at, read_place(lowerer, items, 1)), end);
+    write_variable(lowerer, variable,
+                   course->list
+                       ? read_place(lowerer, element_of(lowerer, items, course->list, at), course->list->element->width)
+                       : at);
+    write_variable(lowerer, course->index, operate(lowerer, OP_ADD, at, number(lowerer, 1)));
+}
+
 /* Each round of a `parallel for` or a `race for` is a task, with its own copy of the loop's variable. */
 static void fork_round(const Lowerer *group, const Node *loop) {
     uint32_t item = read_variable(group, loop->symbol);
@@ -101,17 +122,7 @@ void lower_for(const Lowerer *outer, const Node *loop) {
     allocate(&inner, loop->symbol);
     Target again = new_label(outer);
     put_label(outer, again);
-    Place items = place_of_variable(outer, course.bound); /* a list starts with its count */
-    uint32_t at = read_variable(outer, course.index), head = read_place(outer, items, 1);
-    uint32_t end = course.is_gathered ? operate(outer, OP_GATHERED, head, constant(outer, (ct_value){0})) : head;
-    emit_jump(outer, OP_JUMP_UNLESS, operate(outer, OP_LESS, at, end), inner.on_break);
-    uint32_t next = operate(outer, OP_ADD, at, constant(outer, (ct_value){.num = 1}));
-    write_variable(outer, loop->symbol,
-                   course.is_gathered ? operate(outer, OP_GATHERED, head, next)
-                   : course.list
-                       ? read_place(outer, element_of(outer, items, course.list, at), course.list->element->width)
-                       : at);
-    write_variable(outer, course.index, next);
+    (course.is_gathered ? take_gathered : take_next)(outer, &course, loop->symbol, inner.on_break);
     if (loop->word)
         fork_round(&inner, loop);
     else

@@ -103,7 +103,7 @@ void index_nodes(Arena *arena, Scene *scene) {
         RowSpan code = pack->functions[function].code;
         const Mark *node = NULL;
         for (uint32_t at = code.first; at < code.first + code.count; at++) {
-            const Mark *mark = pack->steps[at].op == OP_MARK ? &scene->marks->list.items[pack->steps[at].k] : NULL;
+            const Mark *mark = pack->code[at].op == OP_MARK ? &scene->marks->list.items[pack->code[at].k] : NULL;
             if (mark && mark->kind == MARK_NODE) node = mark;
             if (!scene->first_nodes[function]) scene->first_nodes[function] = node;
             scene->nodes[at] = node;

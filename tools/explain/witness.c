@@ -85,7 +85,7 @@ static void add_first_amount(Witness *witness, Inquiry *inquiry, const Live *con
     const Scene *scene = &witness->scene;
     const Step *site = scene->world->scratch.site;
 
-    const Mark *statement = site ? scene->nodes[site - scene->world->pack->steps] : NULL;
+    const Mark *statement = site ? scene->nodes[site->origin] : NULL;
     const char *amount = amount_text(scene, inquiry->fields[AMOUNT].num),
                *dealer = context ? name_of_live(scene, context) : "the game";
     if (!statement) {

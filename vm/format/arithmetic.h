@@ -24,7 +24,7 @@ static inline double cti_product(double a, double b) {
 /* By its bits, since -ffast-math would assume the answer. */
 static inline bool cti_is_finite(double number) {
     ct_value value = {.num = number};
-    return (value.bits >> 52 & 0x7ff) != 0x7ff;
+    return (uint32_t)(value.bits >> 31) < UINT32_C(0xffe00000);
 }
 
 static inline ct_time cti_clamp_time(ct_time time) {
@@ -54,8 +54,14 @@ double cti_power(double base, double exponent);
 /* Whether this machine rounds as every other does: to nearest, in 64 bits, unfused, and with subnormal numbers. */
 bool cti_floating_point_is_sound(void);
 
+/* Whether a cast to an integer rounds it down. */
+static inline bool cti_is_small_and_positive(double number) {
+    return (ct_value){.num = number}.bits >> 52 < 0x3ff + 52;
+}
+
 static inline double cti_floor(double number) {
     /* Faster than a call where the processor has no rounding instruction. */
+    if (cti_is_small_and_positive(number)) return (double)(int64_t)number;
     if (!(fabs(number) < 0x1p52)) return number;
     double whole = (double)(int64_t)number;
     return whole > number ? whole - 1 : whole;
@@ -63,6 +69,7 @@ static inline double cti_floor(double number) {
 
 static inline double cti_remainder(double a, double b) {
     double rest = a - cti_product(cti_floor(a / b), b);
+    if (b > 0 && rest >= 0) return rest;
     /* The quotient can round up to a whole number. */
     return (b > 0 ? rest < 0 : rest > 0) ? rest + b : rest;
 }

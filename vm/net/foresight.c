@@ -3,16 +3,14 @@
 
 enum { MOST_LOOKS = 512 };
 
-static uint32_t results_of(const ct_pack *pack, const Instruction *in) {
-    return in->op == OP_CALL ? pack->functions[in->k].results : in->op == OP_NATIVE ? cti_natives[in->k].out : 1;
-}
-
-static uint32_t width_of_operand(const ct_pack *pack, const Instruction *in, int i) {
-    return cti_operand_width((Operand)cti_opcodes[in->op].operands[i], in->c, in->k, results_of(pack, in));
-}
-
+/* A jump counts from the start of its function. */
 static const Instruction *landing_of(const ct_pack *pack, const Instruction *jump) {
-    return pack->code + (pack->steps[jump - pack->code].to - pack->steps);
+    uint32_t low = 1, high = pack->counts[CT_TABLE_FUNCTIONS];
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        *(pack->code + pack->functions[middle].code.first <= jump ? &low : &high) = middle;
+    }
+    return pack->code + pack->functions[low].code.first + jump->k;
 }
 
 /* Whether a register may be read, from an instruction on, before it is next written. If in doubt, it is. */
@@ -22,7 +20,7 @@ static bool may_be_read(const ct_pack *pack, const Instruction *in, uint32_t wan
         bool is_written = false;
         for (int i = 0; i < 3; i++) {
             Operand operand = (Operand)cti_opcodes[in->op].operands[i];
-            if (wanted - firsts[i] >= width_of_operand(pack, in, i)) continue;
+            if (wanted - firsts[i] >= cti_width_of_operand(pack, in, i)) continue;
             if (operand != OPERAND_OUT && operand != OPERAND_OUT_C && operand != OPERAND_RESULTS) return true;
             is_written = true;
         }
@@ -34,10 +32,10 @@ static bool may_be_read(const ct_pack *pack, const Instruction *in, uint32_t wan
 }
 
 bool cti_is_result_used(const ct_pack *pack, const Step *step) {
-    const Instruction *in = pack->code + (step - pack->steps);
+    const Instruction *in = pack->code + step->origin;
     Operand operand = (Operand)cti_opcodes[in->op].operands[0];
     if (operand != OPERAND_OUT && operand != OPERAND_RESULTS && operand != OPERAND_EDIT_C) return false;
-    for (uint32_t i = 0; i < width_of_operand(pack, in, 0); i++)
+    for (uint32_t i = 0; i < cti_width_of_operand(pack, in, 0); i++)
         if (may_be_read(pack, in + 1, in->a + i, &(int){MOST_LOOKS})) return true;
     return false;
 }
