@@ -75,7 +75,9 @@ static void move_all(ct_world *world) {
 
 static void run_instant(ct_world *world, Phase last) {
     WorldState *state = world->state;
-    bool on_step = cti_since_step(world) == 0;
+    ct_time since_step = cti_since_step(world);
+    bool on_step = since_step == 0;
+    world->scratch.step_start = state->now + world->scratch.past.skew - since_step;
     if (on_step) move_all(world);
     if (cti_is_due(world)) count_instant(world);
     fire_due(world, PHASE_BUFFER);

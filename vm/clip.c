@@ -212,7 +212,7 @@ uint32_t cti_list_open_clips(ct_world *world) {
         if (task->generation & 1 && task->flags & TASK_OPEN)
             open[count++] = (Timer){.order = task->opened - world->state->openings - 1, .task = index};
     }
-    cti_sort_timers(world, open, open + count, count);
+    cti_sort_timers(open, open + count, count, true);
     return count;
 }
 

@@ -8,6 +8,12 @@ ct_time cti_scaled_time(const ct_world *world, uint32_t index) {
     return cti_clamp_time(unit->clock_local + passed);
 }
 
+ct_time cti_time_on_own_clock(const ct_world *world, const Task *task) {
+    if (world->state->has_followers && cti_live(world, task->live)->flags & CAST_STANDS)
+        return cti_time_of_standing(world, task);
+    return task->flags & TASK_ON_UNIT_CLOCK ? cti_unit_time(world, task->unit) : world->state->now;
+}
+
 ct_time cti_world_time(const ct_world *world, uint32_t index, ct_time local) {
     const Details *unit = cti_details(world, index);
     if (local >= CT_FOREVER) return local;
@@ -46,6 +52,7 @@ void cti_set_clock_rate(ct_world *world, uint32_t index, double rate) {
     details->clock_world = world->state->now;
     details->clock_rate = rate;
     unit->flags |= UNIT_OWN_CLOCK;
+    world->state->has_own_clocks = true;
     const uint32_t lists[] = {unit->casts, unit->buffs, details->parts};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (uint32_t live = lists[i]; live; live = cti_live(world, live)->next)

@@ -82,7 +82,8 @@ CT_WITHIN int cti_watch_led(Run *run, ct_time limit, uint32_t next) {
     }
     if (frame->state == TASK_CLOSED || frame->kind != TASK_CODE) return CANCELLED;
     frame->outcome = CT_OUTCOME_RUNNING;
-    if (limit == 0) cti_set_timer(run->world, frame, cti_next_step(run->world));
+    frame->outlook = WILL_THINK;
+    if (limit == 0) cti_set_timer_ahead(run->world, frame, cti_next_step(run->world));
     if (limit > 0) cti_schedule(run->world, frame, cti_time_sum(cti_task_time(run->world, frame), limit));
     return limit > 0 && cti_is_spinning(run->world, frame) ? FAULTED : suspend(run, TASK_WATCHING, next);
 }

@@ -3,6 +3,8 @@
  * at a time, and the waits for memory overlap. It only reads, and a wrong guess costs nothing but time. */
 #include "runtime.h"
 
+enum { NEARLY_IN_ORDER = 8 * LOOK_AHEAD };
+
 typedef struct Batch {
     const Task *tasks[OUTLOOK_COUNT][LOOK_AHEAD];
     const Task **ends[OUTLOOK_COUNT];
@@ -38,6 +40,7 @@ static const Live *newest_buff(const ct_world *world, const Unit *unit) { return
 static void first_links(const ct_world *world, const Batch *batch) {
     EACH_TASK(task, WILL_CLOSE) cti_prefetch(task);
     EACH_TASK(task, WILL_EXPIRE) cti_prefetch(task);
+    EACH_TASK(task, WILL_THINK) cti_prefetch(task), cti_prefetch(cti_task(world, task->parent));
     EACH_TASK(task, WILL_RETURN) cti_prefetch(task), fetch_task(world, task->parent);
 }
 
@@ -56,6 +59,7 @@ static void second_links(const ct_world *world, Batch *batch) {
     for (uint32_t i = 0; i < acts; i++)
         fetch_values(world, batch->victims[i], 0), fetch_values(world, batch->attackers[i], 0);
     EACH_TASK(task, WILL_CLOSE) fetch_task(world, task->child);
+    EACH_TASK(task, WILL_THINK) cti_prefetch(cti_root(world, cti_live(world, task->live)));
     EACH_TASK(task, WILL_RETURN) cti_prefetch(other_unit(world, task));
     EACH_TASK(task, WILL_EXPIRE) {
         cti_prefetch(other_unit(world, task));
@@ -106,6 +110,8 @@ void cti_look_ahead(const ct_world *world, const Timer *first, const Timer *end)
     const Timer *last = end;
     if (end - first > LOOK_AHEAD) end = first + LOOK_AHEAD;
     if (last - end > LOOK_AHEAD) last = end + LOOK_AHEAD;
+    /* Tasks that lie in order have their other records in order too, which the processor sees by itself. */
+    if (end[-1].task - first->task < NEARLY_IN_ORDER && last[-1].task - end[-1].task < NEARLY_IN_ORDER) return;
     for (const Timer *timer = first; timer < end; timer++) {
         const Task *task = cti_task(world, timer->task);
         if (task->stamp != timer->stamp) continue;

@@ -9,7 +9,7 @@
 typedef enum EdgeRank { EDGE_EXIT, EDGE_COMMIT, EDGE_ENTER, EDGE_INSTANT, EDGE_RELEASE, EDGE_NONE } EdgeRank;
 
 /* What a task may touch when its timer fires, for lookahead.c to fetch. */
-enum Outlook { WILL_ACT, WILL_SHOW, WILL_RETURN, WILL_CLOSE, WILL_PULSE, WILL_EXPIRE, OUTLOOK_COUNT };
+enum Outlook { WILL_ACT, WILL_SHOW, WILL_RETURN, WILL_CLOSE, WILL_PULSE, WILL_EXPIRE, WILL_THINK, OUTLOOK_COUNT };
 
 /* What an edge does. A clip that is only shown needs no task: its timeline's place says whether it is open. */
 typedef enum EdgeWork {

@@ -136,6 +136,7 @@ void cti_rouse(ct_world *world, Task *frame);
 /* ---- timers.c ---- */
 
 void cti_set_timer(ct_world *world, Task *task, ct_time world_time);
+void cti_set_timer_ahead(ct_world *world, Task *task, ct_time world_time); /* for one that is known not to be past */
 
 /* Sets the task's timer for a time on its own clock, at most CT_FOREVER. */
 void cti_schedule(ct_world *world, Task *task, ct_time due);
@@ -156,7 +157,6 @@ ct_time cti_next_timer(ct_world *world, ct_time limit);
 /* Takes the next timer that is due now, in a phase up to `last`; or NULL. */
 Task *cti_take_due(ct_world *world, Phase last);
 bool cti_is_due(ct_world *world);
-void cti_sort_timers(ct_world *world, Timer *timers, Timer *spare, uint32_t count);
 
 /* The phase that a task's timer was set for. */
 Phase cti_timer_phase(const ct_world *world, const Task *task);
@@ -164,6 +164,15 @@ Phase cti_timer_phase(const ct_world *world, const Task *task);
 /* Lists in `scratch.merging` all timers but the latecomers, and returns how many; and puts such a list back. */
 uint32_t cti_gather_timers(const ct_world *world);
 void cti_scatter_timers(ct_world *world, uint32_t count);
+
+/* ---- sorting.c ---- */
+
+static inline bool cti_timer_precedes(const Timer *a, const Timer *b) {
+    return a->time != b->time ? a->time < b->time : a->order < b->order;
+}
+
+/* `spare` has room for as many again. If they are known to be all `at_once`, their order alone decides. */
+void cti_sort_timers(Timer *timers, Timer *spare, uint32_t count, bool at_once);
 
 /* ---- lookahead.c ---- */
 
@@ -174,16 +183,19 @@ void cti_look_ahead(const ct_world *world, const Timer *first, const Timer *end)
 /* ---- clock.c ---- */
 
 ct_time cti_scaled_time(const ct_world *world, uint32_t unit);
+static inline bool cti_has_own_clock(const ct_world *world, uint32_t unit) {
+    return world->state->has_own_clocks && cti_unit(world, unit)->flags & UNIT_OWN_CLOCK;
+}
 static inline ct_time cti_unit_time(const ct_world *world, uint32_t unit) {
-    return cti_unit(world, unit)->flags & UNIT_OWN_CLOCK ? cti_scaled_time(world, unit) : world->state->now;
+    return cti_has_own_clock(world, unit) ? cti_scaled_time(world, unit) : world->state->now;
 }
 
 /* The time on the clock that a task follows. */
 CT_RARE ct_time cti_time_of_standing(const ct_world *world, const Task *task);
+CT_APART ct_time cti_time_on_own_clock(const ct_world *world, const Task *task);
 static inline ct_time cti_task_time(const ct_world *world, const Task *task) {
-    if (world->state->has_followers && cti_live(world, task->live)->flags & CAST_STANDS)
-        return cti_time_of_standing(world, task);
-    return task->flags & TASK_ON_UNIT_CLOCK ? cti_unit_time(world, task->unit) : world->state->now;
+    return world->state->has_own_clocks | world->state->has_followers ? cti_time_on_own_clock(world, task)
+                                                                      : world->state->now;
 }
 
 ct_time cti_world_time(const ct_world *world, uint32_t unit, ct_time local);
@@ -202,7 +214,9 @@ static inline ct_time cti_present(const ct_world *world) {
 }
 
 static inline ct_time cti_since_step(const ct_world *world) {
-    ct_time since = (world->state->now + world->scratch.past.skew) % world->step;
+    ct_time since = world->state->now + world->scratch.past.skew - world->scratch.step_start;
+    if (CT_LIKELY((uint64_t)since < (uint64_t)world->step)) return since;
+    since %= world->step;
     return since < 0 ? since + world->step : since;
 }
 

@@ -433,7 +433,7 @@ typedef struct Box {
 
 /* ---- The rest ---- */
 
-enum { WHEEL_SLOTS = 1024, WHEEL_SHIFT = 24, CHUNK_TIMERS = 21, SIZE_CLASSES = 28 };
+enum { WHEEL_SLOTS = 1024, WHEEL_SHIFT = 24, CHUNK_TIMERS = 32, SIZE_CLASSES = 28 };
 
 typedef struct Timer {
     ct_time time;
@@ -442,14 +442,9 @@ typedef struct Timer {
     uint32_t stamp; /* it holds only while its task has the same */
 } Timer;
 
-typedef struct TimerChunk {
-    Timer timers[CHUNK_TIMERS];
-    uint32_t next;
-} TimerChunk;
-
 typedef struct WheelSlot {
-    uint32_t first, last; /* chunks */
-    uint32_t room;        /* in the last */
+    uint32_t first; /* chunk */
+    uint32_t end;   /* the place of its next timer among those of all chunks. At the start of a chunk, it has no room */
 } WheelSlot;
 
 /* The wheel is swept when it has this many chunks, of which its tasks can need only half. */
@@ -475,6 +470,7 @@ typedef struct WorldState {
     uint32_t last_with_extras; /* no Live after this one has ever had any */
     uint32_t parts;            /* the world's own Lives */
     uint32_t stand_ins;        /* Holds */
+    uint32_t has_own_clocks;   /* some unit may have one */
     uint32_t has_followers;    /* some cast may follow a server: if not, there is less to check */
     Pool pools[POOL_COUNT];
     uint32_t cells_used, cells_high, free_cells[SIZE_CLASSES];

@@ -267,17 +267,22 @@ CT_INLINE int conclude(ct_world *world, Task *task, int result) {
     return was_free || outcome == CANCELLED ? SUSPENDED : outcome;
 }
 
-CT_INLINE int run_code(ct_world *world, Task *task) {
+CT_INLINE int run_code(ct_world *world, Task *task, bool is_new) {
     task->state = TASK_RUNNING;
     int verdict = world->link ? cti_link_admits(world, task) : CT_OUTCOME_RUNNING;
     if (verdict != CT_OUTCOME_RUNNING) return verdict;
-    unsigned first = world->pack->code[task->pc].op;
-    if (first == OP_PLAY && world->scratch.nesting < MAX_NESTING) return cti_play(world, task);
+    /* Many a task has only one instruction, and needs no interpreter. */
+    unsigned first = is_new && world->scratch.nesting < MAX_NESTING ? world->pack->code[task->pc].op : OP_END;
+    if (first == OP_PLAY) return cti_play(world, task);
+    if (first == OP_STAY) {
+        task->state = TASK_STAYING, task->pc = 0;
+        return SUSPENDED;
+    }
     return cti_execute_task(world, task);
 }
 
 CT_INLINE int run_slice(ct_world *world, Task *task) {
-    if (task->state != TASK_PLAYING) return run_code(world, task);
+    if (task->state != TASK_PLAYING) return run_code(world, task, false);
     task->state = TASK_RUNNING;
     return cti_fire_edges(world, task);
 }
@@ -285,7 +290,7 @@ CT_INLINE int run_slice(ct_world *world, Task *task) {
 int cti_start(ct_world *world, Task *task) {
     cti_pin(task);
     if (world->pack->functions[task->code].flags & CT_FUNCTION_TAKES_BODY) cti_begin_node(world, task);
-    int outcome = task->state == TASK_CLOSED ? SUSPENDED : conclude(world, task, run_code(world, task));
+    int outcome = task->state == TASK_CLOSED ? SUSPENDED : conclude(world, task, run_code(world, task, true));
     cti_unpin(world, task);
     return outcome;
 }

@@ -1,16 +1,11 @@
 /* The queue of timers, which fire by time, then phase, then age.
  *
  * Distant timers lie unordered in a wheel of arrays. Setting one appends to an array, and clearing one only changes its
- * task, so neither touches another task's memory. When time reaches a slot, its timers are sorted once: they were set
- * in order, so they come in a few sorted runs that merge quickly. A timer set for a slot that has already been sorted
- * goes to a small heap of latecomers. */
+ * task, so neither touches another task's memory. When time reaches a slot, its timers are sorted once. A timer set for
+ * a slot that has already been sorted goes to a small heap of latecomers. */
 #include "runtime.h"
 
 #include <string.h>
-
-static bool precedes(const Timer *a, const Timer *b) {
-    return a->time != b->time ? a->time < b->time : a->order < b->order;
-}
 
 static bool is_set(const ct_world *world, const Timer *timer) {
     return cti_task(world, timer->task)->stamp == timer->stamp;
@@ -22,46 +17,51 @@ static WheelSlot *wheel_slot(ct_world *world, int64_t slot) {
     return &world->state->timers.wheel[(uint64_t)slot % WHEEL_SLOTS];
 }
 
-CT_RARE static void add_chunk(ct_world *world, WheelSlot *chain) {
-    Timers *timers = &world->state->timers;
-    uint32_t index = timers->free_chunk ? timers->free_chunk : ++timers->chunks_used;
-    TimerChunk *chunk = &world->chunks[index];
-    if (timers->free_chunk) timers->free_chunk = chunk->next;
-    chunk->next = 0;
-    chain->room = CHUNK_TIMERS;
-    *(chain->last ? &world->chunks[chain->last].next : &chain->first) = index;
-    chain->last = index;
-    timers->chunks_in_wheel++;
-    for (size_t at = 0; at < sizeof *chunk; at += CACHE_LINE)
-        cti_prefetch((const char *)&world->chunks[timers->free_chunk] + at);
+static uint32_t last_chunk(WheelSlot slot) { return (slot.end - 1) / CHUNK_TIMERS; }
+
+/* Where the timers of one of a slot's chunks end. */
+static const Timer *end_of_chunk(const ct_world *world, WheelSlot slot, uint32_t chunk) {
+    return world->chunks + (chunk == last_chunk(slot) ? slot.end : (chunk + 1) * (size_t)CHUNK_TIMERS);
 }
 
-CT_INLINE void add_to_wheel(ct_world *world, Timer timer) {
-    WheelSlot *chain = wheel_slot(world, timer.time >> WHEEL_SHIFT);
-    if (!chain->room) add_chunk(world, chain);
-    world->chunks[chain->last].timers[CHUNK_TIMERS - chain->room--] = timer;
+static void fetch_chunk(const ct_world *world, size_t chunk) {
+    for (size_t at = 0; at < CHUNK_TIMERS * sizeof(Timer); at += CACHE_LINE)
+        cti_prefetch((const char *)(world->chunks + chunk * CHUNK_TIMERS) + at);
+}
+
+CT_APART static void add_chunk(ct_world *world, WheelSlot *slot) {
+    Timers *timers = &world->state->timers;
+    uint32_t chunk = timers->free_chunk ? timers->free_chunk : ++timers->chunks_used;
+    if (timers->free_chunk) timers->free_chunk = world->next_chunks[chunk];
+    world->next_chunks[chunk] = 0;
+    *(slot->first ? &world->next_chunks[last_chunk(*slot)] : &slot->first) = chunk;
+    if (slot->end) fetch_chunk(world, timers->free_chunk); /* a slot that has filled one will likely fill more */
+    slot->end = chunk * CHUNK_TIMERS;
+    timers->chunks_in_wheel++;
+}
+
+static void add_to_wheel(ct_world *world, Timer timer) {
+    WheelSlot *slot = wheel_slot(world, timer.time >> WHEEL_SHIFT);
+    if (slot->end % CHUNK_TIMERS == 0) add_chunk(world, slot);
+    world->chunks[slot->end++] = timer;
 }
 
 /* Moves all of a slot's timers to `to`, and returns how many. */
-static uint32_t empty_slot(ct_world *world, WheelSlot *chain, Timer *to) {
+static uint32_t empty_slot(ct_world *world, WheelSlot *slot, Timer *to) {
     Timers *timers = &world->state->timers;
-    uint32_t count = 0;
-    for (uint32_t index = chain->first; index; index = world->chunks[index].next) {
-        const TimerChunk *chunk = &world->chunks[index];
-        for (size_t at = 0; at < sizeof *chunk; at += CACHE_LINE)
-            cti_prefetch((const char *)&world->chunks[chunk->next] + at);
-        uint32_t held = CHUNK_TIMERS - (chunk->next ? 0 : chain->room);
-        memcpy(to + count, chunk->timers, held * sizeof *to);
+    size_t count = 0;
+    if (!slot->first) return 0;
+    for (uint32_t chunk = slot->first; chunk; chunk = world->next_chunks[chunk], timers->chunks_in_wheel--) {
+        const Timer *first = world->chunks + (size_t)chunk * CHUNK_TIMERS;
+        size_t held = (size_t)(end_of_chunk(world, *slot, chunk) - first);
+        if (world->next_chunks[chunk]) fetch_chunk(world, world->next_chunks[chunk]);
+        memcpy(to + count, first, held * sizeof *to);
         count += held;
-        timers->chunks_in_wheel--;
     }
-    if (count) {
-        world->chunks[chain->last].next = timers->free_chunk;
-        timers->free_chunk = chain->first;
-    }
-    *chain = (WheelSlot){0, 0, 0};
-
-    return count;
+    world->next_chunks[last_chunk(*slot)] = timers->free_chunk;
+    timers->free_chunk = slot->first;
+    *slot = (WheelSlot){0, 0};
+    return (uint32_t)count;
 }
 
 /* Drops the cleared timers, when they have come to outnumber the tasks. */
@@ -83,10 +83,11 @@ static void put_late(ct_world *world, uint32_t at, Timer timer) {
 static void sift_late(ct_world *world, uint32_t at, Timer timer) {
     const Timer *heap = world->late;
     uint32_t count = world->state->timers.late_count;
-    for (; at && precedes(&timer, &heap[(at - 1) / 2]); at = (at - 1) / 2) put_late(world, at, heap[(at - 1) / 2]);
+    for (; at && cti_timer_precedes(&timer, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        put_late(world, at, heap[(at - 1) / 2]);
     for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
-        if (child + 1 < count && precedes(&heap[child + 1], &heap[child])) child++;
-        if (!precedes(&heap[child], &timer)) break;
+        if (child + 1 < count && cti_timer_precedes(&heap[child + 1], &heap[child])) child++;
+        if (!cti_timer_precedes(&heap[child], &timer)) break;
         put_late(world, at, heap[child]);
     }
     put_late(world, at, timer);
@@ -112,46 +113,61 @@ void cti_dequeue(ct_world *world, Task *task) {
 
 static uint64_t order_of(const Task *task) { return (uint64_t)task->phase << 60 | task->age; }
 
-CT_INLINE void put_in_wheel(ct_world *world, Task *task, ct_time time) {
+CT_INLINE Timer stamp_timer(ct_world *world, Task *task, ct_time time) {
+    Timer timer = {time, order_of(task), cti_task_index(world, task), (world->state->timers.stamp += 2) | 1};
     task->place = TIMER_IN_WHEEL;
-    task->stamp = (world->state->timers.stamp += 2) | 1;
-    add_to_wheel(world, (Timer){time, order_of(task), cti_task_index(world, task), task->stamp});
+    task->stamp = timer.stamp;
+    return timer;
 }
 
-void cti_set_timer(ct_world *world, Task *task, ct_time world_time) {
+CT_APART static void place_slowly(ct_world *world, Task *task, ct_time time) {
     Timers *timers = &world->state->timers;
     cti_clear_timer(world, task);
-    if (world_time >= CT_FOREVER) return;
-    if (world_time < world->state->now) world_time = world->state->now;
-    task->flags &= (uint16_t)~TASK_WAKES_APART;
-    if (world_time != task->due) {
-        task->wake = world_time;
-        task->flags |= TASK_WAKES_APART;
-    }
-    if (world_time >> WHEEL_SHIFT > timers->slot) {
+    if (time >= CT_FOREVER) return;
+    if (time >> WHEEL_SHIFT > timers->slot) {
         if (timers->chunks_in_wheel >= cti_chunks_for(world->state->pools[POOL_TASKS].used)) sweep_wheel(world);
-        put_in_wheel(world, task, world_time);
+        add_to_wheel(world, stamp_timer(world, task, time));
         return;
     }
     task->place = TIMER_LATE;
-    sift_late(world, timers->late_count++, (Timer){world_time, order_of(task), cti_task_index(world, task), 0});
+    sift_late(world, timers->late_count++, (Timer){time, order_of(task), cti_task_index(world, task), 0});
+}
+
+/* For a time that is not past. */
+CT_INLINE void place(ct_world *world, Task *task, ct_time time) {
+    WheelSlot *slot = wheel_slot(world, time >> WHEEL_SHIFT);
+    if (CT_LIKELY(time >> WHEEL_SHIFT > world->state->timers.slot && slot->end % CHUNK_TIMERS &&
+                  task->place <= TIMER_IN_WHEEL && time < CT_FOREVER))
+        world->chunks[slot->end++] = stamp_timer(world, task, time);
+    else
+        place_slowly(world, task, time);
+}
+
+CT_WITHIN void cti_set_timer_ahead(ct_world *world, Task *task, ct_time world_time) {
+    task->wake = world_time;
+    task->flags |= TASK_WAKES_APART;
+    place(world, task, world_time);
+}
+
+void cti_set_timer(ct_world *world, Task *task, ct_time world_time) {
+    if (world_time < world->state->now) world_time = world->state->now;
+    task->flags &= (uint16_t)~TASK_WAKES_APART;
+    if (world_time != task->due) task->wake = world_time, task->flags |= TASK_WAKES_APART;
+    place(world, task, world_time);
 }
 
 CT_APART static void schedule_slowly(ct_world *world, Task *task) {
-    uint32_t unit = task->flags & TASK_ON_UNIT_CLOCK ? task->unit : 0;
-    cti_set_timer(world, task,
-                  cti_unit(world, unit)->flags & UNIT_OWN_CLOCK ? cti_world_time(world, unit, task->due) : task->due);
+    bool is_scaled = task->flags & TASK_ON_UNIT_CLOCK && cti_has_own_clock(world, task->unit);
+    cti_set_timer(world, task, is_scaled ? cti_world_time(world, task->unit, task->due) : task->due);
 }
 
 void cti_schedule(ct_world *world, Task *task, ct_time due) {
     task->due = due;
     task->flags = (uint16_t)((task->flags | TASK_TIMED) & ~TASK_WAKES_APART);
-    bool is_scaled = task->flags & TASK_ON_UNIT_CLOCK && cti_unit(world, task->unit)->flags & UNIT_OWN_CLOCK;
-    if (is_scaled || due >= CT_FOREVER || due >> WHEEL_SHIFT <= world->state->timers.slot ||
-        task->place > TIMER_IN_WHEEL || !wheel_slot(world, due >> WHEEL_SHIFT)->room)
-        schedule_slowly(world, task);
+    if (CT_LIKELY(!world->state->has_own_clocks && due >= world->state->now))
+        place(world, task, due);
     else
-        put_in_wheel(world, task, due);
+        schedule_slowly(world, task);
 }
 
 void cti_wake(ct_world *world, Task *task) {
@@ -173,48 +189,6 @@ void cti_wake(ct_world *world, Task *task) {
 /* A small world stays in the cache by itself. */
 static bool looks_ahead(const ct_world *world) { return world->state->pools[POOL_TASKS].used > 2048; }
 
-/* Most often a slot's timers are all `at_once`, and their order alone decides. */
-CT_INLINE bool comes_first(const Timer *a, const Timer *b, bool at_once) {
-    return at_once ? a->order < b->order : precedes(a, b);
-}
-
-CT_INLINE void merge(const Timer *left, const Timer *middle, const Timer *end, Timer *to, bool at_once) {
-    const Timer *right = middle;
-    while (left < middle && right < end) {
-        size_t takes_right = comes_first(right, left, at_once);
-        *to++ = *(takes_right ? right : left);
-        right += takes_right, left += 1 - takes_right;
-    }
-    memcpy(to, left < middle ? left : right, (size_t)((middle - left) + (end - right)) * sizeof *to);
-}
-
-/* Merges neighbouring runs until there is one. Returns the array that holds it. */
-CT_INLINE Timer *merge_runs(Timer *from, Timer *to, uint32_t *ends, uint32_t runs, bool at_once) {
-    for (; runs > 1; runs = (runs + 1) / 2) {
-        for (uint32_t run = 0, at = 0; run < runs; run += 2) {
-            uint32_t middle = ends[run], end = run + 1 < runs ? ends[run + 1] : middle;
-            merge(from + at, from + middle, from + end, to + at, at_once);
-            at = ends[run / 2] = end;
-        }
-        Timer *merged = to;
-        to = from, from = merged;
-    }
-    return from;
-}
-
-CT_INLINE void sort(ct_world *world, Timer *timers, Timer *spare, uint32_t count, bool at_once) {
-    uint32_t *ends = world->scratch.run_ends, runs = 0;
-    for (uint32_t i = 1; i < count; i++)
-        if (comes_first(&timers[i], &timers[i - 1], at_once)) ends[runs++] = i;
-    ends[runs++] = count;
-    const Timer *merged = merge_runs(timers, spare, ends, runs, at_once);
-    if (merged != timers) memcpy(timers, merged, count * sizeof *merged);
-}
-
-void cti_sort_timers(ct_world *world, Timer *timers, Timer *spare, uint32_t count) {
-    sort(world, timers, spare, count, false);
-}
-
 /* Sorts the timers of the current slot. Returns the earliest slot among those that stay for a later lap. */
 static int64_t load_slot(ct_world *world) {
     Timers *timers = &world->state->timers;
@@ -224,7 +198,7 @@ static int64_t load_slot(ct_world *world) {
     if (!found) return later;
     while (count < found && sorted[count].time == sorted->time) count++;
     if (count == found && sorted->time >> WHEEL_SHIFT == timers->slot) {
-        sort(world, sorted, world->scratch.merging, count, true);
+        cti_sort_timers(sorted, world->scratch.merging, count, true);
     } else {
         count = 0;
         for (uint32_t i = 0; i < found; i++) {
@@ -236,7 +210,7 @@ static int64_t load_slot(ct_world *world) {
                 if (slot < later) later = slot;
             }
         }
-        cti_sort_timers(world, sorted, world->scratch.merging, count);
+        cti_sort_timers(sorted, world->scratch.merging, count, false);
     }
     timers->sorted_next = 0;
     timers->sorted_count = count;
@@ -254,7 +228,7 @@ CT_INLINE const Timer *first_timer(ct_world *world) {
         }
         if (is_set(world, next)) break;
     }
-    if (timers->late_count && (next == end || precedes(world->late, next))) return world->late;
+    if (timers->late_count && (next == end || cti_timer_precedes(world->late, next))) return world->late;
     return next < end ? next : NULL;
 }
 
@@ -324,11 +298,9 @@ uint32_t cti_gather_timers(const ct_world *world) {
     to = gather_set(world, world->sorted + timers->sorted_next, world->sorted + timers->sorted_count, to);
     uint32_t left = timers->chunks_in_wheel;
     for (uint64_t slot = (uint64_t)timers->slot; left; slot++) {
-        const WheelSlot *chain = &timers->wheel[slot % WHEEL_SLOTS];
-        for (uint32_t index = chain->first; index; index = world->chunks[index].next, left--) {
-            const TimerChunk *chunk = &world->chunks[index];
-            to = gather_set(world, chunk->timers, chunk->timers + CHUNK_TIMERS - (chunk->next ? 0 : chain->room), to);
-        }
+        WheelSlot chain = timers->wheel[slot % WHEEL_SLOTS];
+        for (uint32_t chunk = chain.first; chunk; chunk = world->next_chunks[chunk], left--)
+            to = gather_set(world, world->chunks + (size_t)chunk * CHUNK_TIMERS, end_of_chunk(world, chain, chunk), to);
     }
     return (uint32_t)(to - world->scratch.merging);
 }

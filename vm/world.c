@@ -48,14 +48,15 @@ static void lay_out_world(ct_world *world, Carver *carver) {
     world->extras = cti_carve(carver, (uint64_t)world->capacities[POOL_LIVES] + 1, sizeof(Extras));
     world->cells = cti_carve(carver, world->cell_capacity, sizeof *world->cells);
     uint64_t chunks = (uint64_t)cti_chunks_for(tasks) + WHEEL_SLOTS + 2, timers = chunks * CHUNK_TIMERS;
-    world->chunks = cti_carve(carver, chunks, sizeof(TimerChunk));
+    world->chunks = cti_carve(carver, timers, sizeof(Timer));
+    world->next_chunks = cti_carve(carver, chunks, sizeof(uint32_t));
     world->sorted = cti_carve(carver, timers, sizeof(Timer));
     world->late = cti_carve(carver, tasks, sizeof(Timer));
 
     Scratch *scratch = &world->scratch;
     uint32_t stack_cells = STACK_CELLS + 2 * world->capacities[POOL_HOLDS] + 4 * units;
     scratch->merging = cti_carve(carver, timers, sizeof(Timer));
-    scratch->run_ends = cti_carve(carver, timers, sizeof(uint32_t));
+
     /* Past its end there is room for a call's arguments, which are written before the room is checked. */
     scratch->top = scratch->stack = cti_carve(carver, (uint64_t)stack_cells + CT_MAX_CELLS + 1, sizeof(ct_value));
     scratch->end = scratch->stack ? scratch->stack + stack_cells : NULL;

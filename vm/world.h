@@ -95,12 +95,12 @@ typedef struct Scratch {
     UnitQueue chores[CHORE_COUNT];
     uint32_t chore_count;
     Timer *merging;
-    uint32_t *run_ends;
-    uint32_t looked;       /* how many of the sorted timers have been looked ahead at. It may stay set between calls */
-    bool unsettled;        /* a notice, a wake or a chore may be pending */
-    bool draining;         /* woken tasks and queued casts are being run, further down the C stack */
-    bool is_overdue;       /* the instant has gone on so long that a test may no longer wait for its end */
-    bool chain_cut;        /* and reported once */
+    ct_time step_start; /* a multiple of the step, lately passed. It spares a division, and stays set between calls */
+    uint32_t looked;    /* how many of the sorted timers have been looked ahead at. It may stay set between calls */
+    bool unsettled;     /* a notice, a wake or a chore may be pending */
+    bool draining;      /* woken tasks and queued casts are being run, further down the C stack */
+    bool is_overdue;    /* the instant has gone on so long that a test may no longer wait for its end */
+    bool chain_cut;     /* and reported once */
     bool faulted, ran_out; /* since the game's call began: any fault, and a full pool */
     uint32_t nesting;      /* counts towards MAX_NESTING */
     uint32_t handlers;     /* running now */
@@ -137,7 +137,8 @@ struct ct_world {
     ct_value *cells;
     uint32_t cell_capacity;
     Extras *extras;
-    TimerChunk *chunks;
+    Timer *chunks;
+    uint32_t *next_chunks;
     Timer *sorted, *late;
     uint32_t *listeners; /* by event: Holds that hear every unit */
 

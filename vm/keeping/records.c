@@ -302,6 +302,8 @@ static void exchange_units(Stream *stream) {
     for (uint32_t unit = 0; (unit = cti_next_saved(stream, KEY_unit, POOL_UNITS, unit)); cti_end_group(stream)) {
         if (cti_reads(stream)) memset(cti_details(stream->world, unit), 0, sizeof(Details));
         exchange_unit(stream, unit);
+        if (cti_reads(stream) && cti_unit(stream->world, unit)->flags & UNIT_OWN_CLOCK)
+            stream->world->state->has_own_clocks = true;
     }
 }
 
