@@ -10,6 +10,7 @@
 # make benchmarks   only build the benchmarks
 # make conformance  check against the reference material in SHARED
 # make portability  one fight on other compilers and processors, which it installs
+# make races        two worlds that share a pack, under ThreadSanitizer
 # make reference    rewrite docs/library.md from the comments in stdlib/
 # make schema       rewrite grammar/cantrip.xsd
 # make picture      redraw the README's picture
@@ -43,7 +44,7 @@ HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
 HAS_ENET := $(shell pkg-config --exists libenet 2>/dev/null && echo yes)
 AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo bake test test-programs benchmarks bench conformance round-trips portability lint format clean can-build
+.PHONY: all demo bake test test-programs benchmarks conformance round-trips portability lint format clean can-build
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
@@ -134,7 +135,8 @@ $(BUILD)/examples/enet_%: vm/examples/enet_%.c $(BUILD)/packs/roster.h $(LIBRARY
 	$(COMPILE) $(HOST_FLAGS) $(ENET_FLAGS) $(LDFLAGS) $< $(LIBRARY) $(shell pkg-config --libs libenet) -lm -o $@
 
 # A workload is tests/bench/NAME.skill and its host, NAME.c. `idle` is `melee` with most units at rest.
-WORKLOADS := $(basename $(notdir $(wildcard tests/bench/*.skill)))
+# `volley` has no peers, and is built with the measures in make/bench.mk.
+WORKLOADS := $(filter-out volley,$(basename $(notdir $(wildcard tests/bench/*.skill))))
 BENCH_HEADERS := $(wildcard tests/bench/*.h)
 
 $(BUILD)/packs/%.h: tests/bench/%.skill $(CANTRIP)
@@ -152,10 +154,6 @@ $(BUILD)/bench/idle: tests/bench/melee.c $(BUILD)/packs/melee.bytes $(BENCH_HEAD
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=100 $(LDFLAGS) $< $(LIBRARY) -lm -o $@
 
-$(BUILD)/measures/snapshot: tests/bench/snapshot.c $(BUILD)/packs/melee.bytes $(BENCH_HEADERS) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(COMPILE) $(HOST_FLAGS) -DSTRIDE=1 $(LDFLAGS) $< $(LIBRARY) -lm -o $@
-
 $(BUILD)/measures/network: tests/bench/network.c $(BUILD)/packs/roster.h $(LIBRARY)
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) $(LDFLAGS) $< $(LIBRARY) -lm -o $@
@@ -164,15 +162,7 @@ $(BUILD)/measures/editing: tests/bench/editing.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(TOOL_FLAGS) $(LDFLAGS) $< -o $@
 
-benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle) $(addprefix $(BUILD)/measures/,snapshot network editing)
-
-bench:
-	@scripts/dependencies.sh install build bench
-	+@$(AGAIN) -s benchmarks
-	@BUILD=$(BUILD) tests/bench/run.sh $(SHARED)/bench
-	@$(BUILD)/measures/snapshot
-	@$(BUILD)/measures/network $(BUILD)/packs/roster.ctb
-	@folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && $(BUILD)/measures/editing $(CANTRIP) "$$folder"
+benchmarks: $(addprefix $(BUILD)/bench/,$(WORKLOADS) idle) $(addprefix $(BUILD)/measures/,network editing)
 
 # ---- Tests ----
 
@@ -232,7 +222,7 @@ format:
 
 # How many states clang's analyser explores in a function. Its own default, 225000, takes about three times as long.
 ANALYSIS ?= 50000
-lint: $(CANTRIP) $(BUILD)/packs/roster.h $(WORKLOADS:%=$(BUILD)/packs/%.bytes)
+lint: $(CANTRIP) $(BUILD)/packs/roster.h $(patsubst %,$(BUILD)/packs/%.bytes,$(WORKLOADS) volley)
 	clang-format --dry-run --Werror $(C_FILES)
 	$(CANTRIP) fmt --check graphs stdlib tools/starter
 	shellcheck -x .ci/run $(shell find scripts tests -name '*.sh')

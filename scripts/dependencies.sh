@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, net, vsix, editors, page, bench, ports and ci.
+# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, net, vsix, editors, page, bench, ports, races and ci.
 # `check` names what is missing and fails. `install` gets it from the system's package manager, and says so.
 set -eu
 mode=$1
@@ -35,11 +35,14 @@ page  chromium     chromium         chromium         chromium   chromium        
 page  dot          graphviz         graphviz         graphviz   graphviz         graphviz      graphviz
 bench luajit       luajit           luajit           luajit     luajit           luajit        luajit
 bench lua5.4       lua5.4           -                -          lua54            lua5.4        lua@5.4
+bench valgrind     valgrind         valgrind         valgrind   valgrind         valgrind      -
 ports clang        clang            clang            clang      clang            clang         -
 ports ld.lld       lld              lld              lld        lld              lld           -
 ports qemu-aarch64 qemu-user        qemu-user        qemu-user  qemu-linux-user  qemu-aarch64  -
 ports aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu - aarch64-linux-gnu-gcc -      -             -
 ports arm64-libc   libc6-dev-arm64-cross -           -          -                -             -
+races clang        clang            clang            clang      clang            clang         llvm
+races sanitizers   libclang-rt-dev  compiler-rt      compiler-rt -               compiler-rt   -
 ci    gcc          gcc              gcc              gcc        gcc              gcc           gcc
 ci    clang        clang            clang            clang      clang            clang         llvm
 ci    sanitizers   libclang-rt-dev  compiler-rt      compiler-rt -               compiler-rt   -

@@ -32,4 +32,43 @@ static void engage(ct_world *world, const ct_unit *units, long fighters) {
     }
 }
 
+/* What the game has been told of. */
+typedef struct Shown {
+    long long enters, exits, cues;
+} Shown;
+
+static inline void count_enter(ct_world *world, const ct_event *event, void *user) {
+    count_event(world, event, &((Shown *)user)->enters);
+}
+static inline void count_exit(ct_world *world, const ct_event *event, void *user) {
+    count_event(world, event, &((Shown *)user)->exits);
+}
+
+/* Makes the workload's world, with units that are ready to engage. */
+static inline void open_melee(Host *host, Shown *shown) {
+    uint32_t fighters = (uint32_t)(host->count / STRIDE);
+    open_world(host, PACK, sizeof PACK,
+               (ct_world_options){.max_skills = (uint32_t)host->count,
+                                  .max_effects = 10 * fighters,
+                                  .max_tasks = 16 * fighters,
+                                  .max_holds = 8 * fighters,
+                                  .max_cells = 32 * fighters});
+    require(
+        ct_on_clip(host->world, MELEE_TRACK_BODY, MELEE_CLIP_ANIMATION,
+                   &(ct_clip_callbacks){
+                       .size = sizeof(ct_clip_callbacks), .enter = count_enter, .exit = count_exit, .user = shown}));
+    require(ct_on_clip(
+        host->world, MELEE_TRACK_AUDIO, MELEE_CLIP_SOUND,
+        &(ct_clip_callbacks){.size = sizeof(ct_clip_callbacks), .enter = count_event, .user = &shown->cues}));
+    set_up(host->world, host->units, host->count);
+}
+
+static inline void fold_melee(Host *host, const Shown *shown) {
+    for (long u = 0; u < host->count; u++)
+        fold(host, value_of(host, u, MELEE_ATTRIBUTE_MAX_HP) - value_of(host, u, MELEE_ATTRIBUTE_HP));
+    fold(host, shown->enters);
+    fold(host, shown->exits);
+    fold(host, shown->cues);
+}
+
 #endif

@@ -51,11 +51,12 @@ static inline void read_size(Host *host, int argc, char **argv, long unit_multip
     exit(2);
 }
 
+/* It loads the pack, unless the host has been given one. */
 static inline void open_world(Host *host, const unsigned char *pack, size_t size, ct_world_options options) {
     options.size = sizeof options;
     options.allocator = (ct_allocator){allocate, release, host};
     options.max_units = (uint32_t)host->count;
-    require(ct_pack_load(pack, size, NULL, &host->pack));
+    if (!host->pack) require(ct_pack_load(pack, size, NULL, &host->pack));
     require(ct_world_create(host->pack, &options, &host->world));
     host->units = calloc((size_t)host->count, sizeof *host->units);
     require(host->units ? CT_OK : CT_ERROR_MEMORY);
@@ -94,13 +95,27 @@ static inline long long variable_of(const Host *host, long unit, ct_id variable)
     return (long long)value;
 }
 
+static inline int compare_numbers(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The least of the values that so many in a hundred do not exceed. It sorts them. */
+static inline double percentile(double *values, size_t count, size_t percent) {
+    qsort(values, count, sizeof *values, compare_numbers);
+    return values[(count * percent + 99) / 100 - 1];
+}
+
+static inline void close_world(Host *host) {
+    free(host->units);
+    ct_world_destroy(host->world);
+}
+
 static inline int report(Host *host, const char *workload) {
     printf("workload=%s units=%ld frames=%ld checksum=%lld ms=%.2f\n", workload, host->count, host->frames,
            host->checksum, host->ms);
     if (getenv("REPORT_ALLOCATIONS"))
         printf("allocations=%lld last_frame=%ld\n", host->allocations, host->last_allocation);
-    free(host->units);
-    ct_world_destroy(host->world);
+    close_world(host);
     ct_pack_destroy(host->pack);
     return 0;
 }

@@ -2,16 +2,10 @@
 # Usage: [RUNS=5] [SIZE=standard|small] tests/bench/run.sh PEERS_DIR [WORKLOAD...]
 # Times each benchmark beside its peers, WORKLOAD.lua and WORKLOAD.c in PEERS_DIR, and checks every checksum.
 . tests/common.sh
-peers_dir=${1:-} runs=${RUNS:-5} size=${SIZE:-standard}
+. tests/bench/figures.sh
+peers_dir=${1:-}
 shift $(($# > 0))
 
-stop() {
-    echo "$0: $2" >&2
-    exit "$1"
-}
-
-[[ $runs =~ ^[1-9][0-9]*$ ]] || stop 2 "RUNS is a whole number from 1, not \`$runs\`"
-[[ $size =~ ^(small|standard)$ ]] || stop 2 "SIZE is small or standard, not \`$size\`"
 names=${*:-$(workloads)}
 [ -n "$names" ] || stop 2 "there is no benchmark in $build/bench; run \`make benchmarks\`"
 
@@ -44,8 +38,6 @@ launch() (
     esac
     "${@:5}" "${program[@]}" "$3" "$4"
 )
-
-median() { sort -n "$1" | awk '{ at[NR] = $1 } END { print (at[int((NR + 1) / 2)] + at[int(NR / 2) + 1]) / 2 }'; }
 
 heading() { printf '\n%s\n%-10s' "$1" workload && printf '%19s' "${runners[@]}" && echo; }
 
@@ -83,6 +75,17 @@ time_workload() {
     echo
 }
 
+# A workload that is mostly script is held against LuaJIT's interpreter, and the others against its compiler.
+judge_workload() {
+    local peer=luajit most=1 i
+    if [[ $1 == think || $1 == formula ]]; then peer='luajit -joff' most=0.5; fi
+    for i in "${!runners[@]}"; do
+        if [ "${runners[i]}" = "$peer" ] && [ -f "$work/$1.$i" ]; then
+            judge_ratio "$1" "$(median "$work/$1.0")" "$(median "$work/$1.$i")" "ms in $peer" $most
+        fi
+    done
+}
+
 peak_kib() { launch "$1" melee "$2" 300 "$gnu_time" -f %M -o "$work/peak" >/dev/null && cat "$work/peak"; }
 
 # The difference between two sizes leaves out what a process needs before its first fighter.
@@ -98,11 +101,15 @@ weigh_melee() {
         ours=${ours:-$bytes}
     done
     echo
+    judge "a fighter" "$ours" bytes 500
 }
 
 heading "Median CPU ms of $runs runs at the $size size. In brackets, Cantrip over the peer: below 1 is ahead"
 for name in $names; do
     time_workload "$name"
+done
+for name in $names; do
+    judge_workload "$name"
 done
 grep -qw melee <<<"$names" || exit 0
 for gnu_time in $(type -P gtime time); do

@@ -30,14 +30,7 @@ static double microseconds_of(int way, ct_world *world, size_t *size) {
     return (double)(clock() - start) * 1e6 / CLOCKS_PER_SEC / rounds;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values) {
-    qsort(values, MOMENTS, sizeof *values, compare);
-    return values[MOMENTS / 2];
-}
+static double median(double *values) { return percentile(values, MOMENTS, 50); }
 
 int main(void) {
     static const char *const NAMES[WAYS] = {"copy", "snapshot", "restore", "checksum", "save", "load"};
@@ -60,8 +53,7 @@ int main(void) {
     for (int way = 0; way < WAYS; way++)
         printf("%-10s%9.1f us (%.2fx)%9.0f bytes\n", NAMES[way], median(times[way]), median(ratios[way]),
                median(sizes[way]));
-    free(host.units);
-    ct_world_destroy(host.world);
+    close_world(&host);
     ct_pack_destroy(host.pack);
     return 0;
 }

@@ -274,6 +274,7 @@ const Phrase PHRASES[] = {
     {"statement", 3, 0, "var %num = ?num"},
     {"statement", 3, LOOP, "for _ in 0..3 {\nlog(\"round\", |watched)\n$upset\n}"},
     {"statement", 3, LOOP, "let #num = &num\nfor _ in 0..3 {\nlog(\"round\", ^)\n' += $digit\n}"},
+    {"statement", 2, LOOP, "var %num = $num\n^ += 1\nlet ^_copy = ^\nfor _ in 0..3 {\nlog(\"round\", ^_copy)\n^ += 2\n}"},
     {"statement", 2, LOOP, "var #num = $constant\nfor _ in 0..3 {\nlog(\"round\", ^)\n^ = $num$guard\n}"},
     {"statement", 8, 0, "!nothing"},
     {"statement", 12, NEST, "if $bool {@block}"},
