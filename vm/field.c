@@ -12,6 +12,7 @@ bool cti_push_inside(ct_world *world, const Box *box) {
     Live *live = cti_live_of_box(world, box);
     ct_value *first = world->scratch.top, *kept = first;
     if (!cti_push_found(world, search_field(world, box))) return false;
+    if (!world->pack->handled[world->pack->roles[CT_ROLE_HIT_ARRIVING]]) return true;
     Task *frame = cti_task(world, box->task);
     ct_vec from = cti_effect_position(world, box);
     cti_pin(frame);

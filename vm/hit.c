@@ -150,8 +150,10 @@ static void find_box_hits(ct_world *world, Box *box) {
     Pose pose = cti_holder_pose(world, box);
     Shape shape = cti_place_shape(&box->shape, pose);
     Pose from = sweep_start(world, box, &shape);
-    for (uint32_t i = 0, near = shape.form ? cti_find_near(world, cti_sweep_bounds(&shape, from), true) : 0; i < near;
-         i++) {
+    for (uint32_t i = 0, near = shape.form ? cti_find_near(world, cti_sweep_bounds(&shape, from), true, (Side)box->side,
+                                                           cti_live_of_box(world, box)->owner)
+                                           : 0;
+         i < near; i++) {
         uint32_t unit = world->scratch.near[i];
         if (is_for(world, box, unit) && cti_is_fresh(world, box, unit) &&
             cti_touches_unit(world, &shape, &from, unit, NULL))

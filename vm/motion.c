@@ -82,7 +82,7 @@ void cti_set_velocity(ct_world *world, uint32_t index, ct_vec velocity, uint32_t
     cti_count_way(world, index);
     details->velocity = velocity;
     details->pace = pace;
-    details->pace_tag = tag;
+    details->pace_tag = (uint16_t)tag;
     details->is_halted = is_halted(world, index);
     if (pace && !unit->casts) cti_turn_to(world, index, velocity);
     if (unit->flags & UNIT_MOVING || cti_is_zero_vec(velocity)) return;

@@ -85,7 +85,9 @@ GETTER(unit_time, time,
        unit_in(call, 0) ? cti_clock_for(call->world, call->context, unit_in(call, 0)) : call->world->state->now)
 
 NATIVE(set_team) {
-    if (finite_in(call, 1, 1) && unit_in(call, 0)) details_at(call, 0)->team = team_in(call, 1);
+    if (!finite_in(call, 1, 1) || !unit_in(call, 0)) return;
+    details_at(call, 0)->team = team_in(call, 1);
+    cti_reindex(call->world, unit_in(call, 0));
 }
 
 /* ---- Attributes and states ---- */

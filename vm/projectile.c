@@ -289,7 +289,7 @@ static void sweep_piece(ct_world *world, const Box *box, double start, double en
     if (box->side == SIDE_TARGET)
         world->scratch.near[0] = quarry;
     else
-        near = cti_find_near(world, cti_sweep_bounds(&shape, from), true);
+        near = cti_find_near(world, cti_sweep_bounds(&shape, from), true, (Side)box->side, owner);
     for (uint32_t i = 0; i < near; i++) {
         uint32_t unit = world->scratch.near[i];
         bool is_fair = box->side == SIDE_TARGET ? !(box->flags & BOX_RETURNING)

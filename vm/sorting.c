@@ -23,19 +23,27 @@ static Timer *move_timers(Timer *to, const Timer *from, const Timer *end) {
     return (Timer *)memmove(to, from, (size_t)(end - from) * sizeof *to) + (end - from);
 }
 
+static void merge_few_from_the_right(Timer *first, const Timer *middle, const Timer *end, Timer *spare) {
+    for (size_t few = (size_t)(move_timers(spare, middle, end) - spare); few; few--) {
+        Timer *stop = first + (place_among(first, (size_t)(middle - first), &spare[few - 1], false) - first);
+        move_timers(stop + few, stop, middle);
+        stop[few - 1] = spare[few - 1];
+        middle = stop;
+    }
+}
+
 /* Merges two neighbouring runs, in place. Of equals, the earlier stays first. */
 CT_INLINE void merge(Timer *to, const Timer *right, const Timer *end, Timer *spare, bool at_once) {
     to += place_among(to, (size_t)(right - to), right, false) - to;
+    if (right - to > UNEVEN * (end - right)) {
+        merge_few_from_the_right(to, right, end, spare);
+        return;
+    }
     const Timer *left = spare, *middle = move_timers(spare, to, right);
     if (end - right > UNEVEN * (middle - left)) {
         for (; left < middle; *to++ = *left++) {
             const Timer *stop = place_among(right, (size_t)(end - right), left, true);
             to = move_timers(to, right, stop), right = stop;
-        }
-    } else if (middle - left > UNEVEN * (end - right)) {
-        for (; right < end; *to++ = *right++) {
-            const Timer *stop = place_among(left, (size_t)(middle - left), right, false);
-            to = move_timers(to, left, stop), left = stop;
         }
     }
     while (left < middle && right < end) {

@@ -35,16 +35,7 @@ void cti_drop_reins(ct_world *world, const Hold *hold);
 
 /* ---- index.c ---- */
 
-/* Lists in `scratch.near` every living unit whose centre, or with `bodies` any part, may be within bounds. Some may
- * not be, and the order means nothing. */
-uint32_t cti_find_near(ct_world *world, Bounds bounds, bool bodies);
-
-/* Called when a unit has appeared, moved, grown or died. */
-void cti_reindex(ct_world *world, uint32_t unit);
-
-/* ---- search.c ---- */
-
-/* In the order of the library's enums. */
+/* In the order of the library's enum. */
 typedef enum Side {
     SIDE_USUAL,
     SIDE_ENEMIES,
@@ -55,6 +46,17 @@ typedef enum Side {
     SIDE_TARGET,
     SIDE_NOBODY
 } Side;
+
+/* Lists in `scratch.near` every living unit whose centre, or with `bodies` any part, may be within bounds, and
+ * that may be on a side of the unit `of`. Some may not be, and the order means nothing. */
+uint32_t cti_find_near(ct_world *world, Bounds bounds, bool bodies, Side side, uint32_t of);
+
+/* Called when a unit has appeared, moved, grown, changed its team or died. */
+void cti_reindex(ct_world *world, uint32_t unit);
+
+/* ---- search.c ---- */
+
+/* In the order of the library's enum. */
 typedef enum Order { ORDER_NEAREST, ORDER_FARTHEST, ORDER_LOWEST, ORDER_HIGHEST, ORDER_OLDEST, ORDER_NEWEST } Order;
 
 typedef struct Search {

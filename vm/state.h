@@ -67,28 +67,35 @@ typedef struct Posture {
     uint64_t motion;
 } Posture;
 
+/* The first line is all that a search reads. */
 typedef struct Details {
-    uint32_t skills, talents; /* KnownSkills */
-    uint32_t self;            /* the Live that runs its own handlers and holds its variables */
-    uint32_t parts;           /* Lives, newest first */
-    uint32_t kind;
+    _Alignas(CACHE_LINE) ct_vec position;
+    double radius, reach; /* it can be hit no farther than `reach` from its centre */
+    uint64_t age;
     int32_t team;
+    uint32_t kind;
+    uint32_t hurtboxes; /* Boxes */
+    uint32_t self;      /* the Live that runs its own handlers and holds its variables */
+
+    ct_vec facing;
+    uint64_t key, random;
+    /* Ids come from these. They are counted apart, so that what others do to it renames nothing that it does. */
+    uint32_t casts_begun, launches, notices;
+    uint32_t skills, talents; /* KnownSkills */
+    uint32_t parts;           /* Lives, newest first */
     uint32_t parent;
     Chain children;
     Links siblings;
-    ct_time born;
-    uint64_t key, age, random;
-    /* Ids come from these. They are counted apart, so that what others do to it renames nothing that it does. */
-    uint32_t casts_begun, launches, notices;
-    ct_vec position, facing, steering;
-    double radius, reach;       /* it can be hit no farther than `reach` from its centre */
-    uint32_t hurtboxes, fields; /* Boxes */
-    uint32_t reins, poses;      /* Holds */
-    uint32_t jumps, evasions;   /* counted so that boxes notice a teleport, and projectiles a disjoint */
+    uint32_t fields;          /* Boxes */
+    uint32_t reins, poses;    /* Holds */
+    uint32_t jumps, evasions; /* counted so that boxes notice a teleport, and projectiles a disjoint */
     Links moving;
-    uint32_t pace, pace_tag;
-    bool is_halted;       /* whether `pace_tag` has been blocked since `counted` */
-    ct_vec velocity, way; /* `way` is velocity times flicks, from the last step until `counted` on its own clock */
+    uint32_t pace;
+    uint16_t pace_tag;
+    bool is_halted; /* whether `pace_tag` has been blocked since `counted` */
+    ct_time born;
+    ct_vec steering, velocity,
+        way; /* `way` is velocity times flicks, from the last step until `counted` on its own clock */
     ct_time counted;
     Posture last_posture;
     ct_time last_posture_ended;

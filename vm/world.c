@@ -68,13 +68,15 @@ static void lay_out_world(ct_world *world, Carver *carver) {
 
     scratch->near = cti_carve(carver, (uint64_t)units + 1, sizeof(uint32_t));
     scratch->seen = cti_carve(carver, (uint64_t)units + 1, sizeof(uint32_t));
+    scratch->keys = cti_carve(carver, units, sizeof(double));
     scratch->found = cti_carve(carver, units, sizeof(Found));
     scratch->hit_capacity = 4 * (units + world->capacities[POOL_BOXES]) + 4096;
     scratch->hits = cti_carve(carver, scratch->hit_capacity, sizeof(Found));
     scratch->round = cti_carve(carver, world->capacities[POOL_BOXES], sizeof(uint32_t));
     scratch->ranks = carve_zeros(carver, pack->counts[CT_TABLE_TALENTS], sizeof(uint32_t));
     scratch->talent_queue = cti_carve(carver, pack->counts[CT_TABLE_TALENTS], sizeof(uint32_t));
-    world->index.entries = cti_carve(carver, (uint64_t)units + 1, sizeof(GridEntry));
+    world->index.blocks = cti_carve(carver, (uint64_t)units + 1, sizeof(GridBlock));
+    world->index.places = cti_carve(carver, (uint64_t)units + 1, sizeof(GridPlace));
     world->index.buckets = cti_carve(carver, 2 * ((uint64_t)units + 1), sizeof(uint32_t));
 
     Outbox *outbox = &world->outbox;

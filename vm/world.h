@@ -58,23 +58,31 @@ typedef struct CurrentHit {
     uint32_t unit, group;
 } CurrentHit;
 
-typedef struct GridCell {
-    int32_t at[3];
-} GridCell;
+enum { BLOCK_LANES = 8 };
 
-typedef struct GridEntry {
-    ct_vec position;
-    GridCell cell;
-    Links links;
-    bool is_listed;
-} GridEntry;
+/* Up to eight units of one cell of the grid. Each of the words has a byte for each, so that all are tested at once. */
+typedef struct GridBlock {
+    uint64_t cell;
+    Links links;    /* in its bucket */
+    uint64_t taken; /* the top bit of each byte that is in use */
+    uint64_t at[3]; /* where in the cell, in seven bits */
+    uint64_t teams;
+    uint32_t units[BLOCK_LANES];
+} GridBlock;
+
+typedef struct GridPlace {
+    uint32_t block : 29, lane : 3;
+} GridPlace;
 
 typedef struct Index {
     double cell_size; /* 0 until it is built */
+    double scale;     /* fine steps in a length of 1 */
     double reach;
-    GridCell low, high; /* no unit is outside them */
-    GridEntry *entries; /* by unit */
+    uint64_t low[3], high[3]; /* in fine steps: no unit is outside them */
+    GridBlock *blocks;
+    GridPlace *places; /* by unit */
     uint32_t *buckets, bucket_count, units;
+    uint32_t free_block, blocks_used;
     int64_t misfit;
 } Index;
 
@@ -116,7 +124,8 @@ typedef struct Scratch {
     ct_value *event; /* the one being handled */
     uint32_t event_cells;
     const Live *context;               /* of the script that runs now */
-    uint32_t *near, *seen, seen_count; /* these two and `found` have room for every unit */
+    uint32_t *near, *seen, seen_count; /* these two, `keys` and `found` have room for every unit */
+    double *keys;
     Found *found, *hits;
     uint32_t hit_count, hit_capacity;
     uint32_t *round;     /* the boxes being tested */

@@ -282,7 +282,7 @@ static void exchange_unit(Stream *stream, uint32_t index) {
     details->radius =
         exchange_override(stream, KEY_radius, details->radius, pack->constants[pack->units[details->kind].radius]);
     details->pace = cti_exchange_row(stream, KEY_pace, CT_TABLE_ATTRIBUTES, details->pace);
-    details->pace_tag = cti_exchange_row(stream, KEY_tag, CT_TABLE_TAGS, details->pace_tag);
+    details->pace_tag = (uint16_t)cti_exchange_row(stream, KEY_tag, CT_TABLE_TAGS, details->pace_tag);
     details->last_posture.motion = cti_find_motion(
         world, index,
         cti_exchange_row(stream, KEY_motion, CT_TABLE_STRINGS, pack->motions[details->last_posture.motion].name));
