@@ -293,7 +293,9 @@ const ct_value *try_constant(const Lowerer *lowerer, const Node *node) {
     uint32_t value = reserve(&trial, node->type->width);
     lower_stored(&trial, node, value);
     emit(&trial, OP_RETURN, value, 0, node->type->width, 0);
-    return trial.function->ops.count <= MOST_OPS && evaluate(trial.function, cells) ? cells : NULL;
+    bool is_constant = trial.function->ops.count <= MOST_OPS && evaluate(trial.function, cells);
+    discard(&trial);
+    return is_constant ? cells : NULL;
 }
 
 const ct_value *require_constant(const Lowerer *lowerer, const Node *node) {

@@ -126,7 +126,9 @@ uint64_t fingerprint_of(const Lowerer *lowerer, const Function *function) {
 uint64_t fingerprint_of_value(const Lowerer *lowerer, const Node *value) {
     Lowerer trial = begin_nested(lowerer, 0, value->span);
     lower_value(&trial, value);
-    return fingerprint_of(lowerer, trial.function);
+    uint64_t fingerprint = fingerprint_of(lowerer, trial.function);
+    discard(&trial);
+    return fingerprint;
 }
 
 /* A function comes before the one around it. A save tells where a task waits by counting, so the count is in the key.

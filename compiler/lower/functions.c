@@ -1,6 +1,8 @@
 /* Functions being built: their instructions, registers, labels and ways out. */
 #include "lowerer.h"
 
+#include <string.h>
+
 enum { LONGEST_CELL_BY_CELL = 12 };
 
 Function *frame_of(const Lowerer *lowerer) {
@@ -22,6 +24,7 @@ static Lowerer begin(const Lowerer *outer, Function model) {
                      .optimises = outer->optimises};
     inner.function = NEW(outer->arena, Function);
     *inner.function = model;
+    if (outer->builder->drafts.count) inner.function->ops = outer->builder->drafts.items[--outer->builder->drafts.count];
     if (model.span.source->is_library) inner.function->flags |= CT_FUNCTION_OF_LIBRARY;
     set_place(&inner, model.span);
     inner.on_fail = exit_with(&inner, CT_OUTCOME_FAILURE);
@@ -150,6 +153,26 @@ static RowSpan add_layout(const Lowerer *lowerer, const Function *function) {
     return rows_since(lowerer->builder, CT_TABLE_SLOTS, first);
 }
 
+static void hand_back(const Lowerer *lowerer, Ops draft) {
+    draft.count = 0;
+    APPEND(lowerer->arena, lowerer->builder->drafts, draft);
+}
+
+void discard(const Lowerer *trial) {
+    hand_back(trial, trial->function->ops);
+    trial->function->ops = (Ops){0};
+}
+
+/* Moves the code out of the room that it was drafted in, unless the optimiser has. */
+static void vacate(const Lowerer *lowerer, Ops draft) {
+    Ops *ops = &lowerer->function->ops;
+    if (ops->items == draft.items) {
+        ops->items = memcpy(NEW_ARRAY(lowerer->arena, Op, ops->count), draft.items, ops->count * sizeof(Op));
+        ops->capacity = ops->count;
+    }
+    hand_back(lowerer, draft);
+}
+
 Function *finish(Lowerer *lowerer) {
     Function *function = lowerer->function;
     if (function->results) { /* never reached, as the checker has seen to; but the verifier does not know */
@@ -163,6 +186,7 @@ Function *finish(Lowerer *lowerer) {
         emit(lowerer, OP_LABEL, 0, 0, 0, function->exits.items[i].label);
         emit(lowerer, OP_END, 0, 0, 0, function->exits.items[i].outcome);
     }
+    Ops draft = function->ops;
     if (function->registers > CT_MAX_CELLS || function->slots > CT_MAX_CELLS || function->ops.count > MOST_OPS) {
         error_at(lowerer->program->diagnostics, function->span,
                  function->ops.count > MOST_OPS ? "this makes too much code" : "the variables of this are too large");
@@ -172,6 +196,7 @@ Function *finish(Lowerer *lowerer) {
         function->layout_rows = add_layout(lowerer, function);
         if (lowerer->optimises) optimise(lowerer->arena, function);
     }
+    vacate(lowerer, draft);
     bool quiet = !(function->flags & CT_FUNCTION_FRAME);
     for (uint32_t i = 0; quiet && i < function->ops.count; i++)
         quiet = effect_of(&function->ops.items[i]) <= EFFECT_KEPT;

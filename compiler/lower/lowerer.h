@@ -61,6 +61,7 @@ Function *finish(Lowerer *lowerer);
 
 /* The same, and adds it to the pack. */
 uint32_t finish_and_add(Lowerer *lowerer);
+void discard(const Lowerer *trial); /* in place of finishing */
 
 Op *emit(const Lowerer *lowerer, uint32_t op, uint32_t a, uint32_t b, uint32_t c, uint32_t k);
 void emit_constant(const Lowerer *lowerer, uint32_t to, ct_value value);

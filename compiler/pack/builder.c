@@ -11,9 +11,11 @@ void *row_at(const Builder *builder, Table table, uint32_t id) {
 }
 
 uint32_t add_row(Builder *builder, Table table, const void *row) {
-    uint32_t id = next_row(builder, table);
-    for (uint32_t i = 0; i < cti_tables[table].words; i++) APPEND(builder->arena, builder->tables[table], 0);
-    if (row) memcpy(row_at(builder, table, id), row, cti_tables[table].words * sizeof(uint32_t));
+    uint32_t id = next_row(builder, table), words = cti_tables[table].words;
+    Words *rows = &builder->tables[table];
+    rows->items = array_reserve(builder->arena, rows->items, &rows->capacity, (size_t)rows->count + words, sizeof *rows->items);
+    if (row) memcpy(rows->items + rows->count, row, words * sizeof *rows->items);
+    rows->count += words;
     return id;
 }
 
@@ -115,15 +117,22 @@ uint32_t add_function(Builder *builder, Function *function) {
 }
 
 static void put_word(char *at, uint32_t word) {
-    for (int i = 0; i < 4; i++) at[i] = (char)(word >> 8 * i & 0xff);
+    const unsigned char bytes[] = {(unsigned char)word, (unsigned char)(word >> 8), (unsigned char)(word >> 16), (unsigned char)(word >> 24)};
+    memcpy(at, bytes, sizeof bytes);
 }
 
-static void append_words(Arena *arena, Bytes *bytes, const uint32_t *words, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        char four[4];
-        put_word(four, words[i]);
-        append_bytes(arena, bytes, four, sizeof four);
-    }
+/* There is room for them. */
+static void append_words(Bytes *bytes, const uint32_t *words, uint32_t count) {
+    char *end = bytes->items + bytes->count;
+    for (size_t i = 0; i < count; i++) put_word(end + 4 * i, words[i]);
+    bytes->count += 4 * count;
+}
+
+static size_t most_pack_size(const Builder *builder) {
+    size_t size = (size_t)CT_HEADER_SIZE + builder->text.count;
+    for (Table table = 0; table < CT_TABLE_COUNT; table++)
+        size += CT_SECTION_HEADER_SIZE + (size_t)builder->tables[table].count * 4;
+    return size;
 }
 
 void name_files(Builder *builder) {
@@ -135,6 +144,7 @@ void name_files(Builder *builder) {
 Bytes write_pack(const Builder *builder) {
     Arena *arena = builder->arena;
     Bytes bytes = {0};
+    bytes.items = array_reserve(arena, NULL, &bytes.capacity, most_pack_size(builder) + 1, 1);
     uint32_t sections = 1;
     const uint32_t header[] = {0,
                                0,
@@ -147,14 +157,14 @@ Bytes write_pack(const Builder *builder) {
                                0,
                                builder->text.count};
     append_bytes(arena, &bytes, CT_PACK_MAGIC, CT_MAGIC_SIZE);
-    append_words(arena, &bytes, header, COUNT_OF(header));
+    append_words(&bytes, header, COUNT_OF(header));
     append_bytes(arena, &bytes, builder->text.items, builder->text.count);
     for (Table table = CT_TABLE_STRINGS + 1; table < CT_TABLE_COUNT; table++) {
         uint32_t words = builder->tables[table].count;
         if (!words) continue;
-        append_words(arena, &bytes,
+        append_words(&bytes,
                      (const uint32_t[]){table, next_row(builder, table) - 1, cti_tables[table].words, words * 4}, 4);
-        append_words(arena, &bytes, builder->tables[table].items, words);
+        append_words(&bytes, builder->tables[table].items, words);
         sections++;
     }
     put_word(bytes.items + CT_HEADER_SIZE - 8, bytes.count);

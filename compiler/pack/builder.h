@@ -4,13 +4,16 @@
 
 #include "compiler/optimise/ir.h"
 
+typedef ARRAY(uint32_t) Words;
+
 typedef struct Builder {
     Arena *arena;
-    ARRAY(uint32_t) tables[CT_TABLE_COUNT];
+    Words tables[CT_TABLE_COUNT];
     Bytes text;
     ARRAY(uint32_t) string_starts;
     ARRAY(const Function *) functions;
     Map strings, constants, cues, tracks;
+    ARRAY(Ops) drafts; /* empty room for code, which finished functions have handed back */
     bool strips;
     ARRAY(const char *) files; /* of each position */
     PositionRow last_position;

@@ -55,7 +55,7 @@ static void join_lines(Reader *reader) {
     const Token *tokens = reader->tokens.items;
     uint32_t count = reader->tokens.count, braces = 0, kept = 1, open = 0;
     for (uint32_t i = 1; i < count; i++) braces += tokens[i - 1].kind == TOKEN_CLOSE_BRACE && starts_anew(&tokens[i]);
-    Token *joined = braces ? NEW_ARRAY(reader->arena, Token, count + braces) : reader->tokens.items;
+    Token *joined = braces ? NEW_ARRAY(reader->scratch, Token, count + braces) : reader->tokens.items;
     joined[0] = tokens[0];
     for (uint32_t i = 1; i < count; i++) {
         int kind = tokens[i].kind, before = joined[kept - 1].kind;
@@ -96,14 +96,14 @@ static bool braces_match(Reader *reader) {
     ARRAY(Pair) pairs = {0};
     for (uint32_t i = 0; i < reader->tokens.count; i++) {
         const Token *token = &reader->tokens.items[i];
-        if (token->kind == TOKEN_OPEN_BRACE) APPEND(reader->arena, open, token->span);
+        if (token->kind == TOKEN_OPEN_BRACE) APPEND(reader->scratch, open, token->span);
         if (token->kind != TOKEN_CLOSE_BRACE) continue;
         if (!open.count) {
             error_at(reader->diagnostics, token->span, "this `}` closes nothing");
             return false;
         }
         open.count--;
-        if (token[-1].kind == TOKEN_BREAK) APPEND(reader->arena, pairs, (Pair){open.items[open.count], token->span});
+        if (token[-1].kind == TOKEN_BREAK) APPEND(reader->scratch, pairs, (Pair){open.items[open.count], token->span});
     }
     if (open.count)
         error_at(reader->diagnostics, likeliest_unclosed(pairs.items, pairs.count, open.items[open.count - 1]),
@@ -128,14 +128,14 @@ static void mend_braces(Reader *reader) {
                (token->kind == TOKEN_END || (missing > 0 && starts_line(token) &&
                                              indentation(token->span) + !!closes <= open.items[open.count - 1]))) {
             Span at = {token->span.source, token->span.start, token->span.start};
-            APPEND(reader->arena, mended, (Token){TOKEN_CLOSE_BRACE, at, NULL});
-            APPEND(reader->arena, mended, (Token){TOKEN_BREAK, at, NULL});
+            APPEND(reader->scratch, mended, (Token){TOKEN_CLOSE_BRACE, at, NULL});
+            APPEND(reader->scratch, mended, (Token){TOKEN_BREAK, at, NULL});
             open.count--, missing--;
         }
         if (closes && !open.count) continue;
         open.count -= closes;
-        if (token->kind == TOKEN_OPEN_BRACE) APPEND(reader->arena, open, indentation(token->span));
-        APPEND(reader->arena, mended, *token);
+        if (token->kind == TOKEN_OPEN_BRACE) APPEND(reader->scratch, open, indentation(token->span));
+        APPEND(reader->scratch, mended, *token);
     }
     reader->tokens = mended;
 }
@@ -255,6 +255,8 @@ void report_unexpected(Reader *reader, const char *found, const char *const *exp
 }
 
 static Node *parse(Reader *reader, int start, uint32_t size) {
+    Arena scratch = {0};
+    reader->scratch = &scratch;
     add_token(reader, start);
     scan(reader, size);
     reader->start = reader->end = size;
@@ -273,6 +275,8 @@ static Node *parse(Reader *reader, int start, uint32_t size) {
     Node *block = new_node(reader->arena, NODE_BLOCK, reader->tokens.items[0].span);
     block->items = reader->result;
     if (!is_shallow(reader->diagnostics, block)) block->items.count = 0;
+    arena_free(&scratch);
+    reader->scratch = NULL;
     return block;
 }
 
@@ -289,6 +293,7 @@ Node *read_broken_dsl(Diagnostics *diagnostics, const Source *source) {
 
 Tokens read_tokens(Diagnostics *diagnostics, const Source *source, const Node *text) {
     Reader reader = {.arena = diagnostics->arena,
+                     .scratch = diagnostics->arena,
                      .diagnostics = diagnostics,
                      .source = source,
                      .text = text ? text->name : source->text,
@@ -327,7 +332,7 @@ bool is_unfinished(Arena *arena, const char *text) {
     Diagnostics unheard = {.arena = arena};
     Source source = {.path = ""};
     if (!read_source(&unheard, &source, text, strlen(text))) return false;
-    Reader reader = {.arena = arena, .diagnostics = &unheard, .source = &source, .text = source.text};
+    Reader reader = {.arena = arena, .scratch = arena, .diagnostics = &unheard, .source = &source, .text = source.text};
     scan(&reader, source.size);
     int depth = 0, last = TOKEN_BREAK;
     for (uint32_t i = 0; i < reader.tokens.count && depth >= 0; i++) {

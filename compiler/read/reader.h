@@ -14,6 +14,7 @@ typedef ARRAY(Token) Tokens;
 
 typedef struct Reader {
     Arena *arena;
+    Arena *scratch; /* for the tokens */
     Diagnostics *diagnostics;
     const Source *source;
     const char *text;

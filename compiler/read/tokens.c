@@ -19,7 +19,7 @@ static Node *add_valued(Reader *reader, int token, NodeKind kind, const char *na
     Node *node = new_named(reader->arena, kind, name, matched_span(reader));
     node->doc = reader->doc;
     reader->doc = NULL;
-    APPEND(reader->arena, reader->tokens, (Token){token, node->span, node});
+    APPEND(reader->scratch, reader->tokens, (Token){token, node->span, node});
     return node;
 }
 
@@ -27,7 +27,7 @@ void add_token(Reader *reader, int kind) {
     if (kind == TOKEN_NAME || kind == TOKEN_EVENT || kind == TOKEN_STRING)
         add_valued(reader, kind, kind == TOKEN_STRING ? NODE_STRING : NODE_NAME, matched_text(reader));
     else
-        APPEND(reader->arena, reader->tokens, (Token){kind, matched_span(reader), NULL});
+        APPEND(reader->scratch, reader->tokens, (Token){kind, matched_span(reader), NULL});
 }
 
 void add_doc(Reader *reader) {
@@ -67,7 +67,7 @@ static void explain_suffix(Reader *reader, const char *digits, const char *suffi
 void add_number(Reader *reader, uint32_t digit_count) {
     static const char *const UNITS[] = {[UNIT_SECONDS] = "s", [UNIT_MILLISECONDS] = "ms", [UNIT_FRAMES] = "f", NULL};
     const char *text = matched_text(reader), *suffix = text + digit_count;
-    char *digits = arena_allocate(reader->arena, (size_t)digit_count + 4), *end = digits;
+    char *digits = arena_allocate(reader->scratch, (size_t)digit_count + 4), *end = digits;
     for (const char *at = text; at < suffix; at++)
         if (*at != '_') *end++ = *at;
     bool percent = *suffix == '%', is_time = *suffix && !percent, scaled = percent && !strpbrk(digits, "eE");
@@ -107,11 +107,16 @@ static bool is_full_width_ascii(utf8proc_int32_t code) { return code >= 0xff01 &
 uint32_t name_length(const char *text, uint32_t size) {
     uint32_t at = 0;
     while (at < size) {
+        if (!(text[at] & 0x80)) {
+            if (!is_word_byte(text[at]) || (!at && text[at] <= '9')) break;
+            at++;
+            continue;
+        }
         utf8proc_int32_t code;
         utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text + at, size - at, &code);
         if (length <= 0) break;
         utf8proc_category_t category = utf8proc_category(code);
-        bool letter = code == '_' || (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO);
+        bool letter = category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
         bool follows = category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_NL;
         if (is_full_width_ascii(code) || !(letter || (follows && at))) break;
         at += (uint32_t)length;

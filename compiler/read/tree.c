@@ -21,18 +21,6 @@ bool has_free_name(const char *word) {
 
 bool is_library_word(const char *word) { return same_text(word, "property") || same_text(word, "setter"); }
 
-enum { PARTS = 6 };
-
-uint32_t child_count(const Node *node) { return node->words.count + node->items.count + PARTS; }
-
-Node *child_at(const Node *node, uint32_t index) {
-    if (index < node->words.count) return node->words.items[index];
-    index -= node->words.count;
-    if (index < node->items.count) return node->items.items[index];
-    Node *const parts[PARTS] = {node->guard, node->weight, node->left, node->value, node->body, node->right};
-    return parts[index - node->items.count];
-}
-
 Node *new_node(Arena *arena, NodeKind kind, Span span) {
     Node *node = NEW(arena, Node);
     node->kind = kind;

@@ -141,8 +141,8 @@ struct Node {
     unsigned effects;
     bool is_bracketed;
     bool is_shown;       /* typed for a tool: a NODE_DO of any expression, or a scenario that keeps what it holds */
-    const char *lasting; /* a NODE_LET that lives in the world's frame, under this name, and outlasts its block */
     bool is_once_only;   /* an `on enter` of a root, which a reload does not run again */
+    const char *lasting; /* a NODE_LET that lives in the world's frame, under this name, and outlasts its block */
 };
 
 #define EACH_ITEM(item, nodes)                    \
@@ -154,8 +154,19 @@ struct Node {
     for (uint32_t child##_index = 0, child##_total = child_count(node); child##_index < child##_total; \
          child##_index++)                                                                              \
         for (Node *child = child_at(node, child##_index); child; child = NULL)
-uint32_t child_count(const Node *node);
-Node *child_at(const Node *node, uint32_t index); /* NULL for a part that it lacks */
+
+enum { NODE_PARTS = 6 };
+
+static inline uint32_t child_count(const Node *node) { return node->words.count + node->items.count + NODE_PARTS; }
+
+/* NULL for a part that it lacks. */
+static inline Node *child_at(const Node *node, uint32_t index) {
+    static const size_t PARTS[NODE_PARTS] = {offsetof(Node, guard), offsetof(Node, weight), offsetof(Node, left), offsetof(Node, value), offsetof(Node, body), offsetof(Node, right)};
+    if (index < node->words.count) return node->words.items[index];
+    index -= node->words.count;
+    if (index < node->items.count) return node->items.items[index];
+    return *(Node *const *)((const char *)node + PARTS[index - node->items.count]);
+}
 
 Node *new_node(Arena *arena, NodeKind kind, Span span);
 Node *new_named(Arena *arena, NodeKind kind, const char *name, Span span);

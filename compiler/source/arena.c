@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CHUNK_SIZE = 1 << 11, CHUNK_SIZE = 1 << 16 }; /* many arenas hold only a few lines of text */
+/* Chunks double, as many arenas hold only a few lines of text. What is large has a chunk to itself. */
+enum { FIRST_CHUNK_SIZE = 1 << 11, LAST_CHUNK_SIZE = 1 << 20, LARGE_SIZE = 1 << 14 };
 
 enum { USUAL_TEXT_SIZE = 512 }; /* a text that is shorter is formatted only once */
 
@@ -20,19 +21,24 @@ _Noreturn void out_of_memory(void) {
     exit(1);
 }
 
+static char *add_chunk(Arena *arena, size_t size) {
+    struct Chunk *chunk = calloc(1, sizeof *chunk + size);
+    if (!chunk) out_of_memory();
+    chunk->previous = arena->chunks;
+    arena->chunks = chunk;
+    return (char *)chunk->memory;
+}
+
 void *arena_allocate(Arena *arena, size_t size) {
     if (size > SIZE_MAX / 2) out_of_memory();
-    size = (size / sizeof(uint64_t) + 1) * sizeof(uint64_t);
+    size = size ? (size + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1) : sizeof(uint64_t);
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-        bool alone = size > CHUNK_SIZE / 4;
-        size_t room = alone ? size : !arena->next && size <= FIRST_CHUNK_SIZE ? FIRST_CHUNK_SIZE : CHUNK_SIZE;
-        struct Chunk *chunk = calloc(1, sizeof *chunk + room);
-        if (!chunk) out_of_memory();
-        chunk->previous = arena->chunks;
-        arena->chunks = chunk;
-        if (alone) return chunk->memory;
-        arena->next = (char *)chunk->memory;
-        arena->end = arena->next + room;
+        if (size > LARGE_SIZE) return add_chunk(arena, size);
+        size_t room = arena->chunk_size ? 2 * arena->chunk_size : FIRST_CHUNK_SIZE;
+        while (room < size) room *= 2;
+        arena->chunk_size = room < LAST_CHUNK_SIZE ? room : LAST_CHUNK_SIZE;
+        arena->next = add_chunk(arena, arena->chunk_size);
+        arena->end = arena->next + arena->chunk_size;
     }
     arena->next += size;
     return arena->next - size;
@@ -73,8 +79,6 @@ char *format_text(Arena *arena, const char *format, ...) {
     return text;
 }
 
-bool same_text(const char *a, const char *b) { return a && b && strcmp(a, b) == 0; }
-
 bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
 bool is_word_byte(char byte) {
@@ -87,8 +91,7 @@ int index_of_word(const char *const *words, const char *word) {
     return -1;
 }
 
-void *array_reserve(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size) {
-    if (needed <= *capacity) return items;
+void *array_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size) {
     if (needed > UINT32_MAX / 2) out_of_memory();
     size_t larger = needed > 2 * (size_t)*capacity ? needed : 2 * (size_t)*capacity;
     void *moved = arena_allocate(arena, larger * item_size);

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __GNUC__
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
@@ -16,6 +17,7 @@
 typedef struct Arena {
     struct Chunk *chunks;
     char *next, *end;
+    size_t chunk_size; /* of the latest that is shared */
 } Arena;
 
 /* Zeroed, and never NULL: a tool that runs out of memory says so and exits. */
@@ -32,7 +34,7 @@ char *format_text(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *format_text_list(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
 /* False if either is NULL. */
-bool same_text(const char *a, const char *b);
+static inline bool same_text(const char *a, const char *b) { return a && b && *a == *b && strcmp(a, b) == 0; }
 bool starts_with(const char *text, const char *start);
 
 /* Whether a byte of UTF-8 may be part of a name. */
@@ -47,8 +49,12 @@ int index_of_word(const char *const *words, const char *word);
         uint32_t count, capacity; \
     }
 
+void *array_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size);
+
 /* Returns the items, moved if need be, with room for `needed` of them. */
-void *array_reserve(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size);
+static inline void *array_reserve(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size) {
+    return needed <= *capacity ? items : array_grow(arena, items, capacity, needed, item_size);
+}
 
 /* The item must not itself add to the array. */
 #define APPEND(arena, array, ...)                                                                                   \
