@@ -8,6 +8,12 @@ typedef struct Section {
     uint32_t rows, words, size;
 } Section;
 
+/* After the rows of each table that has names comes an index of them: one of these for each row. The rows whose names
+ * hash to it are a chain, in order. A string's hash is kept, since any number of rows may have it as their name. */
+typedef struct NameLink {
+    uint32_t first, next, hash;
+} NameLink;
+
 static uint32_t read_word(const unsigned char *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
@@ -61,7 +67,8 @@ static bool lay_out(Carver *carver, const Section sections[CT_TABLE_COUNT]) {
         const Section *section = &sections[table];
         size_t words = cti_tables[table].words;
         pack->counts[table] = section->rows + 1;
-        uint32_t *rows = cti_carve(carver, pack->counts[table], words * sizeof *rows);
+        size_t link = table <= CT_KIND_VARIABLE ? sizeof(NameLink) : 0;
+        uint32_t *rows = cti_carve(carver, pack->counts[table], words * sizeof *rows + link);
         pack->words[table] = rows;
         for (size_t row = 0; rows && words && row < section->rows; row++)
             for (size_t word = 0; word < section->words; word++)
@@ -98,6 +105,32 @@ static void decode(ct_pack *pack) {
     pack->whole = pack->project[pack->counts[CT_TABLE_PROJECT] - 1];
 }
 
+static uint32_t name_hash(const char *name) {
+    uint64_t hash = cti_checksum(name, strlen(name));
+    return (uint32_t)(hash ^ hash >> 32);
+}
+
+static NameLink *links_of(const ct_pack *pack, ct_kind kind) {
+    return (NameLink *)(pack->words[kind] + (size_t)pack->counts[kind] * cti_tables[kind].words);
+}
+
+static uint32_t name_string(const ct_pack *pack, ct_kind kind, ct_id id) {
+    return kind == CT_KIND_STRING ? id : pack->words[kind][(size_t)id * cti_tables[kind].words];
+}
+
+static void index_names(const ct_pack *pack) {
+    NameLink *strings = links_of(pack, CT_KIND_STRING);
+    for (ct_id id = 0; id < pack->counts[CT_KIND_STRING]; id++) strings[id].hash = name_hash(pack->strings[id]);
+    for (ct_kind kind = CT_KIND_STRING; kind <= CT_KIND_VARIABLE; kind++) {
+        NameLink *links = links_of(pack, kind);
+        for (ct_id id = pack->counts[kind] - 1; id; id--) {
+            NameLink *chain = &links[strings[name_string(pack, kind, id)].hash % pack->counts[kind]];
+            links[id].next = chain->first;
+            chain->first = id;
+        }
+    }
+}
+
 char *cti_allocate_zeros(const ct_allocator *allocator, uint64_t size) {
     char *memory = size <= PTRDIFF_MAX ? allocator->allocate(allocator->user, (size_t)size) : NULL;
     if (memory) memset(memory, 0, (size_t)size);
@@ -128,6 +161,7 @@ ct_result ct_pack_load(const void *bytes, size_t size, const ct_pack_options *op
     pack->checksum = cti_read_long((const unsigned char *)bytes + CT_MAGIC_SIZE);
     decode(pack);
     *problem = strings_match ? cti_verify(pack) : "the strings are not as many as stated";
+    if (!*problem) index_names(pack);
     result = *problem ? CT_ERROR_PACK : cti_derive(pack) ? CT_OK : refuse(problem, CT_ERROR_MEMORY, "out of memory");
     if (result == CT_OK)
         *loaded = pack;
@@ -150,11 +184,13 @@ uint32_t ct_count(const ct_pack *pack, ct_kind kind) {
 
 const char *ct_name(const ct_pack *pack, ct_kind kind, ct_id id) {
     if (id == 0 || id > ct_count(pack, kind)) return "";
-    return pack->strings[kind == CT_KIND_STRING ? id : pack->words[kind][(size_t)id * cti_tables[kind].words]];
+    return pack->strings[name_string(pack, kind, id)];
 }
 
 ct_id ct_find(const ct_pack *pack, ct_kind kind, const char *name) {
-    for (ct_id id = 1; name && id <= ct_count(pack, kind); id++)
+    if (!name || !ct_count(pack, kind)) return 0;
+    const NameLink *links = links_of(pack, kind);
+    for (ct_id id = links[name_hash(name) % pack->counts[kind]].first; id; id = links[id].next)
         if (strcmp(ct_name(pack, kind, id), name) == 0) return id;
     return 0;
 }

@@ -26,18 +26,16 @@ Type *value_type(const Checker *checker, const Symbol *symbol, const Type *wante
 }
 
 static Symbol *find_member(const Symbol *enumeration, const char *name) {
-    for (uint32_t i = 0; i < enumeration->variables.count; i++)
-        if (same_text(enumeration->variables.items[i]->name, name)) return enumeration->variables.items[i];
-    return NULL;
+    return map_find(&enumeration->type->members, name);
 }
 
 /* The one member of any enum with this name, the game's before the library's. */
 static Symbol *find_any_member(Checker *checker, const Node *name) {
-    const Symbols *members = &checker->program->declared[SYMBOL_MEMBER];
+    const Symbols *members = map_find(&checker->program->members, name->name);
     Symbol *found = NULL;
-    for (uint32_t i = 0; i < members->count; i++) {
+    for (uint32_t i = 0; members && i < members->count; i++) {
         Symbol *member = members->items[i];
-        if (!same_text(member->name, name->name) || !find_symbol(checker, member->parent->name, KIND(ENUM))) continue;
+        if (!find_symbol(checker, member->parent->name, KIND(ENUM))) continue;
         if (found && found->in_library == member->in_library) {
             error_at(checker->diagnostics, name->span, "`%s` is a member of both `%s` and `%s`", name->name,
                      found->parent->name, member->parent->name);

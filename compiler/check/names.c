@@ -203,6 +203,18 @@ Symbol *add_symbol(Program *program, SymbolKind kind, Node *node) {
     return symbol;
 }
 
+static void index_member(Program *program, Symbol *member, Span span) {
+    MapEntry *own = map_entry(program->arena, &member->type->members, member->name, strlen(member->name));
+    if (own->pointer)
+        error_at(program->diagnostics, span, "`%s` is in this enum twice", member->name);
+    else
+        own->pointer = member;
+    MapEntry *any = map_entry(program->arena, &program->members, member->name, strlen(member->name));
+    if (!any->pointer) any->pointer = NEW(program->arena, Symbols);
+    Symbols *namesakes = any->pointer;
+    APPEND(program->arena, *namesakes, member);
+}
+
 static void declare_members(Program *program, Symbol *symbol) {
     Type *type = symbol->type = NEW(program->arena, Type);
     *type = (Type){.kind = CT_TYPE_ENUM, .name = symbol->name, .width = 1, .symbol = symbol};
@@ -218,8 +230,7 @@ static void declare_members(Program *program, Symbol *symbol) {
             member->type = type;
             member->parent = symbol;
             member->number = symbol->variables.count;
-            if (find_field(type, member->name))
-                error_at(program->diagnostics, name->span, "`%s` is in this enum twice", name->name);
+            index_member(program, member, name->span);
             APPEND(program->arena, symbol->variables, member);
             APPEND(program->arena, type->fields, (Field){.name = member->name, .type = &program->types.nothing});
         }

@@ -91,6 +91,7 @@ typedef struct Type {
     uint32_t capacity;
     SymbolKind refers; /* what a reference names */
     ARRAY(Field) fields;
+    Map members;    /* of an enum, by name */
     Symbol *symbol; /* of a record, an event or an enum */
     uint32_t id;    /* in the pack */
     uint64_t fingerprint;
@@ -144,7 +145,8 @@ struct Symbol {
     Symbol *parent;  /* of a state, an enum member, a talent, a rig's node, a motion, or a declaration's own variable */
     Symbol *next;    /* the next overload, or the variable declared before */
     Symbol *setter;
-    /* Also an enum's members, an attribute's inputs, a shared variable's holders, and a rig's nodes and motions. */
+    /* Also an enum's members, an attribute's inputs, a shared variable's holders, a rig's nodes and motions, and the
+     * skills with a tag. */
     Symbols parameters, variables;
     struct Talent *talent;
     Symbol *machine;            /* of one of its states */
@@ -212,6 +214,7 @@ typedef struct Program {
     Symbols declared[SYMBOL_KIND_COUNT]; /* states after their parents; attributes and pools as one list, after their
                                             inputs */
     Map game, library, properties, shared, sockets;
+    Map members;                         /* the Symbols of all enums that have a name */
     Symbols numbered[SYMBOL_KIND_COUNT]; /* by id, from 1: lowering fills these */
     Node *start;                         /* the world's variables and handlers */
     Nodes relations, tunings, handlers;

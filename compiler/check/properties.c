@@ -436,18 +436,20 @@ static void check_aim(Checker *checker, const Symbol *skill) {
 
 static void check_loadout(Checker *checker, const Symbol *unit) {
     const Node *loadout = find_property(unit, "loadout");
+    Map slotted = {0};
     for (uint32_t i = 0; loadout && i < loadout->items.count; i++) {
         const Node *skill = loadout->items.items[i];
         if (i == whole_property(unit, "slots", UINT32_MAX))
             error_at(checker->diagnostics, skill->span, "there is no slot for this: `slots` is %u", i);
-        for (uint32_t j = 0; j < i && checker->diagnostics->errors < MAX_ERRORS; j++)
-            if (skill->symbol && skill->symbol == loadout->items.items[j]->symbol)
-                error_at(checker->diagnostics, skill->span, "`%s` is in the loadout twice", skill->name);
+        if (skill->symbol && !add_to_set(checker->arena, &slotted, skill->symbol))
+            error_at(checker->diagnostics, skill->span, "`%s` is in the loadout twice", skill->name);
     }
     if (!loadout) warn_without(checker, unit, "learns", "slots");
 }
 
 void check_properties(Checker *checker, Symbol *declaration) {
+    Arena scratch = {0};
+    Map given = {0};
     for (uint32_t i = 0; i < declaration->properties.count; i++) {
         Node *property = declaration->properties.items[i];
         if (property->guard || property->weight) {
@@ -455,11 +457,11 @@ void check_properties(Checker *checker, Symbol *declaration) {
             hint(checker->diagnostics, "pick its value with `choose(condition, a, b)`");
         }
         check_property(checker, declaration, property);
-        for (uint32_t j = 0; j < i && checker->diagnostics->errors < MAX_ERRORS; j++)
-            if (declaration->properties.items[j]->symbol == property->symbol &&
-                same_text(declaration->properties.items[j]->name, property->name))
-                error_at(checker->diagnostics, property->name_span, "`%s` is given twice", property->name);
+        if (property->symbol ? !add_to_set(&scratch, &given, property->symbol)
+                             : find_property(declaration, property->name) != property)
+            error_at(checker->diagnostics, property->name_span, "`%s` is given twice", property->name);
     }
+    arena_free(&scratch);
     Node *value = declaration->node->value;
     bool is_pool = declaration->kind == SYMBOL_POOL;
     if (value && (is_pool || declaration->kind == SYMBOL_ATTRIBUTE))

@@ -1,6 +1,8 @@
 /* Modifiers of a skill's numbers: `modify fireball.radius += 2`, or for every skill with a tag, or for `skills`. */
 #include "checker.h"
 
+#include <string.h>
+
 const char *const TUNABLE_PROPERTIES[] = {"cost", "cooldown", "range", "charges", NULL};
 
 Symbol *runed_skill(const Checker *checker) {
@@ -41,11 +43,22 @@ bool check_tuning(Checker *checker, Node *modify) {
     return true;
 }
 
-static bool is_chosen(const Symbol *skill, const Symbol *chooser) {
-    const Node *tags = chooser && chooser->kind == SYMBOL_TAG ? find_property(skill, "tags") : NULL;
-    for (uint32_t i = 0; tags && i < tags->items.count; i++)
-        if (tags->items.items[i]->symbol == chooser) return true;
-    return !chooser || chooser == skill;
+static void list_skills_by_tag(Program *program) {
+    const Symbols *skills = &program->declared[SYMBOL_SKILL];
+    for (uint32_t i = 0; i < skills->count; i++) {
+        const Node *tags = find_property(skills->items[i], "tags");
+        for (uint32_t j = 0; tags && j < tags->items.count; j++) {
+            Symbol *tag = tags->items.items[j]->symbol;
+            if (!tag || (tag->variables.count && tag->variables.items[tag->variables.count - 1] == skills->items[i]))
+                continue;
+            APPEND(program->arena, tag->variables, skills->items[i]);
+        }
+    }
+}
+
+static Symbols chosen_skills(const Checker *checker, Node *modify) {
+    if (!modify->symbol) return checker->program->declared[SYMBOL_SKILL];
+    return modify->symbol->kind == SYMBOL_TAG ? modify->symbol->variables : (Symbols){&modify->symbol, 1, 1};
 }
 
 static void add_one_charge(Checker *checker, Symbol *skill) {
@@ -100,12 +113,10 @@ static Type *mark_tuned(Checker *checker, Symbol *skill, const char *name) {
     return type;
 }
 
-static void report_nothing_to_tune(Checker *checker, const Node *modify) {
-    const Symbols *skills = &checker->program->declared[SYMBOL_SKILL];
+static void report_nothing_to_tune(Checker *checker, const Node *modify, const Symbols *skills) {
     const Symbol *chooser = modify->symbol;
     Suggestion suggestion = {.typed = modify->name};
-    for (uint32_t i = 0; i < skills->count; i++) {
-        if (!is_chosen(skills->items[i], chooser)) continue;
+    for (uint32_t i = 0; checker->diagnostics->errors < MAX_ERRORS && i < skills->count; i++) {
         EACH_ITEM (statement, skills->items[i]->node->body->items)
             if (statement->kind == NODE_LET && statement->op == BINDING_PARAM) offer_name(&suggestion, statement->name);
         EACH_ITEM (property, skills->items[i]->properties)
@@ -121,28 +132,51 @@ static void report_nothing_to_tune(Checker *checker, const Node *modify) {
              "a skill's `param`s can be modified, and its `cost`, `cooldown`, `range` and `charges`");
 }
 
-static void resolve_tuning(Checker *checker, Node *modify) {
-    Types *types = checker->types;
-    const Symbols *skills = &checker->program->declared[SYMBOL_SKILL];
-    bool is_one = modify->symbol && modify->symbol->kind == SYMBOL_SKILL;
+/* What a modifier changes. It is worked out once for all that name the same number of the same skills. */
+typedef struct Tuned {
+    Type *type;   /* NULL if there is nothing */
+    Nodes skills; /* none for all */
+    Symbols params;
+    bool is_sound;
+} Tuned;
+
+static Tuned find_tuned(Checker *checker, const Node *modify, const Symbols *skills) {
+    Tuned tuned = {0};
     const Symbol *first = NULL;
-    for (uint32_t i = 0; i < (is_one ? 1 : skills->count); i++) {
-        Symbol *skill = is_one ? modify->symbol : skills->items[i];
-        Type *type = is_chosen(skill, modify->symbol) ? mark_tuned(checker, skill, modify->name) : NULL;
+    uint32_t errors = checker->diagnostics->errors;
+    for (uint32_t i = 0; i < skills->count; i++) {
+        Symbol *skill = skills->items[i];
+        Type *type = mark_tuned(checker, skill, modify->name);
         if (!type) continue;
-        if (find_param(skill, modify->name))
-            mention_symbol(checker->program, modify->name_span, find_param(skill, modify->name)->symbol);
-        if (first && type != modify->type)
+        const Node *param = find_param(skill, modify->name);
+        if (param) APPEND(checker->arena, tuned.params, param->symbol);
+        if (first && type != tuned.type)
             error_at(checker->diagnostics, modify->name_span, "`%s` is %s in `%s`, but %s in `%s`", modify->name,
-                     a_type(checker, modify->type), first->name, a_type(checker, type), skill->name);
-        if (!first) first = skill, modify->type = type;
+                     a_type(checker, tuned.type), first->name, a_type(checker, type), skill->name);
+        if (!first) first = skill, tuned.type = type;
         if (!modify->symbol) continue;
         Node *name = new_named(checker->arena, NODE_NAME, skill->name, modify->span);
         name->symbol = skill;
-        APPEND(checker->arena, modify->items, name);
+        APPEND(checker->arena, tuned.skills, name);
     }
-    if (!first)
-        report_nothing_to_tune(checker, modify);
+    tuned.is_sound = errors == checker->diagnostics->errors;
+    return tuned;
+}
+
+static void resolve_tuning(Checker *checker, Map *known, Node *modify) {
+    Types *types = checker->types;
+    const Symbols skills = chosen_skills(checker, modify);
+    const char *key = format_text(checker->arena, "%p %s", (void *)modify->symbol, modify->name);
+    MapEntry *entry = map_entry(checker->arena, known, key, strlen(key));
+    if (!entry->pointer) entry->pointer = NEW(checker->arena, Tuned);
+    Tuned *tuned = entry->pointer;
+    if (!tuned->is_sound) *tuned = find_tuned(checker, modify, &skills); /* each has its own errors */
+    for (uint32_t i = 0; checker->program->insight && i < tuned->params.count; i++)
+        mention_symbol(checker->program, modify->name_span, tuned->params.items[i]);
+    modify->items = tuned->skills;
+    if (tuned->type) modify->type = tuned->type;
+    if (!tuned->type)
+        report_nothing_to_tune(checker, modify, &skills);
     else if (modify->type == &types->num || modify->type == &types->time)
         convert(checker, modify->value, modify->op <= OPERATOR_SUBTRACT ? modify->type : &types->num);
     else if (modify->type != &types->error)
@@ -152,5 +186,7 @@ static void resolve_tuning(Checker *checker, Node *modify) {
 
 void resolve_tunings(Program *program) {
     Checker checker = checker_for(program, NULL);
-    EACH_ITEM (modify, program->tunings) resolve_tuning(&checker, modify);
+    Map known = {0};
+    if (program->tunings.count) list_skills_by_tag(program);
+    EACH_ITEM (modify, program->tunings) resolve_tuning(&checker, &known, modify);
 }

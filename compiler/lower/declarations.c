@@ -154,21 +154,20 @@ static uint32_t lower_root(Lowerer *root, Symbol *declaration) {
     return finish_and_add(root);
 }
 
-static void add_once(const Lowerer *top, Symbols *symbols, Symbol *symbol) {
-    for (uint32_t i = 0; i < symbols->count; i++)
-        if (symbols->items[i] == symbol) return;
-    APPEND(top->arena, *symbols, symbol);
+static void add_once(const Lowerer *top, Map *added, Symbols *symbols, Symbol *symbol) {
+    if (add_to_set(top->arena, added, symbol)) APPEND(top->arena, *symbols, symbol);
 }
 
 /* A skill in the loadout is learned, and a talent that is given opens its tree. */
 static void add_growth(const Lowerer *top, const Symbol *unit, UnitRow *row) {
     Nodes loadout = names_in(unit, "loadout"), learns = names_in(unit, "learns"), talents = names_in(unit, "talents");
     Symbols learned = {0}, trees = {0}, given = {0};
-    EACH_ITEM (skill, loadout) add_once(top, &learned, skill->symbol);
-    EACH_ITEM (skill, learns) add_once(top, &learned, skill->symbol);
+    Map added = {0};
+    EACH_ITEM (skill, loadout) add_once(top, &added, &learned, skill->symbol);
+    EACH_ITEM (skill, learns) add_once(top, &added, &learned, skill->symbol);
     EACH_ITEM (named, talents) {
-        add_once(top, &trees, named->symbol->talent ? named->symbol->parent : named->symbol);
-        if (named->symbol->talent) add_once(top, &given, named->symbol);
+        add_once(top, &added, &trees, named->symbol->talent ? named->symbol->parent : named->symbol);
+        if (named->symbol->talent) add_once(top, &added, &given, named->symbol);
     }
     row->learns = list_of_symbols(top, learned);
     row->loadout = list_of_names(top, find_property(unit, "loadout"));

@@ -24,7 +24,8 @@ static Lowerer begin(const Lowerer *outer, Function model) {
                      .optimises = outer->optimises};
     inner.function = NEW(outer->arena, Function);
     *inner.function = model;
-    if (outer->builder->drafts.count) inner.function->ops = outer->builder->drafts.items[--outer->builder->drafts.count];
+    if (outer->builder->drafts.count)
+        inner.function->ops = outer->builder->drafts.items[--outer->builder->drafts.count];
     if (model.span.source->is_library) inner.function->flags |= CT_FUNCTION_OF_LIBRARY;
     set_place(&inner, model.span);
     inner.on_fail = exit_with(&inner, CT_OUTCOME_FAILURE);

@@ -124,19 +124,27 @@ static void add_states(const Lowerer *top) {
     }
 }
 
-static RowSpan list_dependents(const Lowerer *top, const Symbol *attribute) {
-    uint32_t first = next_row(top->builder, CT_TABLE_LISTS);
-    EACH_PACKED(other, SYMBOL_ATTRIBUTE) {
-        bool follows = false;
-        for (uint32_t i = 0; i < other->variables.count; i++)
-            follows |= other->variables.items[i]->index == attribute->id;
-        other->index = follows || other == attribute ? attribute->id : 0;
-        if (follows) add_row(top->builder, CT_TABLE_LISTS, &other->id);
+/* By id, the attributes that follow from each, directly or not, in their own order. */
+static Symbols *find_dependents(const Lowerer *top) {
+    Symbols *dependents = NEW_ARRAY(top->arena, Symbols, top->program->numbered[SYMBOL_ATTRIBUTE].count + 1);
+    Symbols waiting = {0};
+    EACH_PACKED(attribute, SYMBOL_ATTRIBUTE) {
+        APPEND(top->arena, waiting, attribute);
+        while (waiting.count) {
+            const Symbols *inputs = &waiting.items[--waiting.count]->variables;
+            for (uint32_t i = 0; i < inputs->count; i++) {
+                Symbols *list = &dependents[inputs->items[i]->id];
+                if (list->count && list->items[list->count - 1] == attribute) continue;
+                APPEND(top->arena, *list, attribute);
+                APPEND(top->arena, waiting, inputs->items[i]);
+            }
+        }
     }
-    return rows_since(top->builder, CT_TABLE_LISTS, first);
+    return dependents;
 }
 
 static void add_attributes(const Lowerer *top, ProjectRow *project) {
+    const Symbols *dependents = find_dependents(top);
     EACH_PACKED(attribute, SYMBOL_ATTRIBUTE) {
         const Node *value = attribute->node->value;
         AttributeRow row = {.name = name_id(top, attribute), .is_pool = attribute->kind == SYMBOL_POOL};
@@ -145,7 +153,7 @@ static void add_attributes(const Lowerer *top, ProjectRow *project) {
         row.formula = lower_formula(top, attribute, "base", initial ? NULL : value);
         row.low = lower_property(top, attribute, "min");
         row.high = lower_property(top, attribute, "max");
-        row.dependents = list_dependents(top, attribute);
+        row.dependents = list_of_symbols(top, dependents[attribute->id]);
         add_row(top->builder, CT_TABLE_ATTRIBUTES, &row);
         if (attribute->implementation == BY_ROLE) project->clock = attribute->id;
     }

@@ -158,21 +158,26 @@ static void check_release(Diagnostics *diagnostics, const Entries *entries) {
     }
 }
 
+static void warn_of_overlap(Diagnostics *diagnostics, const Entry *first, const Entry *entry) {
+    for (const Entry *other = entry; other != first && (--other)->track == entry->track;) {
+        if (other->kind != entry->kind || !is_fixed(other) || (other->clip->guard && entry->clip->guard)) continue;
+        if (other->start >= entry->end || entry->start >= other->end) continue;
+        warning_at(diagnostics, entry->clip->span, "this overlaps another `%s` on the same track", entry->kind->name);
+        hint(diagnostics, "the other is at %s; to layer them, use two tracks",
+             span_place(diagnostics->arena, other->clip->span));
+        return;
+    }
+}
+
+/* Clips are mostly written in order, and one that starts after all before it have ended needs no search. */
 static void check_overlaps(Diagnostics *diagnostics, const Entries *entries) {
+    ct_time latest_end = 0;
     for (uint32_t i = 0; i < entries->count; i++) {
         const Entry *entry = &entries->items[i];
-        const Node *exclusive = entry->kind ? find_property(entry->kind, "exclusive") : NULL;
-        for (uint32_t j = i;
-             exclusive && exclusive->op && is_fixed(entry) && j-- && entries->items[j].track == entry->track;) {
-            const Entry *other = &entries->items[j];
-            if (other->kind != entry->kind || !is_fixed(other) || (other->clip->guard && entry->clip->guard)) continue;
-            if (other->start >= entry->end || entry->start >= other->end) continue;
-            warning_at(diagnostics, entry->clip->span, "this overlaps another `%s` on the same track",
-                       entry->kind->name);
-            hint(diagnostics, "the other is at %s; to layer them, use two tracks",
-                 span_place(diagnostics->arena, other->clip->span));
-            break;
-        }
+        if (i && entry[-1].track != entry->track) latest_end = 0;
+        if (!entry->kind || !is_fixed(entry) || !whole_property(entry->kind, "exclusive", false)) continue;
+        if (entry->start < latest_end) warn_of_overlap(diagnostics, entries->items, entry);
+        if (entry->end > latest_end) latest_end = entry->end;
     }
 }
 

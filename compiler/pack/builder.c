@@ -13,7 +13,8 @@ void *row_at(const Builder *builder, Table table, uint32_t id) {
 uint32_t add_row(Builder *builder, Table table, const void *row) {
     uint32_t id = next_row(builder, table), words = cti_tables[table].words;
     Words *rows = &builder->tables[table];
-    rows->items = array_reserve(builder->arena, rows->items, &rows->capacity, (size_t)rows->count + words, sizeof *rows->items);
+    rows->items =
+        array_reserve(builder->arena, rows->items, &rows->capacity, (size_t)rows->count + words, sizeof *rows->items);
     if (row) memcpy(rows->items + rows->count, row, words * sizeof *rows->items);
     rows->count += words;
     return id;
@@ -53,27 +54,15 @@ uint32_t add_constant(Builder *builder, ct_value value) {
     return entry->number;
 }
 
-/* Steps from the last place where it can, since a generated file may be one very long line. */
-static Position position_near(const Builder *builder, Span place) {
-    Span last = builder->last_place;
-    uint32_t low = place.start < last.start ? place.start : last.start, high = place.start + last.start - low,
-             columns = 0;
-    if (place.source != last.source || memchr(place.source->text + low, '\n', high - low))
-        return position_of(place.source, place.start);
-    for (uint32_t at = low; at < high; at++) columns += (place.source->text[at] & 0xc0) != 0x80;
-    return (Position){builder->last_position.line, place.start < last.start ? builder->last_position.column - columns
-                                                                            : builder->last_position.column + columns};
-}
-
 static void note_position(Builder *builder, Span place) {
     if (builder->strips || !place.source ||
         (place.source == builder->last_place.source && place.start == builder->last_place.start))
         return;
-    Position position = position_near(builder, place);
+    Position position = position_of(place.source, place.start);
     builder->last_place = place;
-    builder->last_position = (PositionRow){next_row(builder, CT_TABLE_CODE), 0, position.line, position.column};
     APPEND(builder->arena, builder->files, place.source->name);
-    add_row(builder, CT_TABLE_POSITIONS, &builder->last_position);
+    add_row(builder, CT_TABLE_POSITIONS,
+            &(PositionRow){next_row(builder, CT_TABLE_CODE), 0, position.line, position.column});
 }
 
 static void add_instruction(Builder *builder, Op op, const uint32_t *labels) {
@@ -117,7 +106,8 @@ uint32_t add_function(Builder *builder, Function *function) {
 }
 
 static void put_word(char *at, uint32_t word) {
-    const unsigned char bytes[] = {(unsigned char)word, (unsigned char)(word >> 8), (unsigned char)(word >> 16), (unsigned char)(word >> 24)};
+    const unsigned char bytes[] = {(unsigned char)word, (unsigned char)(word >> 8), (unsigned char)(word >> 16),
+                                   (unsigned char)(word >> 24)};
     memcpy(at, bytes, sizeof bytes);
 }
 

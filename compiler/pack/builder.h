@@ -16,7 +16,6 @@ typedef struct Builder {
     ARRAY(Ops) drafts; /* empty room for code, which finished functions have handed back */
     bool strips;
     ARRAY(const char *) files; /* of each position */
-    PositionRow last_position;
     Span last_place;
 } Builder;
 

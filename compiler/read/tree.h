@@ -161,7 +161,8 @@ static inline uint32_t child_count(const Node *node) { return node->words.count 
 
 /* NULL for a part that it lacks. */
 static inline Node *child_at(const Node *node, uint32_t index) {
-    static const size_t PARTS[NODE_PARTS] = {offsetof(Node, guard), offsetof(Node, weight), offsetof(Node, left), offsetof(Node, value), offsetof(Node, body), offsetof(Node, right)};
+    static const size_t PARTS[NODE_PARTS] = {offsetof(Node, guard), offsetof(Node, weight), offsetof(Node, left),
+                                             offsetof(Node, value), offsetof(Node, body),   offsetof(Node, right)};
     if (index < node->words.count) return node->words.items[index];
     index -= node->words.count;
     if (index < node->items.count) return node->items.items[index];

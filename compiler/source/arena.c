@@ -160,3 +160,7 @@ MapEntry *map_entry(Arena *arena, Map *map, const void *key, size_t size) {
 void *map_find(const Map *map, const char *name) {
     return map->count ? probe(map, name, strlen(name), hash_of(name, strlen(name)))->pointer : NULL;
 }
+
+bool add_to_set(Arena *arena, Map *set, const void *pointer) {
+    return !map_entry(arena, set, (const void *)&pointer, sizeof pointer)->number++;
+}

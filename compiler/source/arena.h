@@ -89,4 +89,7 @@ typedef struct Map {
 MapEntry *map_entry(Arena *arena, Map *map, const void *key, size_t size);
 void *map_find(const Map *map, const char *name);
 
+/* For a map that is a set of pointers. False if this one was there already. */
+bool add_to_set(Arena *arena, Map *set, const void *pointer);
+
 #endif

@@ -77,17 +77,20 @@ static uint32_t next_code(const char *text, utf8proc_int32_t *code) {
 /* Prints text so that it cannot steer a terminal, and returns how many columns it takes. */
 static int print_visibly(FILE *out, const char *text, size_t size) {
     int columns = 0;
-    for (size_t at = 0; at < size;) {
+    size_t at = 0, printed = 0; /* in runs, as the stream may have no buffer */
+    while (at < size) {
         utf8proc_int32_t code;
         uint32_t length = next_code(text + at, &code);
         bool plain = utf8proc_category(code) != UTF8PROC_CATEGORY_CC;
         columns += code == '\t' ? 4 : plain ? utf8proc_charwidth(code) : 1;
-        if (plain)
-            fwrite(text + at, 1, length, out);
-        else
+        if (!plain) {
+            fwrite(text + printed, 1, at - printed, out);
             fputs(code == '\t' ? "    " : code == '\n' ? " " : "?", out);
+            printed = at + length;
+        }
         at += length;
     }
+    fwrite(text + printed, 1, at - printed, out);
     return columns;
 }
 

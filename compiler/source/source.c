@@ -72,6 +72,25 @@ static const char *decode(Arena *arena, Source *source, const char **bytes, size
     return "this is not UTF-8, UTF-16 or GBK text";
 }
 
+enum { MILESTONE_GAP = 256 };
+
+static uint32_t count_characters(const char *text, uint32_t size) {
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < size; at++) count += (text[at] & 0xc0) != 0x80;
+    return count;
+}
+
+static void index_text(Arena *arena, Source *source) {
+    const char *text = source->text;
+    APPEND(arena, source->line_starts, 0);
+    for (const char *end = strchr(text, '\n'); end; end = strchr(end + 1, '\n'))
+        APPEND(arena, source->line_starts, (uint32_t)(end + 1 - text));
+    uint32_t *milestones = NEW_ARRAY(arena, uint32_t, source->size / MILESTONE_GAP + 1);
+    for (size_t i = 0; i < source->size / MILESTONE_GAP; i++)
+        milestones[i + 1] = milestones[i] + count_characters(text + i * MILESTONE_GAP, MILESTONE_GAP);
+    source->milestones = milestones;
+}
+
 bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, size_t size) {
     Arena *arena = diagnostics->arena;
     bool too_large = size > MAX_SOURCE_SIZE;
@@ -79,7 +98,6 @@ bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, si
     const char *problem = too_large ? "this file is larger than 64 MiB" : decode(arena, source, &bytes, &size);
     char *text = arena_allocate(arena, size + 1);
     uint32_t length = 0;
-    APPEND(arena, source->line_starts, 0);
     size_t at = 0;
     while (size - at >= 3 && memcmp(bytes + at, "\xef\xbb\xbf", 3) == 0) at += 3;
     source->has_mark = at > 0;
@@ -93,10 +111,10 @@ bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, si
         }
         if (bytes[at] == '\r' && at + 1 < size && bytes[at + 1] == '\n') continue;
         text[length++] = (char)(bytes[at] == '\r' ? '\n' : bytes[at]);
-        if (text[length - 1] == '\n') APPEND(arena, source->line_starts, length);
     }
     source->text = text;
     source->size = length;
+    index_text(arena, source);
     if (!problem) return true;
     error_at(diagnostics, (Span){source, length, length}, "%s", problem);
     hint(diagnostics, too_large ? "split it into several files" : "save the file as UTF-8");
@@ -129,6 +147,11 @@ uint32_t width_of(const char *text, size_t size) {
     return width;
 }
 
+static uint32_t characters_before(const Source *source, uint32_t offset) {
+    uint32_t past = offset % MILESTONE_GAP;
+    return source->milestones[offset / MILESTONE_GAP] + count_characters(source->text + offset - past, past);
+}
+
 Position position_of(const Source *source, uint32_t offset) {
     uint32_t low = 0, high = source->line_starts.count;
     while (high - low > 1) {
@@ -138,10 +161,11 @@ Position position_of(const Source *source, uint32_t offset) {
         else
             high = middle;
     }
-    Position position = {low + 1, 1};
-    for (uint32_t at = source->line_starts.items[low]; at < offset; at++)
-        position.column += (source->text[at] & 0xc0) != 0x80;
-    return position;
+    uint32_t start = source->line_starts.items[low];
+    uint32_t before = offset - start < MILESTONE_GAP
+                          ? count_characters(source->text + start, offset - start)
+                          : characters_before(source, offset) - characters_before(source, start);
+    return (Position){low + 1, before + 1};
 }
 
 const char *span_text(Arena *arena, Span span) {

@@ -15,7 +15,8 @@ typedef struct Source {
     const char *text; /* UTF-8 with \n line ends, and no NUL but the last */
     uint32_t size, order;
     ARRAY(uint32_t) line_starts;
-    const Grid *grid; /* if it is a table */
+    const uint32_t *milestones; /* the characters before every so many bytes, as a generated file may be one line */
+    const Grid *grid;           /* if it is a table */
     bool is_library;
     const char *encoding;     /* as iconv names it; NULL for UTF-8 */
     bool has_mark, uses_crlf; /* a byte order mark; and how its first line ended */
