@@ -5,6 +5,7 @@
 }
 %{
 #define YY_FATAL_ERROR(message) ((void)(message), out_of_memory())
+#define YY_INPUT(buffer, count, most) ((void)(most), (count) = 0) /* the text is all in memory */
 #define YY_USER_ACTION yyextra->start = yyextra->end; yyextra->end += (uint32_t)yyleng;
 #define KEEP_ONLY(count) do { int kept = (int)(count); yyless(kept); yyextra->end = yyextra->start + (uint32_t)kept; } while (0)
 #define TOKEN(kind) add_token(yyextra, TOKEN_##kind)
@@ -12,7 +13,7 @@
 %}
 
 %option reentrant prefix="cantrip_lex" extra-type="Reader *"
-%option 8bit noyywrap nodefault nounput noinput never-interactive nounistd batch
+%option 8bit full noyywrap nodefault nounput noinput never-interactive nounistd batch
 
 NUMBER  ([0-9]+(_[0-9]+)*(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?
 LETTER  [A-Za-z_\x80-\xff]

@@ -274,6 +274,7 @@ static Node *parse(Reader *reader, int start, uint32_t size) {
     }
     Node *block = new_node(reader->arena, NODE_BLOCK, reader->tokens.items[0].span);
     block->items = reader->result;
+    block->lacks_tables = !reader->has_table;
     if (!is_shallow(reader->diagnostics, block)) block->items.count = 0;
     arena_free(&scratch);
     reader->scratch = NULL;

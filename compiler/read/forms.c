@@ -181,6 +181,7 @@ Node *make_form(Reader *reader, Node *form) {
     }
     if (bare && !form->items.count && form->words.count == 2 && same_text(form->words.items[0]->name, "from") &&
         form->words.items[1]->kind == NODE_STRING) {
+        reader->has_table = true;
         form->kind = NODE_TABLE;
         form->word = word;
         take_word(form);

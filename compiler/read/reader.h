@@ -26,6 +26,7 @@ typedef struct Reader {
     const Token *last; /* that the parser was given */
     Nodes result;
     bool is_garbled; /* the tokens are not what was meant, so parsing them would only mislead */
+    bool has_table;
     bool keeps_comments;
     bool mends; /* it reads on whatever is wrong, for an editor */
 } Reader;

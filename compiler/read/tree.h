@@ -142,6 +142,7 @@ struct Node {
     bool is_bracketed;
     bool is_shown;       /* typed for a tool: a NODE_DO of any expression, or a scenario that keeps what it holds */
     bool is_once_only;   /* an `on enter` of a root, which a reload does not run again */
+    bool lacks_tables;   /* the block of a file that is known to have no NODE_TABLE */
     const char *lasting; /* a NODE_LET that lives in the world's frame, under this name, and outlasts its block */
 };
 

@@ -115,8 +115,12 @@ TableUses expand_tables(Diagnostics *diagnostics, Nodes trees, const SourceFile 
                         TableLoader loader) {
     Expander expander = {
         .arena = diagnostics->arena, .diagnostics = diagnostics, .loader = loader, .next_order = trees.count};
+    Nodes with_tables = {0};
+    EACH_ITEM (tree, trees)
+        if (!tree->lacks_tables) APPEND(expander.arena, with_tables, tree);
+    if (!with_tables.count) return expander.uses;
     add_given_tables(&expander, files, count);
     EACH_ITEM (tree, trees) note_declarations(&expander, tree);
-    EACH_ITEM (tree, trees) expand_block(&expander, tree, "");
+    EACH_ITEM (tree, with_tables) expand_block(&expander, tree, "");
     return expander.uses;
 }

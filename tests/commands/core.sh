@@ -608,4 +608,34 @@ test_what_is_no_sound_replay_is_refused() {
     exits 2 replay missing.ctr src
 }
 
+test_a_column_counts_characters_in_a_very_long_line() {
+    local i
+    { echo 'use std' && for i in {100..399}; do printf 'const 火%s = 1; ' "$i"; done && echo 'const last = lost'; } >long.skill
+    exits 1 check long.skill
+    has err "long.skill:2:$((300 * 16 + 14)): error:"
+}
+
+test_modifiers_of_the_same_number_each_work_or_each_fail() {
+    cat >tuned.skill <<'END'
+use std
+tag fire
+unit mage { skills: bolt, jab }
+skill bolt { tags: fire, fire; param power = 1; damage(caster, power) }
+skill jab { param power = 1; damage(caster, power) }
+buff hot { modify fire.power += 2 }
+buff hotter { modify fire.power += 4 }
+test "both count, and only for fire" {
+  let hero = spawn(mage)
+  apply(hero, hot); apply(hero, hotter)
+  cast(hero, bolt); cast(hero, jab)
+  expect hero.hp == 100 - 7 - 1
+}
+END
+    exits 0 test tuned.skill
+    echo 'skill slow { tags: fire; param power = 1s; wait power }' >>tuned.skill
+    exits 1 check tuned.skill
+    has err 'tuned.skill:6:'
+    has err 'tuned.skill:7:'
+}
+
 run_test_functions make_project "$@"
