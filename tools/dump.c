@@ -121,7 +121,7 @@ static void print_instruction(const Dump *dump, Instruction in, const uint32_t *
                info->k == K_JUMP ? labels[in.k] : in.k);
     else if (info->k < K_NONE)
         print_reference(dump, (Table)info->k, in.k);
-    putchar('\n');
+    puts(in.flags & CT_RESULT_IS_IGNORED ? " (ignored)" : "");
 }
 
 static void print_function(const Dump *dump, uint32_t id) {

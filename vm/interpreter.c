@@ -207,7 +207,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     }
     AT(OP_DRAIN):
     drain:
-        if (world->link) NOTE_SITE;
+        NOTE_SITE;
         r[in->a].num = is_allowed(run, OP_DRAIN) ? cti_drain(world, unit_in_register(world, r[in->b]), in->k, r[in->c].num) : 0;
         FORGET; NEXT;
     AT(OP_CALL):

@@ -97,8 +97,9 @@ static void decode(ct_pack *pack) {
     CT_TABLES(POINT)
     for (uint32_t i = 0; i < pack->counts[CT_TABLE_CODE]; i++) {
         CodeRow row = pack->code_words[i];
-        pack->code[i] = (Instruction){(uint16_t)row.op_and_a, (uint16_t)(row.op_and_a >> 16), (uint16_t)row.b_and_c,
-                                      (uint16_t)(row.b_and_c >> 16), row.k};
+        pack->code[i] =
+            (Instruction){(uint8_t)row.op_and_a, (uint8_t)(row.op_and_a >> 8),  (uint16_t)(row.op_and_a >> 16),
+                          (uint16_t)row.b_and_c, (uint16_t)(row.b_and_c >> 16), row.k};
     }
     for (uint32_t i = 0; i < pack->counts[CT_TABLE_CONSTANTS]; i++)
         pack->constants[i].bits = pack->constant_words[i].low | (uint64_t)pack->constant_words[i].high << 32;

@@ -135,7 +135,8 @@ const char *cti_verify_code(const ct_pack *pack, uint32_t function, uint32_t *ti
     uint32_t earlier = *timelines;
     for (uint32_t i = 0; i < check.function->code.count; i++) {
         Instruction in = code[i];
-        if (in.op >= OP_COUNT || !cti_opcodes[in.op].name) return "an opcode is unknown";
+        if (in.op >= OP_COUNT || !cti_opcodes[in.op].name || in.flags > CT_RESULT_IS_IGNORED)
+            return "an opcode is unknown";
         if (!k_fits(&check, in, i)) return "an instruction jumps or refers outside its bounds";
         if (!registers_fit(&check, in)) return "an instruction uses a register outside its frame";
         if (!shape_fits(&check, in)) return "a call does not match what it calls";

@@ -102,6 +102,7 @@ static void lower_in_place(const Lowerer *outer, const Node *item) {
 
 void lower_transition(const Lowerer *lowerer, const Node *transition) {
     Lowerer routine = begin_hook(lowerer, transition->span);
+    routine.function->repeats = true;
     lower_in_place(&routine, transition);
     emit(lowerer, OP_HOOK, CT_HOOK_UPDATE, 0, 0, finish_and_add(&routine));
 }

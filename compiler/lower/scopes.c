@@ -145,6 +145,7 @@ void lower_handler(const Lowerer *lowerer, const Node *handler) {
         return;
     }
     Lowerer routine = begin_handler(lowerer, handler->span);
+    routine.function->repeats = is_hook(handler, CT_HOOK_UPDATE) || is_hook(handler, CT_HOOK_MOVE);
     Symbol *argument = argument_of(handler);
     if (!handler->symbol)
         allocate_parameter(&routine, argument ? argument : hidden_variable(lowerer, &lowerer->program->types.num));
@@ -200,6 +201,7 @@ static void run_sleeper(const Lowerer *outer, Lowerer *sleeper) {
 /* Until a step on which the condition has this truth. */
 static void sleep_until(const Lowerer *outer, const Node *condition, bool truth) {
     Lowerer sleeper = begin_sleeper(outer, condition->span), routine = begin_hook(&sleeper, condition->span);
+    routine.function->repeats = true;
     jump_when(&routine, condition, !truth, routine.on_return);
     emit(&routine, OP_WAKE, 0, 0, 0, 0);
     emit(&sleeper, OP_HOOK, CT_HOOK_UPDATE, 0, 0, finish_and_add(&routine));
@@ -252,6 +254,7 @@ void lower_every(const Lowerer *lowerer, const Node *every) {
                         : find_word(every, "first") ? find_word(every, "first")->left
                                                     : NULL;
     Lowerer routine = begin_handler(lowerer, every->span);
+    routine.function->repeats = every->kind != NODE_PULSE;
     if (every->op) emit_native(&routine, NATIVE_ANNOUNCE_PULSE, 0, 0);
     mark_handler(&routine, every);
     lower_routine_body(&routine, every->body, NULL);

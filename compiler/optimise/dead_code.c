@@ -10,12 +10,14 @@ typedef struct Liveness {
 
 static bool is_live(const Liveness *live, uint32_t r) { return live->now[r / 64] >> r % 64 & 1; }
 
-static bool is_dead(const Liveness *live, Op *op) {
-    Use use = use_of(op, 0);
-    if (op->op >= OP_COUNT || effect_of(op) > EFFECT_READS) return false;
-    for (uint32_t i = 0; i < use.count; i++)
+static bool is_unread(const Liveness *live, Op *op) {
+    for (uint32_t i = 0, count = use_of(op, 0).count; i < count; i++)
         if (is_live(live, op->a + i)) return false;
     return true;
+}
+
+static bool is_dead(const Liveness *live, Op *op) {
+    return op->op < OP_COUNT && effect_of(op) <= EFFECT_READS && is_unread(live, op);
 }
 
 /* Takes what is live after an instruction to what is live before it. Returns whether a label learned more. */
@@ -40,16 +42,42 @@ static bool step_back(Liveness *live, Op *op) {
     return false;
 }
 
-/* `t = ...; [FINITE t;] a = t`, where nothing else reads t. */
+/* Whether `a` can stand for `t` in an instruction, which lies between the making of `t` and `a = t`. */
+static bool allows_renaming(Op *op, uint32_t t, uint32_t a) {
+    for (int operand = 0; operand < 3; operand++) {
+        Use use = use_of(op, operand);
+        if (covers(use, a) || (covers(use, t) && (use.count > 1 || use.writes))) return false;
+    }
+    return op->op != OP_LABEL && !is_jump(op->op) && !cti_is_terminal(op->op);
+}
+
+/* `t = ...; ...; a = t`, where nothing later reads t, and nothing between touches a. */
 static bool retarget(const Liveness *live, Op *first, Op *move) {
-    if (move->op != OP_MOVE || move == first || is_live(live, move->b)) return false;
-    Op *check = move[-1].op == OP_FINITE && move[-1].a == move->b && move - 1 != first ? move - 1 : NULL,
-       *maker = check ? check - 1 : move - 1;
-    Use use = use_of(maker, 0);
-    if (use.count != 1 || use.reads || maker->a != move->b) return false;
-    maker->a = move->a;
-    if (check) check->a = move->a;
-    return true;
+    enum { FARTHEST = 24 };
+    uint32_t t = move->b;
+    if (move->op != OP_MOVE || is_live(live, t)) return false;
+    for (Op *maker = move; maker > first && move - maker < FARTHEST;) {
+        Use made = use_of(--maker, 0);
+        if (made.count != 1 || made.reads || maker->a != t) {
+            if (!allows_renaming(maker, t, move->a)) return false;
+            continue;
+        }
+        maker->a = move->a;
+        for (Op *op = maker + 1; op < move; op++)
+            for (int operand = 0; operand < 3; operand++)
+                if (covers(use_of(op, operand), t)) *use_of(op, operand).first = move->a;
+        return true;
+    }
+    return false;
+}
+
+static bool has_loop(Arena *scratch, const Function *function) {
+    bool *is_passed = NEW_ARRAY(scratch, bool, function->labels);
+    for (const Op *op = function->ops.items, *end = op + function->ops.count; op < end; op++) {
+        if (op->op == OP_LABEL) is_passed[op->k] = true;
+        if (op->op == OP_JUMP && is_passed[op->k]) return true;
+    }
+    return false;
 }
 
 bool drop_dead_code(Arena *scratch, Function *function) {
@@ -57,7 +85,7 @@ bool drop_dead_code(Arena *scratch, Function *function) {
     Liveness live = {.words = function->registers / 64 + 1};
     live.at_labels = NEW_ARRAY(scratch, uint64_t, live.words * function->labels);
     live.now = NEW_ARRAY(scratch, uint64_t, live.words);
-    for (bool grew = function->labels; grew;) {
+    for (bool grew = has_loop(scratch, function); grew;) {
         grew = false;
         for (uint32_t i = function->ops.count; i--;) grew |= step_back(&live, &ops[i]);
     }
@@ -68,7 +96,9 @@ bool drop_dead_code(Arena *scratch, Function *function) {
             ops[i].op = OP_DELETED;
             changed = true;
         }
+        if (ops[i].op == OP_CALL) ops[i].is_unread = is_unread(&live, &ops[i]);
         step_back(&live, &ops[i]);
     }
+    close_gaps(function);
     return changed;
 }

@@ -12,6 +12,8 @@ typedef struct Function Function;
 typedef struct Op {
     uint32_t op, a, b, c, k; /* k is a label in jumps and in OP_LABEL; in a CONSTANT, what an id stands for */
     uint32_t results;        /* of CALL, NATIVE and QUERY */
+    bool is_unread;          /* a CALL whose results nothing reads */
+    bool is_ignored;         /* see CT_RESULT_IS_IGNORED */
     union {
         ct_value value;   /* CONSTANT */
         Function *callee; /* CALL */
@@ -48,6 +50,8 @@ struct Function {
     Ops ops;
     uint32_t flags, labels, parameters, results, registers, slots;
     bool gathers;             /* it keeps lists on the stack, above its own registers */
+    bool repeats;             /* it runs again and again, as a pulse does */
+    uint32_t copied;          /* how much code has been added by inlining it where it is worth more than usual */
     uint32_t id;              /* once it is in the pack */
     ARRAY(uint32_t) children; /* the ids of those whose `outer` it is */
 
@@ -82,10 +86,16 @@ bool evaluate(const Function *function, ct_value *results);
 
 /* ---- The optimiser's passes. Each returns whether it changed anything ---- */
 
-void inline_calls(Arena *arena, Function *function);
+bool inline_calls(Arena *arena, Function *function);
 bool propagate_values(Arena *scratch, Function *function);
 bool simplify_jumps(Arena *scratch, Function *function);
 bool drop_dead_code(Arena *scratch, Function *function);
+
+/* Makes each constant again just before the arithmetic that reads it, where the loader can make one step of the two. */
+bool bring_constants_near(Arena *scratch, Function *function);
+
+/* Takes out the instructions that a pass has deleted. */
+void close_gaps(Function *function);
 
 /* A register operand of an instruction: which of a, b and c, and what it covers. */
 typedef struct Use {
@@ -93,6 +103,15 @@ typedef struct Use {
     bool reads, writes;
 } Use;
 
-Use use_of(Op *op, int operand);
+static inline Use use_of(Op *op, int operand) {
+    uint32_t *field = operand == 0 ? &op->a : operand == 1 ? &op->b : &op->c;
+    Operand kind = op->op < OP_COUNT ? cti_opcodes[op->op].operands[operand] : OPERAND_NONE;
+    if (kind <= OPERAND_OUT) return (Use){field, kind != OPERAND_NONE, kind != OPERAND_OUT, kind == OPERAND_OUT};
+    bool edits = kind == OPERAND_EDIT_C || kind == OPERAND_EDIT_K,
+         writes = kind == OPERAND_OUT_C || kind == OPERAND_RESULTS;
+    return (Use){field, cti_operand_width(kind, op->c, op->k, op->results), !writes, writes || edits};
+}
+
+static inline bool covers(Use use, uint32_t r) { return r - *use.first < use.count; }
 
 #endif

@@ -5,7 +5,7 @@
 #include "ir.h"
 #include "vm/format/arithmetic.h"
 
-typedef enum Knowledge { UNKNOWN, IS_CONSTANT, IS_COPY } Knowledge;
+typedef enum Knowledge { UNKNOWN, IS_CONSTANT, IS_COPY, IS_NEGATION } Knowledge;
 
 typedef struct Fact {
     Knowledge kind;
@@ -27,8 +27,8 @@ ct_value compute(uint32_t op, ct_value b, ct_value c) {
     }
 }
 
-static bool is_copy(const Fact *facts, uint32_t r) {
-    return facts[r].kind == IS_COPY && facts[facts[r].source].written < facts[r].written;
+static bool is_of_source(const Fact *facts, uint32_t r, Knowledge kind) {
+    return facts[r].kind == kind && facts[facts[r].source].written < facts[r].written;
 }
 
 static bool floors(const Op *op, const Fact *facts) {
@@ -38,6 +38,8 @@ static bool floors(const Op *op, const Fact *facts) {
 static bool fold(Op *op, const Fact *facts) {
     if (op->op == OP_MOVE && op->a == op->b) {
         op->op = OP_DELETED;
+    } else if (floors(op, facts) && facts[op->b].is_floored) {
+        *op = (Op){.op = OP_MOVE, .a = op->a, .b = op->b};
     } else if (op->op == OP_MOVE || cti_is_arithmetic(op->op)) {
         bool binary = cti_opcodes[op->op].operands[2] == OPERAND_IN;
         if (facts[op->b].kind != IS_CONSTANT || (binary && facts[op->c].kind != IS_CONSTANT)) return false;
@@ -49,11 +51,18 @@ static bool fold(Op *op, const Fact *facts) {
     } else if ((op->op == OP_JUMP_IF || op->op == OP_JUMP_UNLESS) && facts[op->a].kind == IS_CONSTANT) {
         bool taken = (facts[op->a].value.bits != 0) == (op->op == OP_JUMP_IF);
         *op = (Op){.op = taken ? OP_JUMP : OP_DELETED, .k = op->k};
+    } else if ((op->op == OP_JUMP_IF || op->op == OP_JUMP_UNLESS) && is_of_source(facts, op->a, IS_NEGATION)) {
+        *op = (Op){.op = op->op == OP_JUMP_IF ? OP_JUMP_UNLESS : OP_JUMP_IF, .a = facts[op->a].source, .k = op->k};
     } else if (op->op == OP_NATIVE && op->k == NATIVE_DRAIN && facts[op->b + 1].kind == IS_CONSTANT &&
                facts[op->b + 1].value.bits) {
-        *op = (Op){OP_DRAIN, op->a, op->b, op->b + 2, (uint32_t)facts[op->b + 1].value.bits, .place = op->place};
-    } else if (floors(op, facts) && facts[op->b].is_floored) {
-        *op = (Op){.op = OP_MOVE, .a = op->a, .b = op->b};
+        *op = (Op){OP_DRAIN,
+                   op->a,
+                   op->b,
+                   op->b + 2,
+                   (uint32_t)facts[op->b + 1].value.bits,
+                   .is_ignored = op->is_ignored,
+                   .place = op->place};
+
     } else if (op->op == OP_FINITE && facts[op->a].is_finite) {
         op->op = OP_DELETED;
     } else {
@@ -66,7 +75,7 @@ static bool read_through_copies(Op *op, const Fact *facts) {
     bool changed = false;
     for (int operand = 0; operand < 3; operand++) {
         Use use = use_of(op, operand);
-        if (use.count != 1 || use.writes || !is_copy(facts, *use.first)) continue;
+        if (use.count != 1 || use.writes || !is_of_source(facts, *use.first, IS_COPY)) continue;
         *use.first = facts[*use.first].source;
         changed = true;
     }
@@ -90,7 +99,10 @@ static void learn(Op *op, Fact *facts, uint32_t now) {
     if (op->op == OP_FINITE) facts[op->a].is_finite = true, facts[op->a].checked = now;
     for (uint32_t i = 0; use.writes && i < use.count; i++) {
         Fact *fact = &facts[op->a + i];
-        fact->kind = op->op == OP_CONSTANT || op->op == OP_ZERO ? IS_CONSTANT : op->op == OP_MOVE ? IS_COPY : UNKNOWN;
+        fact->kind = op->op == OP_CONSTANT || op->op == OP_ZERO ? IS_CONSTANT
+                     : op->op == OP_MOVE                        ? IS_COPY
+                     : op->op == OP_NOT                         ? IS_NEGATION
+                                                                : UNKNOWN;
         fact->is_finite = is_finite;
         fact->is_floored = is_floored;
         fact->checked = now;
@@ -106,32 +118,92 @@ static void join(Fact *facts, uint32_t count, uint32_t earliest_jump, bool is_lo
         if (earliest_jump && fact->written > earliest_jump) fact->kind = UNKNOWN;
         if ((earliest_jump && fact->checked > earliest_jump) || (is_loop && fact->last_write > now))
             fact->is_finite = fact->is_floored = false;
-        if (is_loop && (fact->last_write > now || (fact->kind == IS_COPY && facts[fact->source].last_write > now)))
+        if (is_loop && (fact->last_write > now || (fact->kind >= IS_COPY && facts[fact->source].last_write > now)))
             fact->kind = UNKNOWN;
     }
 }
 
-bool propagate_values(Arena *scratch, Function *function) {
-    Fact *facts = NEW_ARRAY(scratch, Fact, function->registers + 1);
-    uint32_t *earliest_jumps = NEW_ARRAY(scratch, uint32_t, function->labels);
-    bool *seen = NEW_ARRAY(scratch, bool, function->labels), *loops = NEW_ARRAY(scratch, bool, function->labels),
-         changed = false;
+typedef struct Walk {
+    Fact *facts;
+    uint32_t registers;
+    uint32_t *earliest_jumps, *places; /* by label, and counting from 1 */
+    bool *loops;
+    bool is_reached;
+} Walk;
+
+static Walk begin_walk(Arena *scratch, const Function *function) {
+    Walk walk = {NEW_ARRAY(scratch, Fact, function->registers + 1), function->registers,
+                 NEW_ARRAY(scratch, uint32_t, function->labels),    NEW_ARRAY(scratch, uint32_t, function->labels),
+                 NEW_ARRAY(scratch, bool, function->labels),        true};
     for (uint32_t r = 0; !(function->flags & CT_FUNCTION_FRAME) && r < function->parameters; r++)
-        facts[r].is_finite = true;
+        walk.facts[r].is_finite = true;
     for (uint32_t i = 0; i < function->ops.count; i++) {
         Op *op = &function->ops.items[i];
         Use use = use_of(op, 0);
-        for (uint32_t r = 0; use.writes && r < use.count; r++) facts[op->a + r].last_write = i + 1;
-        if (op->op == OP_LABEL) seen[op->k] = true;
-        if (op->op == OP_JUMP && seen[op->k]) loops[op->k] = true;
+        for (uint32_t r = 0; use.writes && r < use.count; r++) walk.facts[op->a + r].last_write = i + 1;
+        if (op->op == OP_LABEL) walk.places[op->k] = i + 1;
+        if (op->op == OP_JUMP && walk.places[op->k]) walk.loops[op->k] = true;
     }
+    return walk;
+}
+
+/* Returns whether the instruction can run at all. Loops are entered at the top. */
+static bool arrive(Walk *walk, const Op *op, uint32_t now) {
+    if (op->op != OP_LABEL) return walk->is_reached;
+    uint32_t earliest = walk->earliest_jumps[op->k];
+    if (earliest || walk->loops[op->k]) join(walk->facts, walk->registers, earliest, walk->loops[op->k], now);
+    return walk->is_reached |= earliest != 0;
+}
+
+static void leave(Walk *walk, Op *op, uint32_t now) {
+    if (is_jump(op->op) && !walk->earliest_jumps[op->k]) walk->earliest_jumps[op->k] = now;
+    if (cti_is_terminal(op->op)) walk->is_reached = false;
+    learn(op, walk->facts, now);
+}
+
+/* A jump to a test that is sure to jump goes straight on to there. */
+static bool thread_jump(const Walk *walk, const Ops *ops, Op *jump, uint32_t now) {
+    if (!is_jump(jump->op) || walk->places[jump->k] < now) return false;
+    const Op *test = &ops->items[walk->places[jump->k] - 1];
+    while (test->op >= OP_LABEL && test + 1 < ops->items + ops->count) test++;
+    if ((test->op != OP_JUMP_IF && test->op != OP_JUMP_UNLESS) || walk->facts[test->a].kind != IS_CONSTANT ||
+        (walk->facts[test->a].value.bits != 0) != (test->op == OP_JUMP_IF))
+        return false;
+    jump->k = test->k;
+    return true;
+}
+
+bool propagate_values(Arena *scratch, Function *function) {
+    Walk walk = begin_walk(scratch, function);
+    bool changed = false;
     for (uint32_t i = 0; i < function->ops.count; i++) {
         Op *op = &function->ops.items[i];
-        if (op->op == OP_LABEL) join(facts, function->registers, earliest_jumps[op->k], loops[op->k], i + 1);
-        changed |= read_through_copies(op, facts);
-        changed |= fold(op, facts);
-        if (is_jump(op->op) && !earliest_jumps[op->k]) earliest_jumps[op->k] = i + 1;
-        learn(op, facts, i + 1);
+        if (!arrive(&walk, op, i + 1)) continue;
+        changed |= read_through_copies(op, walk.facts);
+        changed |= fold(op, walk.facts);
+        changed |= thread_jump(&walk, &function->ops, op, i + 1);
+        leave(&walk, op, i + 1);
     }
+    return changed;
+}
+
+bool bring_constants_near(Arena *scratch, Function *function) {
+    Walk walk = begin_walk(scratch, function);
+    Ops ops = {0};
+    for (uint32_t i = 0, block = 0; i < function->ops.count; i++) {
+        Op *op = &function->ops.items[i];
+        bool runs = arrive(&walk, op, i + 1);
+        for (int operand = 1; runs && cti_is_arithmetic(op->op) && operand < 3; operand++) {
+            Use use = use_of(op, operand);
+            const Fact *fact = &walk.facts[*use.first];
+            if (use.count && fact->kind == IS_CONSTANT && fact->written <= block)
+                APPEND(scratch, ops, (Op){.op = OP_CONSTANT, .a = *use.first, .value = fact->value});
+        }
+        APPEND(scratch, ops, *op);
+        if (op->op == OP_LABEL || is_jump(op->op)) block = i + 1;
+        if (runs) leave(&walk, op, i + 1);
+    }
+    bool changed = ops.count != function->ops.count;
+    function->ops = ops;
     return changed;
 }

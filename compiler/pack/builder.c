@@ -74,7 +74,9 @@ static void add_instruction(Builder *builder, Op op, const uint32_t *labels) {
     if (op.op == OP_CONSTANT) op.k = add_constant(builder, op.value);
     if (op.op == OP_CALL) op.k = op.callee->id;
     if (effect_of(&op) >= EFFECT_KEPT) note_position(builder, op.place);
-    add_row(builder, CT_TABLE_CODE, &(CodeRow){op.op | op.a << 16, op.b | op.c << 16, op.k});
+    add_row(builder, CT_TABLE_CODE,
+            &(CodeRow){op.op | (op.is_ignored ? (uint32_t)CT_RESULT_IS_IGNORED : 0) << 8 | op.a << 16,
+                       op.b | op.c << 16, op.k});
 }
 
 uint32_t add_function(Builder *builder, Function *function) {

@@ -9,9 +9,13 @@
 #include "layout.h"
 
 typedef struct Instruction {
-    uint16_t op, a, b, c;
+    uint8_t op, flags;
+    uint16_t a, b, c;
     uint32_t k;
 } Instruction;
+
+/* It was part of a function of the library, and the game's script ignores what that returns. */
+enum InstructionFlag { CT_RESULT_IS_IGNORED = 1 };
 
 /* What a, b and c can be. A run is several registers in a row. */
 typedef enum Operand {

@@ -34,6 +34,7 @@ static bool may_be_read(const ct_pack *pack, const Instruction *in, uint32_t wan
 bool cti_is_result_used(const ct_pack *pack, const Step *step) {
     const Instruction *in = pack->code + step->origin;
     Operand operand = (Operand)cti_opcodes[in->op].operands[0];
+    if (in->flags & CT_RESULT_IS_IGNORED) return false;
     if (operand != OPERAND_OUT && operand != OPERAND_RESULTS && operand != OPERAND_EDIT_C) return false;
     for (uint32_t i = 0; i < cti_width_of_operand(pack, in, 0); i++)
         if (may_be_read(pack, in + 1, in->a + i, &(int){MOST_LOOKS})) return true;
