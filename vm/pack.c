@@ -124,7 +124,7 @@ static void index_names(const ct_pack *pack) {
     for (ct_id id = 0; id < pack->counts[CT_KIND_STRING]; id++) strings[id].hash = name_hash(pack->strings[id]);
     for (ct_kind kind = CT_KIND_STRING; kind <= CT_KIND_VARIABLE; kind++) {
         NameLink *links = links_of(pack, kind);
-        for (ct_id id = pack->counts[kind] - 1; id; id--) {
+        for (ct_id id = pack->counts[kind]; id-- > 1;) {
             NameLink *chain = &links[strings[name_string(pack, kind, id)].hash % pack->counts[kind]];
             links[id].next = chain->first;
             chain->first = id;
