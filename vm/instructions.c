@@ -285,7 +285,9 @@ int cti_index_cells(const Run *run, const Step *in, ct_value *r) {
         cell = r[in->c].bits < in->k ? r + in->a + r[in->c].bits : NULL;
         value = r[in->b];
         break;
-    default: cell = member_at(run->world, in->k, r[in->b], r[in->c]); break;
+    default:
+        cell = member_at(run->world, in->k, cti_resolve(run->world, POOL_LIVES, r[in->b].bits), r[in->c].bits);
+        break;
     }
     if (cti_opcodes[in->op].operands[0] == OPERAND_OUT)
         r[in->a] = cell ? *cell : (ct_value){0};

@@ -112,17 +112,23 @@ CT_INLINE void pass_arguments(volatile ct_value *to, const ct_value *from, size_
 /* The steps that fused ones are made of. */
 #define DO_MOVE r[in->a] = r[in->b]
 #define DO_CONSTANT r[in->a] = in->value
-#define DO_FETCH r[in->a] = IN_M(b); accumulator = r[in->a].num
+#define DO_FETCH do { const volatile ct_value *cell = &IN_M(b); accumulator = cell->num; r[in->a].bits = cell->bits; } while (0)
 #define FIND(unit) do { size_t index = (unit); units[BASE_a] = cti_unit(world, (uint32_t)index); bases[BASE_a] = (ct_value *)world->values + index * world->row; } while (0)
 #define DO_FIND FIND(unit_in_register(world, r[in->b]))
 #define DO_JUMP_IF if (r[in->a].bits) LEAP
 #define DO_JUMP_UNLESS if (!r[in->a].bits) LEAP
 #define DO_LOOP if (CT_LIKELY(burn_fuel(world, run))) GO(in->to); goto out_of_fuel
 #define DO_GET_FIELD r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}
-#define DO_GET_MEMBER const ct_value *cell = member_at(world, in->k, r[in->b], r[in->c]); r[in->a].bits = cell ? cell->bits : 0
+#define DO_GET_MEMBER const ct_value *cell = member_at(world, in->k, cti_resolve(world, POOL_LIVES, r[in->b].bits), r[in->c].bits); r[in->a].bits = cell ? cell->bits : 0
 #define DO_GATHERED r[in->a] = gathered_item(scratch, r[in->b], r[in->c])
 #define DO_WATCH ATTEMPT(cti_watch_led(run, r[in->a].time, in->next), 2)
 #define DO_CALL goto call
+/* From a pool that has no floor of its own, and that nothing follows from. */
+#define DO_DRAIN_FOUND \
+    double *pool = &bases[BASE_b][(size_t)in->k - 1].num, amount = r[in->c].num; \
+    if (!CT_LIKELY(!world->link && !world->tape && FOUND_UNIT->flags & UNIT_ALIVE && amount > 0 && amount < *pool)) goto drain; \
+    *pool -= amount, r[in->a].num = amount
+#define DO_UNLESS_AT_MOST_M_K if (!HOLDS(AT_MOST, M, K)) LEAP
 #define DO_OUTCOME r[in->a].integer = run->start.outcome
 #define DO_SETTLE cti_settle(world, false); FORGET
 #define DO_PROCEED cti_settle(world, !scratch->casts); FORGET; if (is_cancelled(run->frame, in->k)) END_WITH(CANCELLED)
@@ -179,7 +185,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     if (heading->b > 1) bases[1] = cti_slots(world, frame_within(world, frame, heading->bases[1]));
     BEGIN {
     CT_ARITHMETIC(ARITHMETIC) CT_CALCULATIONS(CALCULATION) CT_TESTS(TESTS) CT_INLINE_NATIVES(ONE) CT_PAIRS(TWO) CT_TRIPLES(THREE)
-    ONE(MOVE) ONE(CONSTANT) ONE(FETCH) ONE(FIND) ONE(WATCH) ONE(JUMP_IF) ONE(JUMP_UNLESS) ONE(LOOP) ONE(GET_FIELD)
+    ONE(MOVE) ONE(CONSTANT) ONE(FETCH) ONE(DRAIN_FOUND) ONE(FIND) ONE(WATCH) ONE(JUMP_IF) ONE(JUMP_UNLESS) ONE(LOOP) ONE(GET_FIELD)
     ONE(GET_MEMBER) ONE(GATHERED) ONE(OUTCOME) ONE(SETTLE) ONE(PROCEED)
     AT(OP_JUMP): LEAP;
     AT(OP_FINITE): if (CT_LIKELY(cti_is_finite(r[in->a].num))) NEXT;
@@ -194,17 +200,15 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     AT(OP_STORE_RUN): memcpy(slot(run, in), r + in->a, in->c * sizeof *r); FORGET; NEXT;
     AT(OP_SET_FIELD): if (in->k < scratch->event_cells) scratch->event[in->k] = r[in->a];
         NEXT;
+    AT(OP_UNIT_MEMBER): {
+        const ct_value *cell = member_at(world, in->k, cti_details(world, unit_in_register(world, r[in->b]))->self, in->c);
+        r[in->a].bits = cell ? cell->bits : 0;
+        NEXT;
+    }
     AT(OP_FIND_CASTER): FIND(context->caster); NEXT;
     AT(OP_FIND_OWNER): FIND(context->owner); NEXT;
     AT(OP_ATTRIBUTE): r[in->a].num = cti_attribute(world, unit_in_register(world, r[in->b]), in->k); FORGET; NEXT;
     AT(OP_WANTED): r[in->a].bits = cti_is_wanted(world, in->k, cti_unit_at(world, r[in->b].bits)->heard, context); NEXT;
-    AT(OP_DRAIN_FOUND): { /* from a pool that has no floor of its own, and that nothing follows from */
-        double *pool = &bases[BASE_b][(size_t)in->k - 1].num, amount = r[in->c].num;
-        if (!CT_LIKELY(!world->link && !world->tape && FOUND_UNIT->flags & UNIT_ALIVE && amount > 0 && amount < *pool)) goto drain;
-        *pool -= amount;
-        r[in->a].num = amount;
-        NEXT;
-    }
     AT(OP_DRAIN):
     drain:
         NOTE_SITE;

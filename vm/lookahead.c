@@ -104,14 +104,32 @@ static void further_links(const ct_world *world, const Batch *batch) {
         fetch_to_wake(world, cti_live(world, newest_buff(world, batch->victims[i])->next)->root);
 }
 
+/* Tasks that lie in order are those of units that all do the same on each step, which is mostly to use variables. */
+static void fetch_frames(const ct_world *world, const Timer *first, const Timer *end, const Timer *last) {
+    const Live *lives[LOOK_AHEAD];
+    size_t count = (size_t)(end - first);
+    for (size_t i = 0; i < count; i++) {
+        const Task *task = cti_task(world, first[i].task);
+        cti_prefetch(lives[i] = cti_live(world, task->live));
+        cti_prefetch(cti_task(world, task->parent));
+    }
+    for (const Timer *timer = end; timer < last; timer++) fetch_task(world, timer->task);
+    for (size_t i = 0; i < count; i++) {
+        const ct_value *cells = world->cells + cti_root(world, lives[i])->slots;
+        cti_prefetch(cells), cti_prefetch(cells + CACHE_LINE / sizeof *cells);
+    }
+}
+
 void cti_look_ahead(const ct_world *world, const Timer *first, const Timer *end) {
     Batch batch;
     for (int outlook = 0; outlook < OUTLOOK_COUNT; outlook++) batch.ends[outlook] = batch.tasks[outlook];
     const Timer *last = end;
     if (end - first > LOOK_AHEAD) end = first + LOOK_AHEAD;
     if (last - end > LOOK_AHEAD) last = end + LOOK_AHEAD;
-    /* Tasks that lie in order have their other records in order too, which the processor sees by itself. */
-    if (end[-1].task - first->task < NEARLY_IN_ORDER && last[-1].task - end[-1].task < NEARLY_IN_ORDER) return;
+    if (end[-1].task - first->task < NEARLY_IN_ORDER && last[-1].task - end[-1].task < NEARLY_IN_ORDER) {
+        fetch_frames(world, first, end, last);
+        return;
+    }
     for (const Timer *timer = first; timer < end; timer++) {
         const Task *task = cti_task(world, timer->task);
         if (task->stamp != timer->stamp) continue;

@@ -48,16 +48,16 @@ static inline uint32_t unit_in_register(const ct_world *world, ct_value handle) 
 }
 
 /* NULL if the live thing is gone or has no such variable. */
-CT_INLINE ct_value *member_at(const ct_world *world, uint32_t member, ct_value handle, ct_value offset) {
+CT_INLINE ct_value *member_at(const ct_world *world, uint32_t member, uint32_t live, uint64_t offset) {
     const MemberRow *row = &world->pack->members[member];
-    const Task *root = cti_root(world, cti_live(world, cti_resolve(world, POOL_LIVES, handle.bits)));
+    const Task *root = cti_root(world, cti_live(world, live));
     const PlaceRow *places = world->pack->places + row->places.first;
-    if (!root->kind || offset.bits >= row->width) return NULL;
+    if (!root->kind || offset >= row->width) return NULL;
     if (CT_LIKELY(row->places.count && places->function == root->code))
-        return cti_slots(world, root) + places->slot + offset.bits;
+        return cti_slots(world, root) + places->slot + offset;
     for (uint32_t low = 0, high = row->places.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (places[middle].function == root->code) return cti_slots(world, root) + places[middle].slot + offset.bits;
+        if (places[middle].function == root->code) return cti_slots(world, root) + places[middle].slot + offset;
         if (places[middle].function < root->code)
             low = middle + 1;
         else

@@ -123,18 +123,29 @@ static void join(Fact *facts, uint32_t count, uint32_t earliest_jump, bool is_lo
     }
 }
 
+/* The last store, while nothing can have changed its slot. */
+typedef struct Stored {
+    const Op *store;
+    uint32_t when;
+} Stored;
+
 typedef struct Walk {
     Fact *facts;
     uint32_t registers;
     uint32_t *earliest_jumps, *places; /* by label, and counting from 1 */
     bool *loops;
     bool is_reached;
+    Stored stored;
 } Walk;
 
 static Walk begin_walk(Arena *scratch, const Function *function) {
-    Walk walk = {NEW_ARRAY(scratch, Fact, function->registers + 1), function->registers,
-                 NEW_ARRAY(scratch, uint32_t, function->labels),    NEW_ARRAY(scratch, uint32_t, function->labels),
-                 NEW_ARRAY(scratch, bool, function->labels),        true};
+    Walk walk = {NEW_ARRAY(scratch, Fact, function->registers + 1),
+                 function->registers,
+                 NEW_ARRAY(scratch, uint32_t, function->labels),
+                 NEW_ARRAY(scratch, uint32_t, function->labels),
+                 NEW_ARRAY(scratch, bool, function->labels),
+                 true,
+                 {NULL, 0}};
     for (uint32_t r = 0; !(function->flags & CT_FUNCTION_FRAME) && r < function->parameters; r++)
         walk.facts[r].is_finite = true;
     for (uint32_t i = 0; i < function->ops.count; i++) {
@@ -150,6 +161,7 @@ static Walk begin_walk(Arena *scratch, const Function *function) {
 /* Returns whether the instruction can run at all. Loops are entered at the top. */
 static bool arrive(Walk *walk, const Op *op, uint32_t now) {
     if (op->op != OP_LABEL) return walk->is_reached;
+    walk->stored.store = NULL;
     uint32_t earliest = walk->earliest_jumps[op->k];
     if (earliest || walk->loops[op->k]) join(walk->facts, walk->registers, earliest, walk->loops[op->k], now);
     return walk->is_reached |= earliest != 0;
@@ -158,7 +170,17 @@ static bool arrive(Walk *walk, const Op *op, uint32_t now) {
 static void leave(Walk *walk, Op *op, uint32_t now) {
     if (is_jump(op->op) && !walk->earliest_jumps[op->k]) walk->earliest_jumps[op->k] = now;
     if (cti_is_terminal(op->op)) walk->is_reached = false;
+    if (effect_of(op) >= EFFECT_WRITES) walk->stored = (Stored){op->op == OP_STORE ? op : NULL, now};
     learn(op, walk->facts, now);
+}
+
+static bool forward_store(const Walk *walk, Op *load) {
+    const Op *store = walk->stored.store;
+    if (load->op != OP_LOAD || !store || store->b != load->b || store->k != load->k ||
+        walk->facts[store->a].written > walk->stored.when)
+        return false;
+    *load = (Op){.op = OP_MOVE, .a = load->a, .b = store->a};
+    return true;
 }
 
 /* A jump to a test that is sure to jump goes straight on to there. */
@@ -179,6 +201,7 @@ bool propagate_values(Arena *scratch, Function *function) {
     for (uint32_t i = 0; i < function->ops.count; i++) {
         Op *op = &function->ops.items[i];
         if (!arrive(&walk, op, i + 1)) continue;
+        changed |= forward_store(&walk, op);
         changed |= read_through_copies(op, walk.facts);
         changed |= fold(op, walk.facts);
         changed |= thread_jump(&walk, &function->ops, op, i + 1);

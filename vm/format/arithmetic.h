@@ -68,6 +68,8 @@ static inline double cti_floor(double number) {
 }
 
 static inline double cti_remainder(double a, double b) {
+    if (a >= 0 && a < b && cti_is_finite(b))
+        return a; /* as it would come out below, but without waiting for a division */
     double rest = a - cti_product(cti_floor(a / b), b);
     if (b > 0 && rest >= 0) return rest;
     /* The quotient can round up to a whole number. */

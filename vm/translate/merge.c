@@ -107,6 +107,18 @@ static void take_stored(const Translation *t, Draft *draft) {
     feed(&draft->step, false, source);
 }
 
+/* A unit's variable, which the code reads through a handle to the unit's own Live. */
+static void take_holder(const Translation *t, Draft *draft) {
+    Draft *offset = cti_feeder(t, draft, draft->step.c), *holder = cti_feeder(t, draft, draft->step.b);
+    if (!offset || !holder || holder + 1 != offset || offset + 1 != draft || offset->step.op != OP_CONSTANT ||
+        offset->step.value.bits > UINT16_MAX || holder->step.op != OP_UNIT_SELF)
+        return;
+    draft->step.op = OP_UNIT_MEMBER;
+    draft->step.b = holder->step.b;
+    draft->step.c = (uint16_t)offset->step.value.bits;
+    offset->is_gone = holder->is_gone = true;
+}
+
 void cti_merge_drafts(const Translation *t) {
     for (Draft *draft = t->drafts; draft < t->drafts + t->count; draft++) {
         switch (draft->is_gone ? OP_END : draft->step.op) {
@@ -126,6 +138,7 @@ void cti_merge_drafts(const Translation *t) {
         case OP_LOOP_IS_OVER: take_test(t, draft); break;
         case OP_JUMP_IF:
         case OP_JUMP_UNLESS: take_condition(t, draft); break;
+        case OP_GET_MEMBER: take_holder(t, draft); break;
         case OP_PUT_BACK: take_stored(t, draft); break;
         default: break;
         }
