@@ -247,7 +247,7 @@ static void write_block(Writer *writer, Place place, const char *kind) {
 
 static void write_text(Writer *writer, Place place, const char *text) {
     uint32_t known = writer->variables.count;
-    Variable fresh = {0};
+    Variable fresh = {.name = ""};
     const char *echo = "";
     bool is_declared = false;
     while (*text) {
@@ -263,7 +263,7 @@ static void write_text(Writer *writer, Place place, const char *text) {
         if (sign == '#' || sign == '%')
             fresh = (Variable){format_text(writer->arena, "%s_%u", word, ++writer->names),
                                format_text(writer->arena, "%s", word), sign == '%'};
-        if (sign == '@' && fresh.name && !is_declared) {
+        if (sign == '@' && fresh.type && !is_declared) {
             declare(writer, fresh);
             is_declared = true;
         }
@@ -278,7 +278,7 @@ static void write_text(Writer *writer, Place place, const char *text) {
         if (sign == '@') write_block(writer, place, word);
     }
     if (is_declared) writer->variables.count = known;
-    if (fresh.name && !is_declared) declare(writer, fresh);
+    if (fresh.type && !is_declared) declare(writer, fresh);
 }
 
 /* ---- Declarations ---- */
