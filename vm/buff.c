@@ -59,8 +59,8 @@ CT_INLINE Live *find_instance(const ct_world *world, const Application *applicat
     return NULL;
 }
 
-static void grant(ct_world *world, const Application *application, Live *buff, uint32_t stacks) {
-    Hold *hold = cti_new_hold(world, application->holder, HOLD_GRANT, stacks);
+static void grant(ct_world *world, Task *holder, Live *buff, uint32_t stacks) {
+    Hold *hold = cti_new_hold(world, holder, HOLD_GRANT, stacks);
     if (!hold) return;
     hold->buff = cti_live_value(world, buff).bits;
     cti_edit_extras(world, buff)->grants++;
@@ -127,7 +127,7 @@ CT_INLINE void absorb(ct_world *world, Live *buff, const Application *applicatio
     take_strength(world, buff);
     if (application->holder) {
         if (is_new) buff->flags |= BUFF_ONLY_HELD;
-        grant(world, application, buff, added);
+        grant(world, application->holder, buff, added);
     } else {
         cti_time_buff(world, buff, application->duration, application->stacks, added,
                       is_new || buff->flags & BUFF_ONLY_HELD);
@@ -167,7 +167,7 @@ CT_INLINE void reapply(ct_world *world, Live *buff, const Application *applicati
         cti_run_hooks(world, root, CT_HOOK_REAPPLY, (ct_value){0});
 }
 
-CT_INLINE void put_on_unit(ct_world *world, Live *buff) {
+static void put_on_unit(ct_world *world, Live *buff) {
     const BuffRow *row = row_of(world, buff);
     Task *root = cti_root(world, buff);
     for (uint32_t i = 0; i < row->tags.count; i++)
@@ -177,7 +177,7 @@ CT_INLINE void put_on_unit(ct_world *world, Live *buff) {
     cti_tally_buff(world, buff, 1);
 }
 
-CT_INLINE void begin_acting(ct_world *world, Live *buff) {
+static void begin_acting(ct_world *world, Live *buff) {
     Task *root = cti_root(world, buff);
     RowSpan states = row_of(world, buff)->states;
     for (uint32_t i = 0; i < states.count; i++)
@@ -190,7 +190,7 @@ CT_INLINE void begin_acting(ct_world *world, Live *buff) {
     cti_start_quietly(world, root);
 }
 
-static void add(ct_world *world, Live *buff, const Application *application) {
+CT_INLINE void add(ct_world *world, Live *buff, const Application *application) {
     Task *root = cti_root(world, buff);
     put_on_unit(world, buff);
     absorb(world, buff, application, true);
@@ -229,43 +229,51 @@ void cti_start_copied_buff(ct_world *world, Live *buff, bool is_new, bool is_rea
         cti_run_hooks(world, cti_root(world, buff), CT_HOOK_REAPPLY, (ct_value){0});
 }
 
-/* Lets handlers change or refuse the application. */
-CT_APART static bool is_welcome(ct_world *world, Application *application, uint32_t event) {
-    ct_value fields[] = {cti_unit_value(world, application->unit),
-                         {.bits = application->buff},
-                         cti_unit_value(world, application->source),
-                         {.time = application->duration},
-                         {.num = application->stacks},
-                         {0}};
+/* The functions below that are apart take an application by value. So the C compiler can keep it in registers on the
+ * usual path, and drop what a usual application leaves out. */
+
+/* Lets handlers change the application. One that they refuse has no stacks. */
+CT_APART static Application ask_about(ct_world *world, Application application, uint32_t event) {
+    ct_value fields[] = {
+        cti_unit_value(world, application.unit), {.bits = application.buff},  cti_unit_value(world, application.source),
+        {.time = application.duration},          {.num = application.stacks}, {0}};
     cti_ask(world, event, fields);
-    application->duration = cti_clamp_time(fields[3].time);
-    application->stacks = cti_whole(fields[4].num, INT32_MAX);
-    return !fields[5].bits;
+    application.duration = cti_clamp_time(fields[3].time);
+    application.stacks = fields[5].bits ? 0 : cti_whole(fields[4].num, INT32_MAX);
+    return application;
 }
 
-CT_INLINE bool may_land(const ct_world *world, const Application *application, const Arrival *arrival) {
-    return cti_is_alive(world, application->unit) && application->stacks &&
-           !cti_meets_relation(world, arrival, CT_REJECT);
+CT_INLINE Arrival arrival_of(const ct_pack *pack, const Application *application) {
+    RowSpan states = pack->buffs[application->buff].states;
+    return (Arrival){application->unit,          application->buff, application->pierced,
+                     pack->lists + states.first, states.count,      pack->buff_plans[application->buff].traits};
+}
+
+CT_INLINE bool may_land(const ct_world *world, const Application *application) {
+    if (!cti_is_alive(world, application->unit) || !application->stacks) return false;
+    if (!(world->pack->buff_plans[application->buff].traits & STATE_MEETS << CT_REJECT)) return true;
+    Arrival arrival = arrival_of(world->pack, application);
+    return !cti_finds_relation(world, &arrival, CT_REJECT);
 }
 
 /* Clears what the arrival does, whose hooks may do anything, even apply this buff. Returns the instance to go on with:
  * `buff`, another, or none. */
-CT_APART static Live *make_way(ct_world *world, Live *buff, bool is_new, const Application *application,
-                               const Arrival *arrival) {
-    if (!cti_meets_relation(world, arrival, CT_SUPPRESS)) cti_clear_for(world, arrival);
+CT_APART static Live *make_way(ct_world *world, Live *buff, bool is_new, Application application) {
+    Arrival arrival = arrival_of(world->pack, &application);
+    if (!cti_meets_relation(world, &arrival, CT_SUPPRESS)) cti_clear_for(world, &arrival);
     if (row_of(world, buff)->instances == CT_INSTANCES_LATEST)
-        cti_remove_buffs(world, application->unit, application->buff, CT_REASON_REPLACED);
-    bool lands = cti_is_alive(world, application->unit) && cti_root(world, buff)->state != TASK_CLOSED;
-    Live *present = is_new ? find_instance(world, application) : NULL;
+        cti_remove_buffs(world, application.unit, application.buff, CT_REASON_REPLACED);
+    bool lands = cti_is_alive(world, application.unit) && cti_root(world, buff)->state != TASK_CLOSED;
+    Live *present = is_new ? find_instance(world, &application) : NULL;
     if (is_new && (!lands || present)) cti_discard_live(world, buff);
     return !lands ? NULL : present ? present : buff;
 }
 
-CT_INLINE ct_result land(ct_world *world, const Application *application, const Arrival *arrival) {
+CT_INLINE ct_result land(ct_world *world, const Application *application) {
     const BuffRow *row = &world->pack->buffs[application->buff];
     /* Room is found before anything is cleared, so that a full pool changes nothing. */
     Live *buff = find_instance(world, application), *made = NULL;
-    if (!cti_has_room(world, POOL_HOLDS, (buff ? 0 : arrival->count) + (application->holder != NULL)))
+    if (!cti_has_room(world, POOL_HOLDS, (buff ? 0 : row->states.count) + (application->holder != NULL)))
         return CT_ERROR_FULL;
     if (!buff) {
         buff = made = cti_begin_live(world, LIVE_BUFF, application->unit, application->source, row->body);
@@ -276,7 +284,7 @@ CT_INLINE ct_result land(ct_world *world, const Application *application, const 
     Task *root = cti_root(world, buff);
     cti_pin(root);
     if (world->pack->buff_plans[application->buff].makes_way) {
-        buff = make_way(world, buff, made, application, arrival);
+        buff = make_way(world, buff, made, *application);
         if (buff) cti_pin(cti_root(world, buff));
         cti_unpin(world, root);
         if (!buff) return CT_REFUSED;
@@ -291,45 +299,54 @@ CT_INLINE ct_result land(ct_world *world, const Application *application, const 
     return CT_OK;
 }
 
-CT_APART static bool work_out_duration(ct_world *world, Application *application) {
-    Live model = {.kind = LIVE_BUFF, .definition = application->buff, .owner = application->unit};
+/* INT64_MIN after a fault. */
+CT_APART static ct_time work_out_duration(ct_world *world, Application application) {
+    Live model = {.kind = LIVE_BUFF, .definition = application.buff, .owner = application.unit};
     ct_value duration = {.time = CT_FOREVER};
-    credit(world, &model, application);
-    if (!evaluate(world, row_of(world, &model)->duration, &model, application->arguments, &duration)) return false;
-    application->duration = cti_clamp_time(duration.time);
-    return true;
+    credit(world, &model, &application);
+    if (!evaluate(world, row_of(world, &model)->duration, &model, application.arguments, &duration)) return INT64_MIN;
+    return cti_clamp_time(duration.time);
 }
 
-CT_WITHIN ct_result cti_apply(ct_world *world, Application *application) {
+CT_APART static void announce_refused_buff(ct_world *world, uint32_t unit, uint32_t buff, uint32_t source,
+                                           Live *cause) {
+    const ct_value fields[] = {cti_unit_value(world, unit), {.bits = buff}, cti_unit_value(world, source)};
+    cti_emit_role(world, CT_ROLE_BUFF_REFUSED, cause, fields);
+}
+
+CT_INLINE ct_result apply(ct_world *world, Application *application) {
     const BuffPlan *plan = &world->pack->buff_plans[application->buff];
     const Unit *unit = cti_unit(world, application->unit);
+    uint32_t arriving = world->pack->roles[CT_ROLE_BUFF_ARRIVING], flags = world->pack->buffs[application->buff].flags;
     if (!(unit->flags & UNIT_ALIVE) || (application->holder && application->holder->state == TASK_CLOSED))
         return CT_REFUSED;
-    if (!application->source && world->pack->buffs[application->buff].flags & CT_BUFF_IS_GEAR)
-        application->source = application->unit;
+    if (!application->source && flags & CT_BUFF_IS_GEAR) application->source = application->unit;
     if (application->holder) application->duration = CT_FOREVER;
     if (application->duration == OWN_DURATION) application->duration = plan->duration;
-    if (application->duration == OWN_DURATION && !work_out_duration(world, application)) return CT_ERROR_SCRIPT;
-    RowSpan states = world->pack->buffs[application->buff].states;
-    Arrival arrival = {application->unit, application->buff, application->pierced, world->pack->lists + states.first,
-                       states.count,      plan->traits};
-    uint32_t arriving = world->pack->roles[CT_ROLE_BUFF_ARRIVING];
+    if (application->duration == OWN_DURATION) application->duration = work_out_duration(world, *application);
+    if (application->duration == INT64_MIN) return CT_ERROR_SCRIPT;
     /* An instance keeps both units, so they need keeping here only if a script may run before there is one. */
-    bool is_asked = cti_may_be_handled(world, arriving, unit) &&
-                    !(world->pack->buffs[application->buff].flags & CT_BUFF_IS_HIDDEN),
+    bool is_asked = cti_may_be_handled(world, arriving, unit) && !(flags & CT_BUFF_IS_HIDDEN),
          keeps = is_asked || plan->makes_way;
     if (keeps) cti_retain_unit(world, application->unit), cti_retain_unit(world, application->source);
-    bool lands = may_land(world, application, &arrival) &&
-                 (!is_asked || (is_welcome(world, application, arriving) && may_land(world, application, &arrival)));
-    ct_result result = lands ? land(world, application, &arrival) : CT_REFUSED;
-    if (result == CT_REFUSED) {
-        const ct_value fields[] = {cti_unit_value(world, application->unit),
-                                   {.bits = application->buff},
-                                   cti_unit_value(world, application->source)};
-        cti_emit_role(world, CT_ROLE_BUFF_REFUSED, application->cause, fields);
+    bool lands = may_land(world, application);
+    if (lands && is_asked) {
+        Application answer = ask_about(world, *application, arriving);
+        application->duration = answer.duration, application->stacks = answer.stacks;
+        lands = may_land(world, application);
     }
+    ct_result result = lands ? land(world, application) : CT_REFUSED;
+    if (result == CT_REFUSED)
+        announce_refused_buff(world, application->unit, application->buff, application->source, application->cause);
     if (keeps) cti_release_unit(world, application->source), cti_release_unit(world, application->unit);
     return result;
+}
+
+ct_result cti_apply(ct_world *world, Application *application) { return apply(world, application); }
+
+bool cti_apply_as_usual(ct_world *world, uint32_t unit, uint32_t buff, uint32_t source, Live *cause) {
+    Application usual = {unit, buff, source, cause->level, 1, 0, OWN_DURATION, world->pack->constants, cause, NULL};
+    return apply(world, &usual) == CT_OK;
 }
 
 void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason) {

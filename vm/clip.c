@@ -11,7 +11,7 @@ typedef struct ClipReport {
     ct_time length;
 } ClipReport;
 
-static void record_clip(ct_world *world, int type, const ClipReport *clip, double progress, ct_reason reason) {
+CT_INLINE void record_clip(ct_world *world, int type, const ClipReport *clip, double progress, ct_reason reason) {
     const Listener *listener = &world->outbox.listeners[type][clip->cue];
     const CuePlan *cue = &world->pack->cue_plans[clip->cue];
     ct_event *event = cti_draft(world, listener, type, cue->clip, clip->cause, clip->arguments, cue->cells);
@@ -28,8 +28,12 @@ static void record_clip(ct_world *world, int type, const ClipReport *clip, doubl
     cti_post(world, listener, event);
 }
 
+CT_APART static void record_any(ct_world *world, int type, const ClipReport *clip, double progress, ct_reason reason) {
+    record_clip(world, type, clip, progress, reason);
+}
+
 CT_INLINE void report(ct_world *world, int type, const ClipReport *clip, double progress, ct_reason reason) {
-    if (cti_listener(&world->outbox, type, clip->cue)) record_clip(world, type, clip, progress, reason);
+    if (cti_listener(&world->outbox, type, clip->cue)) record_any(world, type, clip, progress, reason);
 }
 
 CT_INLINE void report_task(ct_world *world, int type, const Task *clip, double progress, ct_reason reason) {
@@ -38,7 +42,7 @@ CT_INLINE void report_task(ct_world *world, int type, const Task *clip, double p
     report(world, type, &about, progress, reason);
 }
 
-static uint64_t next_id(const ct_world *world, Live *cause, uint32_t site) {
+CT_INLINE uint64_t next_id(const ct_world *world, Live *cause, uint32_t site) {
     return cti_mix(cause->key + site, ~(uint64_t)cti_count_clip(world, cause));
 }
 
@@ -148,12 +152,16 @@ void cti_adopt_shown(ct_world *world, Task *timeline, const Edge *exit) {
     cti_track_updates(world, clip, true);
 }
 
-CT_WITHIN void cti_report_shown(ct_world *world, int type, const Task *timeline, const Edge *edge, double progress,
-                                ct_reason reason) {
-    if (!cti_listener(&world->outbox, type, edge->cue)) return;
+CT_APART static void record_shown(ct_world *world, int type, const Task *timeline, const Edge *edge, double progress,
+                                  ct_reason reason) {
     const Live *cause = cti_live(world, timeline->live);
     ClipReport about = {edge->cue, 0, cti_shown_id(world, timeline, edge), cause, edge->arguments, edge->length};
     record_clip(world, type, &about, progress, reason);
+}
+
+CT_WITHIN void cti_report_shown(ct_world *world, int type, const Task *timeline, const Edge *edge, double progress,
+                                ct_reason reason) {
+    if (cti_listener(&world->outbox, type, edge->cue)) record_shown(world, type, timeline, edge, progress, reason);
 }
 
 static double progress_of(ct_time passed, ct_time length) {

@@ -85,7 +85,7 @@ static bool anyone_hears(const ct_world *world, uint32_t event, const ct_value *
     return cti_may_be_handled(world, event, cti_unit(world, subject_of(world, event, fields)));
 }
 
-static bool wants(const ct_world *world, const Hold *hold, uint32_t subject) {
+CT_INLINE bool wants(const ct_world *world, const Hold *hold, uint32_t subject) {
     const Task *task = cti_task(world, hold->task);
     if (hold->flags & HOLD_BUSY || task->state == TASK_CLOSED || cti_live(world, hold->live)->flags & BUFF_DORMANT)
         return false;

@@ -123,6 +123,13 @@ CT_INLINE void pass_arguments(volatile ct_value *to, const ct_value *from, size_
 #define DO_GATHERED r[in->a] = gathered_item(scratch, r[in->b], r[in->c])
 #define DO_WATCH ATTEMPT(cti_watch_led(run, r[in->a].time, in->next), 2)
 #define DO_CALL goto call
+#define DO_END if (CT_LIKELY(r == first_registers)) END_WITH((int)in->k); GO_BACK
+/* On a client it is skipped, and gives what is likely on the server. */
+#define DO_APPLY_AS_USUAL \
+    NOTE_SITE; \
+    r[in->a].integer = !is_allowed(run, OP_APPLY) || \
+        cti_apply_as_usual(world, unit_in_register(world, r[in->b]), in->k, unit_in_register(world, r[in->b + 2]), context); \
+    FORGET
 /* From a pool that has no floor of its own, and that nothing follows from. */
 #define DO_DRAIN_FOUND \
     double *pool = &bases[BASE_b][(size_t)in->k - 1].num, amount = r[in->c].num; \
@@ -185,7 +192,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     if (heading->b > 1) bases[1] = cti_slots(world, frame_within(world, frame, heading->bases[1]));
     BEGIN {
     CT_ARITHMETIC(ARITHMETIC) CT_CALCULATIONS(CALCULATION) CT_TESTS(TESTS) CT_INLINE_NATIVES(ONE) CT_PAIRS(TWO) CT_TRIPLES(THREE)
-    ONE(MOVE) ONE(CONSTANT) ONE(FETCH) ONE(DRAIN_FOUND) ONE(FIND) ONE(WATCH) ONE(JUMP_IF) ONE(JUMP_UNLESS) ONE(LOOP) ONE(GET_FIELD)
+    ONE(MOVE) ONE(CONSTANT) ONE(FETCH) ONE(END) ONE(APPLY_AS_USUAL) ONE(DRAIN_FOUND) ONE(FIND) ONE(WATCH) ONE(JUMP_IF) ONE(JUMP_UNLESS) ONE(LOOP) ONE(GET_FIELD)
     ONE(GET_MEMBER) ONE(GATHERED) ONE(OUTCOME) ONE(SETTLE) ONE(PROCEED)
     AT(OP_JUMP): LEAP;
     AT(OP_FINITE): if (CT_LIKELY(cti_is_finite(r[in->a].num))) NEXT;
@@ -236,10 +243,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
         r[in->a] = value;
         NEXT;
     }
-    AT(OP_END):
-        if (CT_LIKELY(r == first_registers)) END_WITH((int)in->k);
-        GO_BACK;
-        NEXT;
+    
     AT(OP_RETURN): {
         const ct_value *results = r + in->a;
         size_t count = in->c;

@@ -96,14 +96,16 @@ CT_WITHIN void cti_post(ct_world *world, const Listener *listener, ct_event *eve
     if (listener->polled && listener->callback) copy_for_polling(world, event);
 }
 
-static const Letter *next_letter(Mailbox *mailbox) {
+static void turn_trays(Mailbox *mailbox) {
+    Tray emptied = mailbox->reading;
+    emptied.size = mailbox->read = 0;
+    mailbox->reading = mailbox->filling;
+    mailbox->filling = emptied;
+}
+
+CT_INLINE const Letter *next_letter(Mailbox *mailbox) {
     if (!mailbox->waiting) return NULL;
-    if (mailbox->read == mailbox->reading.size) {
-        Tray emptied = mailbox->reading;
-        emptied.size = mailbox->read = 0;
-        mailbox->reading = mailbox->filling;
-        mailbox->filling = emptied;
-    }
+    if (mailbox->read == mailbox->reading.size) turn_trays(mailbox);
     Letter *letter = (Letter *)(mailbox->reading.bytes + mailbox->read);
     letter->event.data = letter + 1;
     mailbox->read += sizeof *letter + letter->event.data_size;
@@ -124,6 +126,8 @@ void cti_run_callbacks(ct_world *world) {
         const Listener *listener = letter->listener;
         if (listener->callback) listener->callback(world, &letter->event, listener->user);
     }
+    /* No callback has its event any longer, so the next instant can fill the tray that is still in the cache. */
+    if (outbox->callbacks.read) turn_trays(&outbox->callbacks);
     outbox->calling_back = false;
 }
 

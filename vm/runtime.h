@@ -177,7 +177,7 @@ void cti_sort_timers(Timer *timers, Timer *spare, uint32_t count, bool at_once);
 /* ---- lookahead.c ---- */
 
 /* Prefetches what the timers from `first` will need, up to LOOK_AHEAD of them. */
-enum { LOOK_AHEAD = 16 };
+enum { LOOK_AHEAD = 32 };
 void cti_look_ahead(const ct_world *world, const Timer *first, const Timer *end);
 
 /* ---- clock.c ---- */
@@ -553,6 +553,10 @@ typedef struct Application {
 } Application;
 
 ct_result cti_apply(ct_world *world, Application *application);
+
+/* One stack of a buff that takes no arguments, for its own duration. Returns whether it landed. */
+CT_APART bool cti_apply_as_usual(ct_world *world, uint32_t unit, uint32_t buff, uint32_t source, Live *cause);
+
 void cti_tally_buff(ct_world *world, const Live *buff, int change);
 void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason);
 void cti_buff_closed(ct_world *world, const Live *buff);

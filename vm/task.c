@@ -248,7 +248,7 @@ bool cti_count_fork(const ct_world *world, Task *group, int outcome) {
 }
 
 /* Acts on what a slice of a task's code returned. Gives the outcome for its parent, or SUSPENDED if there is none. */
-CT_INLINE int conclude(ct_world *world, Task *task, int result) {
+static int conclude(ct_world *world, Task *task, int result) {
     bool was_free = task->flags & TASK_TAIL;
     int outcome = result == FAULTED ? CT_OUTCOME_FAILURE : result;
     if (task->state == TASK_CLOSED) {
@@ -287,10 +287,21 @@ CT_INLINE int run_slice(ct_world *world, Task *task) {
     return cti_fire_edges(world, task);
 }
 
+/* Whether the end of a slice is no concern of anything but the task itself. */
+CT_INLINE bool only_waits(const ct_world *world, const Task *task, int result) {
+    return result == SUSPENDED && !(task->flags & TASK_RELEASING) &&
+           !(cti_live(world, task->live)->flags & CAST_SHIELD_FELL);
+}
+
 int cti_start(ct_world *world, Task *task) {
     cti_pin(task);
-    if (world->pack->functions[task->code].flags & CT_FUNCTION_TAKES_BODY) cti_begin_node(world, task);
-    int outcome = task->state == TASK_CLOSED ? SUSPENDED : conclude(world, task, run_code(world, task, true));
+    if (world->pack->functions[task->code].flags & CT_FUNCTION_TAKES_BODY && cti_unit(world, task->unit)->tails)
+        cti_begin_node(world, task);
+    int outcome = SUSPENDED;
+    if (task->state != TASK_CLOSED) {
+        int result = run_code(world, task, true);
+        if (!only_waits(world, task, result)) outcome = conclude(world, task, result);
+    }
     cti_unpin(world, task);
     return outcome;
 }
@@ -356,9 +367,8 @@ CT_APART static Task *hand_over(ct_world *world, Task *task, int result) {
 CT_INLINE void run_chain(ct_world *world, Task *task) {
     while (task) {
         int result = run_slice(world, task);
-        if (result == SUSPENDED && !(task->flags & TASK_RELEASING) &&
-            !(cti_live(world, task->live)->flags & CAST_SHIELD_FELL)) {
-            cti_unpin(world, task); /* it only waits again, which is no concern of its parent */
+        if (only_waits(world, task, result)) {
+            cti_unpin(world, task);
             return;
         }
         task = hand_over(world, task, result);

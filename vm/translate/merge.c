@@ -119,6 +119,24 @@ static void take_holder(const Translation *t, Draft *draft) {
     offset->is_gone = holder->is_gone = true;
 }
 
+/* Most buffs are applied by name, with nothing more said. */
+static void take_application(const Translation *t, Draft *draft) {
+    enum { BUFF = 1, DURATION = 3, STACKS, PIERCED };
+    const ct_value usual[CT_APPLY_CELLS] = {[DURATION] = {.time = OWN_DURATION}, [STACKS] = {.num = 1}};
+    Draft *constants[CT_APPLY_CELLS] = {NULL};
+    if (draft->step.c != CT_APPLY_CELLS || draft->step.k) return;
+    for (uint32_t cell = BUFF; cell <= PIERCED; cell = cell == BUFF ? DURATION : cell + 1) {
+        const Draft *source = constants[cell] = cti_feeder(t, draft, draft->step.b + cell);
+        if (whence_of(source) != FROM_K || (cell != BUFF && source->step.value.bits != usual[cell].bits)) return;
+    }
+    uint64_t buff = constants[BUFF]->step.value.bits;
+    if (!cti_is_id(t->pack, CT_TABLE_BUFFS, buff) || t->pack->buff_plans[buff].cells) return;
+    draft->step.op = OP_APPLY_AS_USUAL;
+    draft->step.k = (uint32_t)buff;
+    for (int cell = 0; cell < CT_APPLY_CELLS; cell++)
+        if (constants[cell]) constants[cell]->is_gone = true;
+}
+
 void cti_merge_drafts(const Translation *t) {
     for (Draft *draft = t->drafts; draft < t->drafts + t->count; draft++) {
         switch (draft->is_gone ? OP_END : draft->step.op) {
@@ -139,6 +157,7 @@ void cti_merge_drafts(const Translation *t) {
         case OP_JUMP_IF:
         case OP_JUMP_UNLESS: take_condition(t, draft); break;
         case OP_GET_MEMBER: take_holder(t, draft); break;
+        case OP_APPLY: take_application(t, draft); break;
         case OP_PUT_BACK: take_stored(t, draft); break;
         default: break;
         }
