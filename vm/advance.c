@@ -21,7 +21,8 @@ CT_WITHIN void cti_fire_timer(ct_world *world, Task *task) {
 static void fire_due(ct_world *world, Phase last) {
     /* Timers that set each other for the same instant, such as buffs of no duration, must not hold time up for ever. */
     int64_t patience = world->fuel + 8 * (int64_t)world->state->pools[POOL_TASKS].used;
-    for (Task *task; (task = cti_take_due(world, last)); patience--) {
+    world->scratch.ready = 0;
+    for (Task *task; (task = cti_take_next(world, last)); patience--) {
         cti_refuel(world);
         if (patience < 0 && task->kind != TASK_COOLDOWN && task->kind != TASK_QUEUED) {
             cti_fault(world, "timers keep setting each other without time passing");
@@ -37,6 +38,7 @@ static void fire_due(ct_world *world, Phase last) {
             cti_settle(world, true);
         }
     }
+    world->scratch.ready = 0;
 }
 
 static void count_instant(ct_world *world) {

@@ -160,7 +160,7 @@ bool cti_start_pulse(ct_world *world, Task *frame, uint32_t routine, ct_time per
     if (!pulse) return false;
     pulse->age = ++world->state->age;
     pulse->state = TASK_WAITING;
-    pulse->outlook = WILL_PULSE;
+    pulse->outlook = cti_live(world, pulse->live)->kind == LIVE_PART ? WILL_THINK : WILL_PULSE;
     pulse->period = cti_clamp_time(period);
     cti_slots(world, pulse)->time = first; /* in case the beat restarts */
     begin_beat(world, pulse, delay);

@@ -222,6 +222,7 @@ int cti_act(Run *run, const Step *in, ct_value *r) {
     case OP_ATTACH:
         return start_node(run, in->k, cti_task(world, cti_resolve(world, POOL_TASKS, run->start.clip)), r + in->b);
     case OP_FORK: return fork_node(run, in->k, r + in->b);
+    case OP_WATCH: return cti_watch_led(run, r[in->a].time, next);
     case OP_JOIN: return join(run, next);
     case OP_WAIT:
         if (r[in->a].time > 0) return wait_until(run, cti_time_sum(cti_task_time(world, frame), r[in->a].time), next);

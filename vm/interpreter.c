@@ -7,16 +7,8 @@ static ct_value *slot(const Run *run, const Step *in) { return cti_slots(run->wo
 static ct_value *end_of_gathered(const Scratch *scratch, ct_value list, ct_value *floor) {
     size_t room = (size_t)(scratch->top - scratch->stack);
     if (list.bits >= room || scratch->stack + list.bits < floor) return floor;
-    return scratch->stack + list.bits + 1 + cti_whole(scratch->stack[list.bits].num, (uint32_t)(room - list.bits - 1));
-}
-
-CT_INLINE ct_value gathered_item(const Scratch *scratch, ct_value list, ct_value number) {
-    size_t room = (size_t)(scratch->top - scratch->stack);
-    if (list.bits >= room ||
-        !(number.num >= 1 && number.num <= scratch->stack[list.bits].num && number.num < INT32_MAX))
-        return (ct_value){0};
-    size_t at = (size_t)list.bits + (size_t)(int32_t)number.num;
-    return at < room ? scratch->stack[at] : (ct_value){0};
+    uint64_t count = scratch->stack[list.bits].bits;
+    return count < room - list.bits - 1 ? scratch->stack + list.bits + count + 2 : scratch->top;
 }
 
 CT_INLINE bool is_cancelled(const Task *frame, bool on_persist_track) {
@@ -120,9 +112,10 @@ CT_INLINE void pass_arguments(volatile ct_value *to, const ct_value *from, size_
 #define DO_LOOP if (CT_LIKELY(burn_fuel(world, run))) GO(in->to); goto out_of_fuel
 #define DO_GET_FIELD r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}
 #define DO_GET_MEMBER const ct_value *cell = member_at(world, in->k, cti_resolve(world, POOL_LIVES, r[in->b].bits), r[in->c].bits); r[in->a].bits = cell ? cell->bits : 0
-#define DO_GATHERED r[in->a] = gathered_item(scratch, r[in->b], r[in->c])
-#define DO_WATCH ATTEMPT(cti_watch_led(run, r[in->a].time, in->next), 2)
+#define DO_GATHERED r[in->a].bits = r[in->b].bits < (uint64_t)(scratch->top - scratch->stack) ? scratch->stack[r[in->b].bits].bits : 0
+
 #define DO_CALL goto call
+#define DO_WATCH_STEP ATTEMPT(cti_watch_led(run, 0, in->next), 2)
 #define DO_END if (CT_LIKELY(r == first_registers)) END_WITH((int)in->k); GO_BACK
 /* On a client it is skipped, and gives what is likely on the server. */
 #define DO_APPLY_AS_USUAL \
@@ -151,7 +144,8 @@ CT_INLINE void pass_arguments(volatile ct_value *to, const ct_value *from, size_
 #define DO_CAUSE_CAST r[in->a].bits = cti_cast_behind(world, context)
 #define DO_CAUSE_SKILL r[in->a].bits = context->skill
 #define DO_CAUSE_BUFF r[in->a].bits = context->kind == LIVE_BUFF ? context->definition : 0
-#define DO_ADD_R_K_R CALCULATE(ADD, R, K, R)
+#define DO_TIME_ADD_K r[in->a] = cti_op_time_add(r[in->b], in->value)
+#define DO_MAX_R_K_R CALCULATE(MAX, R, K, R)
 #define DO_MULTIPLY_R_K_A CALCULATE(MULTIPLY, R, K, A)
 #define DO_MULTIPLY_A_K_A CALCULATE(MULTIPLY, A, K, A)
 #define DO_QUOTIENT_A_K_R CALCULATE(QUOTIENT, A, K, R)
@@ -178,7 +172,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     OFFER_ADDRESSES;
     Scratch *scratch = &world->scratch;
     const Live *outer_context = scratch->context;
-    const Step *in = heading + 1, *outer_site = scratch->site;
+    const Step *in = heading->to, *outer_site = scratch->site;
     ct_value *r = scratch->top, *const first_registers = r, *bases[BASE_COUNT];
     const Unit *units[BASE_COUNT];
     Run run[1];
@@ -192,7 +186,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     if (heading->b > 1) bases[1] = cti_slots(world, frame_within(world, frame, heading->bases[1]));
     BEGIN {
     CT_ARITHMETIC(ARITHMETIC) CT_CALCULATIONS(CALCULATION) CT_TESTS(TESTS) CT_INLINE_NATIVES(ONE) CT_PAIRS(TWO) CT_TRIPLES(THREE)
-    ONE(MOVE) ONE(CONSTANT) ONE(FETCH) ONE(END) ONE(APPLY_AS_USUAL) ONE(DRAIN_FOUND) ONE(FIND) ONE(WATCH) ONE(JUMP_IF) ONE(JUMP_UNLESS) ONE(LOOP) ONE(GET_FIELD)
+    ONE(MOVE) ONE(CONSTANT) ONE(FETCH) ONE(TIME_ADD_K) ONE(WATCH_STEP) ONE(END) ONE(APPLY_AS_USUAL) ONE(DRAIN_FOUND) ONE(FIND)  ONE(JUMP_IF) ONE(JUMP_UNLESS) ONE(LOOP) ONE(GET_FIELD)
     ONE(GET_MEMBER) ONE(GATHERED) ONE(OUTCOME) ONE(SETTLE) ONE(PROCEED)
     AT(OP_JUMP): LEAP;
     AT(OP_FINITE): if (CT_LIKELY(cti_is_finite(r[in->a].num))) NEXT;
@@ -277,7 +271,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     AT(OP_STAY): END_WITH(suspend(run, TASK_STAYING, 0));
     
     AT(OP_RUN): ATTEMPT(cti_run_node(run, in, r + in->b), 2);
-    AT(OP_JOIN): AT(OP_WAIT): AT(OP_WAIT_STEP): AT(OP_SLEEP): AT(OP_ACTION): AT(OP_AWAIT_START):
+    AT(OP_WATCH): AT(OP_JOIN): AT(OP_WAIT): AT(OP_WAIT_STEP): AT(OP_SLEEP): AT(OP_ACTION): AT(OP_AWAIT_START):
         ATTEMPT(cti_act(run, in, r), 2);
     AT(OP_LOAD_AT): AT(OP_STORE_AT): AT(OP_PICK): AT(OP_PUT): AT(OP_INDEX): AT(OP_SET_MEMBER):
         ATTEMPT(cti_index_cells(run, in, r), 1);

@@ -35,6 +35,11 @@ static void fetch_values(const ct_world *world, const Unit *unit, size_t first) 
     cti_prefetch(world->values + (size_t)(unit - cti_unit(world, 0)) * world->row + first);
 }
 
+static void fetch_bases(const ct_world *world, const Unit *unit) {
+    fetch_values(world, unit, world->row / 2);
+    fetch_values(world, unit, world->row - 1);
+}
+
 static const Live *newest_buff(const ct_world *world, const Unit *unit) { return cti_live(world, unit->buffs); }
 
 static void first_links(const ct_world *world, const Batch *batch) {
@@ -66,7 +71,7 @@ static void second_links(const ct_world *world, Batch *batch) {
         cti_prefetch(cti_hold(world, task->hold));
         cti_prefetch(newest_buff(world, cti_unit(world, task->unit)));
         fetch_values(world, cti_unit(world, task->unit), 0);
-        fetch_values(world, cti_unit(world, task->unit), world->row / 2);
+        fetch_bases(world, cti_unit(world, task->unit));
 
         fetch_task(world, task->child);
     }
@@ -81,7 +86,7 @@ static void further_links(const ct_world *world, const Batch *batch) {
     for (uint32_t i = 0; i < batch->struck; i++) {
         const Unit *unit = batch->victims[i];
         cti_prefetch(newest_buff(world, unit));
-        fetch_values(world, unit, world->row / 2);
+        fetch_bases(world, unit);
     }
     for (uint32_t i = 0; i < batch->acts; i++) {
         bool reacts = has_busy_handlers(world, batch->victims[i]);
@@ -104,20 +109,9 @@ static void further_links(const ct_world *world, const Batch *batch) {
         fetch_to_wake(world, cti_live(world, newest_buff(world, batch->victims[i])->next)->root);
 }
 
-/* Tasks that lie in order are those of units that all do the same on each step, which is mostly to use variables. */
-static void fetch_frames(const ct_world *world, const Timer *first, const Timer *end, const Timer *last) {
-    const Live *lives[LOOK_AHEAD];
-    size_t count = (size_t)(end - first);
-    for (size_t i = 0; i < count; i++) {
-        const Task *task = cti_task(world, first[i].task);
-        cti_prefetch(lives[i] = cti_live(world, task->live));
-        cti_prefetch(cti_task(world, task->parent));
-    }
-    for (const Timer *timer = end; timer < last; timer++) fetch_task(world, timer->task);
-    for (size_t i = 0; i < count; i++) {
-        const ct_value *cells = world->cells + cti_root(world, lives[i])->slots;
-        cti_prefetch(cells), cti_prefetch(cells + CACHE_LINE / sizeof *cells);
-    }
+/* Units that all think on each step have their records in order, which the processor sees by itself. */
+static bool thinks_in_order(const ct_world *world, const Timer *first, const Timer *last) {
+    return last->task - first->task < NEARLY_IN_ORDER && cti_task(world, first->task)->outlook == WILL_THINK;
 }
 
 void cti_look_ahead(const ct_world *world, const Timer *first, const Timer *end) {
@@ -126,10 +120,7 @@ void cti_look_ahead(const ct_world *world, const Timer *first, const Timer *end)
     const Timer *last = end;
     if (end - first > LOOK_AHEAD) end = first + LOOK_AHEAD;
     if (last - end > LOOK_AHEAD) last = end + LOOK_AHEAD;
-    if (end[-1].task - first->task < NEARLY_IN_ORDER && last[-1].task - end[-1].task < NEARLY_IN_ORDER) {
-        fetch_frames(world, first, end, last);
-        return;
-    }
+    if (thinks_in_order(world, first, end - 1)) return;
     for (const Timer *timer = first; timer < end; timer++) {
         const Task *task = cti_task(world, timer->task);
         if (task->stamp != timer->stamp) continue;

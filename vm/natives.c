@@ -17,7 +17,8 @@ void cti_end_list(NativeCall *call, ct_value *list) {
     if (!list) return;
     uint32_t count = (uint32_t)(scratch->top - list - 1);
     if (call->gathers) {
-        list->num = count;
+        list->bits = count;
+        call->failed |= !cti_push_handle(call->world, POOL_UNITS, 0);
         call->out->integer = list - scratch->stack;
         return;
     }

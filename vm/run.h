@@ -11,7 +11,7 @@ enum { GO_ON = -4 };
 typedef struct RunStart {
     uint64_t clip; /* the last that it opened */
     int outcome;   /* of the last node that it ran */
-    bool is_handler, is_bound;
+    uint16_t is_handler, is_bound;
 } RunStart;
 
 typedef struct Run {

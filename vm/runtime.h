@@ -154,8 +154,10 @@ void cti_wake(ct_world *world, Task *task);
 /* The time of the next timer, or `limit` if that is sooner. */
 ct_time cti_next_timer(ct_world *world, ct_time limit);
 
-/* Takes the next timer that is due now, in a phase up to `last`; or NULL. */
+/* Takes the next timer that is due now, in a phase up to `last`;  or NULL. The second is for a loop that takes
+ * them all, and that clears `scratch.ready` before and after. */
 Task *cti_take_due(ct_world *world, Phase last);
+Task *cti_take_next(ct_world *world, Phase last);
 bool cti_is_due(ct_world *world);
 
 /* The phase that a task's timer was set for. */

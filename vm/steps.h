@@ -46,18 +46,18 @@ enum { FRAME_BASES = 2, UNIT_BASES = 4, BASE_COUNT = FRAME_BASES + UNIT_BASES };
 
 /* FIND sets a base to the unit in a register. The rest are instructions, in cases that are known to be simple. */
 #define CT_SPECIAL_STEPS(X) \
-    X(FIND) X(FIND_CASTER) X(FIND_OWNER) X(FETCH) X(PUT_BACK) X(SET) X(DRAIN_FOUND) X(UNIT_MEMBER) X(APPLY_AS_USUAL) X(LOOP) X(RETURN_ONE)
+    X(FIND) X(FIND_CASTER) X(FIND_OWNER) X(FETCH) X(PUT_BACK) X(SET) X(DRAIN_FOUND) X(UNIT_MEMBER) X(TIME_ADD_K) X(WATCH_STEP) X(APPLY_AS_USUAL) X(LOOP) X(RETURN_ONE)
 
 /* Steps that often come together, and run with one dispatch. The later ones stay in place, for jumps to them. */
 #define CT_TRIPLES(X) \
     X(CONSTANT, CONSTANT, CONSTANT) X(MOVE, MOVE, MOVE) X(CAUSE_CAST, CAUSE_SKILL, CAUSE_BUFF) \
     X(GET_FIELD, GET_FIELD, GET_FIELD) X(FETCH, FETCH, FETCH)  \
-    X(OUTCOME, PROCEED, JUMP_UNLESS) X(ADD_R_K_R, GATHERED, JUMP_UNLESS) X(CASTER, CONSTANT, CALL) \
+    X(OUTCOME, PROCEED, JUMP_UNLESS) X(TIME_ADD_K, GATHERED, JUMP_UNLESS) X(CASTER, CONSTANT, CALL) \
     X(OWNER, CONSTANT, CALL) X(TARGET, CASTER, APPLY_AS_USUAL) X(SETTLE, PROCEED, END)
 #define CT_PAIRS(X) \
     X(MOVE, MOVE) X(MOVE, CONSTANT) X(CONSTANT, MOVE) X(CONSTANT, CONSTANT) X(FETCH, FETCH) X(FIND, FIND) \
     X(FIND, IF_ALIVE_M_R) X(FIND, UNLESS_ALIVE_M_R) X(TARGET, FIND) X(CASTER, CONSTANT) X(PROCEED, END) X(CASTER, APPLY_AS_USUAL) \
-    X(OWNER, CONSTANT) X(SETTLE, PROCEED) X(SETTLE, LOOP) X(OUTCOME, IF_SAME_R_K) X(CONSTANT, WATCH) \
+    X(OWNER, CONSTANT) X(SETTLE, PROCEED) X(SETTLE, LOOP) X(OUTCOME, IF_SAME_R_K) X(MAX_A_K_R, MIN_A_K_R) X(MAX_R_K_R, MIN_A_K_R) \
     X(MULTIPLY_R_K_A, QUOTIENT_A_K_R) X(MULTIPLY_A_K_A, QUOTIENT_A_K_R) X(MIN_A_K_R, MAX_A_K_R) X(CONSTANT, GET_MEMBER) X(DRAIN_FOUND, UNLESS_AT_MOST_M_K)
 /* clang-format on */
 
@@ -89,7 +89,7 @@ typedef struct Step {
             uint32_t next; /* the instruction at which a task that this suspends goes on */
         };
         ct_value value;
-        const struct Step *to; /* a loop's top, or a callee's heading */
+        const struct Step *to; /* a loop's top, a callee's heading, or a heading's first step */
     };
     union {
         int32_t leap;    /* of a jump forwards, in bytes */
@@ -101,8 +101,8 @@ typedef struct Step {
 } Step;
 
 /* Code is entered at the start of a function and after each wait. A heading comes before each such place. It is not
- * run. It has the function's registers in `a`, the depths of its frame bases in `bases`, how many of those there are in
- * `b`, and whether it has a frame of its own in `c`. */
+ * run. It has the step to go on with in `to`, the function's registers in `a`, the depths of its frame bases in
+ * `bases`, how many of those there are in `b`, and whether it has a frame of its own in `c`. */
 
 /* Each step's address by its number, or NULL if the interpreter goes by numbers. */
 const void *const *cti_step_addresses(void);

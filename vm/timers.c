@@ -130,6 +130,7 @@ CT_APART static void place_slowly(ct_world *world, Task *task, ct_time time) {
         return;
     }
     task->place = TIMER_LATE;
+    world->scratch.ready = 0;
     sift_late(world, timers->late_count++, (Timer){time, order_of(task), cti_task_index(world, task), 0});
 }
 
@@ -214,7 +215,7 @@ static int64_t load_slot(ct_world *world) {
     }
     timers->sorted_next = 0;
     timers->sorted_count = count;
-    world->scratch.looked = 0;
+    world->scratch.looked = world->scratch.ready = 0;
     return later;
 }
 
@@ -250,23 +251,37 @@ ct_time cti_next_timer(ct_world *world, ct_time limit) {
     }
 }
 
-CT_APART static Task *take_first(ct_world *world, Phase last) {
+static bool is_due(const ct_world *world, const Timer *timer, Phase last) {
+    return timer->time <= world->state->now && timer->order >> 60 <= (uint64_t)last;
+}
+
+Task *cti_take_due(ct_world *world, Phase last) {
+    Timers *timers = &world->state->timers;
     const Timer *timer = first_timer(world);
-    if (!timer || timer->time > world->state->now || timer->order >> 60 > (uint64_t)last) return NULL;
+    if (!timer || !is_due(world, timer, last)) return NULL;
     Task *task = cti_task(world, timer->task);
-    if (task->place == TIMER_IN_WHEEL) world->state->timers.sorted_next++;
+    if (task->place == TIMER_IN_WHEEL) timers->sorted_next++;
     cti_clear_timer(world, task);
     return task;
 }
 
-CT_WITHIN Task *cti_take_due(ct_world *world, Phase last) {
+/* Also finds whether the rest of the timers that have been looked at can be taken with no more ado. */
+CT_APART static Task *take_and_look(ct_world *world, Phase last) {
+    const Timers *timers = &world->state->timers;
+    Task *task = cti_take_due(world, last);
+    if (!task || timers->late_count || timers->sorted_next >= world->scratch.looked) return task;
+    const Timer *final = &world->sorted[world->scratch.looked - 1];
+    if (final->time == world->sorted[timers->sorted_next].time && is_due(world, final, last))
+        world->scratch.ready = world->scratch.looked;
+    return task;
+}
+
+CT_WITHIN Task *cti_take_next(ct_world *world, Phase last) {
     Timers *timers = &world->state->timers;
     const Timer *timer = world->sorted + timers->sorted_next;
-    if (timers->sorted_next >= world->scratch.looked) return take_first(world, last);
+    if (!CT_LIKELY(timers->sorted_next < world->scratch.ready && is_set(world, timer)))
+        return take_and_look(world, last);
     Task *task = cti_task(world, timer->task);
-    if (task->stamp != timer->stamp || timers->late_count || timer->time > world->state->now ||
-        timer->order >> 60 > (uint64_t)last)
-        return take_first(world, last);
     timers->sorted_next++;
     task->place = TIMER_IDLE;
     task->stamp = 0;

@@ -105,6 +105,7 @@ typedef struct Scratch {
     Timer *merging;
     ct_time step_start; /* a multiple of the step, lately passed. It spares a division, and stays set between calls */
     uint32_t looked;    /* how many of the sorted timers have been looked ahead at. It may stay set between calls */
+    uint32_t ready;     /* how many of them are due, with no latecomer before them, for the loop that is taking them */
     bool unsettled;     /* a notice, a wake or a chore may be pending */
     bool draining;      /* woken tasks and queued casts are being run, further down the C stack */
     bool is_overdue;    /* the instant has gone on so long that a test may no longer wait for its end */

@@ -77,7 +77,7 @@ static Course begin_course(const Lowerer *outer, Lowerer *inner, const Node *loo
              last = course.is_gathered ? gather(outer, over) : reserve(outer, kept->width);
     if (!course.list) lower_stored(outer, over->left, first);
     if (!course.is_gathered) lower_stored(outer, course.list ? over : over->right, last);
-    course.index = keep_for_loop(inner, num, first);
+    course.index = keep_for_loop(inner, num, course.is_gathered ? last : first);
     course.bound = keep_for_loop(inner, kept, last);
     if (!course.is_gathered) return course;
     inner->gathered = course.bound;
@@ -86,12 +86,12 @@ static Course begin_course(const Lowerer *outer, Lowerer *inner, const Node *loo
     return course;
 }
 
-/* What natives list are handles, so only the end is 0. */
+/* The index is a place on the stack, a whole number as a time is. What natives list are handles, so only the end is 0.
+ */
 static void take_gathered(const Lowerer *lowerer, const Course *course, const Symbol *variable, Target end) {
     uint32_t at = read_variable(lowerer, course->index);
-    write_variable(lowerer, course->index, operate(lowerer, OP_ADD, at, number(lowerer, 1)));
-    uint32_t list = read_variable(lowerer, course->bound);
-    uint32_t item = operate(lowerer, OP_GATHERED, list, read_variable(lowerer, course->index));
+    write_variable(lowerer, course->index, operate(lowerer, OP_TIME_ADD, at, constant(lowerer, (ct_value){.bits = 1})));
+    uint32_t item = operate(lowerer, OP_GATHERED, read_variable(lowerer, course->index), 0);
     emit_jump(lowerer, OP_JUMP_UNLESS, item, end);
     write_variable(lowerer, variable, item);
 }

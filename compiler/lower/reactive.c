@@ -10,9 +10,9 @@ enum { LAST_BIT = 63 };
 
 typedef struct Tree {
     const Symbol *running;
-    Target top, *after_leaf;
-    uint32_t outcome; /* the register in which a leaf's arrives */
-    uint32_t leaves;  /* so far */
+    Target top, watched, tick, *after_leaf; /* the top watches a leaf if one is running, and else goes on to `tick` */
+    uint32_t outcome;                       /* the register in which a leaf's arrives */
+    uint32_t leaves;                        /* so far */
 } Tree;
 
 /* What can still be reached in this look at the tree, after a child succeeds and after it fails. */
@@ -85,20 +85,26 @@ static uint32_t is_running(const Lowerer *lowerer, uint32_t outcome) {
     return operate(lowerer, OP_SAME, outcome, constant(lowerer, (ct_value){.bits = CT_OUTCOME_RUNNING}));
 }
 
+static void emit_watch(const Lowerer *lowerer) {
+    emit(lowerer, OP_WATCH, constant(lowerer, (ct_value){.time = lowerer->nest.interval}), 0, 0, 0);
+}
+
 static void lower_leaf(const Lowerer *lowerer, Tree *tree, const Node *node) {
     uint32_t leaf = ++tree->leaves;
-    Target watch = new_label(lowerer), ended = new_label(lowerer);
+    Target runs_on = new_label(lowerer), ended = new_label(lowerer);
     Lowerer inner = begin_nested(lowerer, CT_FUNCTION_FRAME, node->span);
     inner.nest.may_be_led = true;
     lower_child(&inner, node, false);
-    emit_jump(lowerer, OP_JUMP_IF, holds_number(lowerer, tree->running, leaf), watch);
+    emit_jump(lowerer, OP_JUMP_IF, holds_number(lowerer, tree->running, leaf), runs_on);
     emit(lowerer, OP_LEAD, 0, 0, 0, finish_and_add(&inner));
     emit(lowerer, OP_OUTCOME, tree->outcome, 0, 0, 0);
     emit_jump(lowerer, OP_JUMP_UNLESS, is_running(lowerer, tree->outcome), ended);
     write_variable(lowerer, tree->running, number(lowerer, leaf));
     emit_aftermath(lowerer);
-    put_label(lowerer, watch);
     emit_jump(lowerer, OP_JUMP, 0, tree->top);
+    put_label(lowerer, runs_on);
+    emit_watch(lowerer);
+    emit_jump(lowerer, OP_JUMP, 0, tree->watched);
     put_label(lowerer, ended);
     put_label(lowerer, tree->after_leaf[leaf]);
     emit_aftermath(lowerer);
@@ -141,17 +147,13 @@ static void lower_branch(const Lowerer *lowerer, Tree *tree, const Node *node, A
     lowerer->function->next_register = mark;
 }
 
-static void emit_watch(const Lowerer *lowerer) {
-    emit(lowerer, OP_WATCH, constant(lowerer, (ct_value){.time = lowerer->nest.interval}), 0, 0, 0);
-}
-
 /* When the running leaf ends, the tree goes on from there without looking at what came before. */
 static void watch_leaf(const Lowerer *lowerer, const Tree *tree, uint32_t leaves) {
-    Target tick = new_label(lowerer);
-    emit_jump(lowerer, OP_JUMP_UNLESS, read_variable(lowerer, tree->running), tick);
+    emit_jump(lowerer, OP_JUMP_UNLESS, read_variable(lowerer, tree->running), tree->tick);
     emit_watch(lowerer);
+    put_label(lowerer, tree->watched);
     emit(lowerer, OP_OUTCOME, tree->outcome, 0, 0, 0);
-    emit_jump(lowerer, OP_JUMP_IF, is_running(lowerer, tree->outcome), tick);
+    emit_jump(lowerer, OP_JUMP_IF, is_running(lowerer, tree->outcome), tree->tick);
     uint32_t ended = read_variable(lowerer, tree->running), mark = lowerer->function->next_register;
     write_variable(lowerer, tree->running, number(lowerer, 0));
     for (uint32_t leaf = 1; leaf <= leaves; leaf++) {
@@ -159,13 +161,14 @@ static void watch_leaf(const Lowerer *lowerer, const Tree *tree, uint32_t leaves
         emit_jump(lowerer, OP_JUMP_IF, operate(lowerer, OP_SAME, ended, number(lowerer, leaf)), tree->after_leaf[leaf]);
         lowerer->function->next_register = mark;
     }
-    put_label(lowerer, tick);
+    put_label(lowerer, tree->tick);
 }
 
 static void lower_tree(const Lowerer *outer, const Node *group, bool repeats) {
     Lowerer inner = begin_nested(outer, CT_FUNCTION_FRAME | CT_FUNCTION_REACTIVE, group->span);
     uint32_t leaves = count_leaves(group);
     Tree tree = {.running = new_slot(&inner, &outer->program->types.num), .top = new_label(&inner)};
+    tree.watched = new_label(&inner), tree.tick = new_label(&inner);
     tree.after_leaf = NEW_ARRAY(outer->arena, Target, leaves + 1);
     tree.outcome = reserve(&inner, 1);
     inner.in_slots = true;
@@ -177,7 +180,7 @@ static void lower_tree(const Lowerer *outer, const Node *group, bool repeats) {
         put_label(&inner, inner.on_fail);
         drop_leaf(&inner, &tree, 0);
         emit_watch(&inner);
-        emit_jump(&inner, OP_JUMP, 0, tree.top);
+        emit_jump(&inner, OP_JUMP, 0, tree.tick);
     }
     run_nested(outer, &inner, 0);
 }

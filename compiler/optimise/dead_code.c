@@ -71,6 +71,18 @@ static bool retarget(const Liveness *live, Op *first, Op *move) {
     return false;
 }
 
+/* `t = not a; jump if t`, where nothing else reads t. */
+static bool jump_on_opposite(const Liveness *live, const Op *first, Op *jump) {
+    if ((jump->op != OP_JUMP_IF && jump->op != OP_JUMP_UNLESS) || jump == first || jump[-1].op != OP_NOT ||
+        jump[-1].a != jump->a || is_live(live, jump->a) ||
+        live->at_labels[jump->k * live->words + jump->a / 64] >> jump->a % 64 & 1)
+        return false;
+    jump->op = jump->op == OP_JUMP_IF ? OP_JUMP_UNLESS : OP_JUMP_IF;
+    jump->a = jump[-1].b;
+    jump[-1].op = OP_DELETED;
+    return true;
+}
+
 static bool has_loop(Arena *scratch, const Function *function) {
     bool *is_passed = NEW_ARRAY(scratch, bool, function->labels);
     for (const Op *op = function->ops.items, *end = op + function->ops.count; op < end; op++) {
@@ -96,6 +108,7 @@ bool drop_dead_code(Arena *scratch, Function *function) {
             ops[i].op = OP_DELETED;
             changed = true;
         }
+        changed |= jump_on_opposite(&live, ops, &ops[i]);
         if (ops[i].op == OP_CALL) ops[i].is_unread = is_unread(&live, &ops[i]);
         step_back(&live, &ops[i]);
     }

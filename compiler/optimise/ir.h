@@ -90,9 +90,7 @@ bool inline_calls(Arena *arena, Function *function);
 bool propagate_values(Arena *scratch, Function *function);
 bool simplify_jumps(Arena *scratch, Function *function);
 bool drop_dead_code(Arena *scratch, Function *function);
-
-/* Makes each constant again just before the arithmetic that reads it, where the loader can make one step of the two. */
-bool bring_constants_near(Arena *scratch, Function *function);
+bool bring_operands_near(Arena *scratch, Function *function);
 
 /* Takes out the instructions that a pass has deleted. */
 void close_gaps(Function *function);

@@ -46,7 +46,7 @@ void optimise(Arena *arena, Function *function) {
         changed |= simplify_jumps(&scratch, function);
         if (changed) drop_dead_code(&scratch, function);
     }
-    if (function->labels && bring_constants_near(&scratch, function)) drop_dead_code(&scratch, function);
+    if (function->labels && bring_operands_near(&scratch, function)) drop_dead_code(&scratch, function);
     renumber_registers(&scratch, function);
     Ops made = function->ops;
     if (made.count > given.capacity) given = (Ops){NEW_ARRAY(arena, Op, made.count), 0, made.count};

@@ -1,5 +1,5 @@
 /* What each arithmetic opcode computes. The interpreter and the constant folder both use these, so they agree.
- * Results are the same bits everywhere: libm is used only for sqrt and for exact rounding. */
+ * Results are the same bits everywhere: libm is used only for what is exact: sqrt, fmod and rounding. */
 #ifndef CT_FORMAT_ARITHMETIC_H
 #define CT_FORMAT_ARITHMETIC_H
 
@@ -70,7 +70,9 @@ static inline double cti_floor(double number) {
 static inline double cti_remainder(double a, double b) {
     if (a >= 0 && a < b && cti_is_finite(b))
         return a; /* as it would come out below, but without waiting for a division */
-    double rest = a - cti_product(cti_floor(a / b), b);
+    double quotient = a / b, rest = a - cti_product(cti_floor(quotient), b);
+    /* A quotient this large has lost the digits that count. fmod is exact, and so the same everywhere. */
+    if (!(fabs(quotient) < 0x1p52) && cti_is_finite(quotient)) rest = fmod(a, b) + 0;
     if (b > 0 && rest >= 0) return rest;
     /* The quotient can round up to a whole number. */
     return (b > 0 ? rest < 0 : rest > 0) ? rest + b : rest;

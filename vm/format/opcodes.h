@@ -157,7 +157,7 @@ enum {
     X(PLACE, 103, OUT, IN_C, COUNT, K_PLAIN, WRITES, "the same for a field") \
     X(BIND, 104, IN, NONE, NONE, K_NONE, WRITES, "the next clip is played by unit a") \
     X(GATHER, 105, OUT, IN_C, COUNT, K_NATIVE, KEPT, "a = where the whole list from native k of b now lies") \
-    X(GATHERED, 106, OUT, IN, IN, K_NONE, READS, "a = item c of the gathered list b, from 1; or 0, past its end") \
+    X(GATHERED, 106, OUT, IN, NONE, K_NONE, READS, "a = the cell at b. A gathered list is its count, its items and a 0") \
     X(DISCARD, 107, IN, NONE, NONE, K_NONE, KEPT, "drops what this function has gathered since list a, or all if a is 0") \
     X(TUNE, 108, OUT, IN, NONE, K_ROW(STRINGS), READS, "a = b, after the modifiers of the running skill's number named k") \
     X(LEAD, 109, NONE, IN_C, COUNT, K_ROW(FUNCTIONS), HOLDS, "starts node k of b; if it runs on, closes any led before") \

@@ -100,11 +100,13 @@ static void take_condition(const Translation *t, Draft *draft) {
     feed(&draft->step, true, source);
 }
 
-static void take_stored(const Translation *t, Draft *draft) {
-    Draft *source = cti_feeder(t, draft, draft->step.a);
-    if (whence_of(source) != FROM_K) return;
-    draft->step.op = OP_SET;
-    feed(&draft->step, false, source);
+/* Makes it another step, if a constant feeds it this register. */
+static void take_constant(const Translation *t, Draft *draft, uint32_t r, uint16_t op) {
+    Draft *source = cti_feeder(t, draft, r);
+    if (whence_of(source) != FROM_K || (op == OP_WATCH_STEP && source->step.value.bits)) return;
+    draft->step.op = op;
+    source->is_gone = true;
+    if (op != OP_WATCH_STEP) draft->step.value = source->step.value;
 }
 
 /* A unit's variable, which the code reads through a handle to the unit's own Live. */
@@ -158,7 +160,11 @@ void cti_merge_drafts(const Translation *t) {
         case OP_JUMP_UNLESS: take_condition(t, draft); break;
         case OP_GET_MEMBER: take_holder(t, draft); break;
         case OP_APPLY: take_application(t, draft); break;
-        case OP_PUT_BACK: take_stored(t, draft); break;
+        case OP_PUT_BACK: take_constant(t, draft, draft->step.a, OP_SET); break;
+        case OP_WATCH: take_constant(t, draft, draft->step.a, OP_WATCH_STEP); break;
+        case OP_TIME_ADD:
+            if (draft->step.b != draft->step.c) take_constant(t, draft, draft->step.c, OP_TIME_ADD_K);
+            break;
         default: break;
         }
     }

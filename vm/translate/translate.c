@@ -16,6 +16,7 @@ static Step *add_step(Translation *t, Step step) {
 
 static const Step *add_heading(Translation *t) {
     return add_step(t, (Step){.op = OP_END,
+                              .to = t->pack->steps + t->steps_used + 1,
                               .a = (uint16_t)t->function->registers,
                               .b = t->frame_bases,
                               .c = (t->function->flags & CT_FUNCTION_FRAME) != 0,
@@ -105,6 +106,9 @@ static void add_steps(Translation *t) {
     for (uint32_t i = 0; i < t->count; i++) {
         const Draft *draft = &t->drafts[i];
         uint32_t at = firsts[i] + (draft->finds != NO_REGISTER);
+        /* A loop that has just waited owes no fuel for going round, so its task goes on at the top. */
+        if (draft->step.op == OP_LOOP && i && cti_may_suspend(t->code[i - 1].op))
+            t->pack->steps[at - 1].to = draft->step.to;
         if (draft->jumps && !draft->is_gone)
             t->pack->steps[at].leap = (int32_t)((firsts[draft->target] - at) * sizeof(Step));
     }
@@ -163,7 +167,7 @@ static bool translate_all(Translation *t, bool *is_called, bool *is_formula) {
     char *memory = pack->steps_memory = pack->allocator.allocate(pack->allocator.user, pack->steps_size = (size_t)size);
     if (!memory) return false;
     pack->steps = (Step *)(memory + CACHE_LINE - (uintptr_t)memory % CACHE_LINE);
-    pack->headings[0] = add_step(t, (Step){.op = OP_END}); /* no function: it fails */
+    pack->headings[0] = add_step(t, (Step){.op = OP_END, .to = pack->steps + 1}); /* no function: it fails */
     pack->first_steps[0] = t->steps_used;
     finish_steps(pack->steps, add_step(t, (Step){.op = OP_END}) + 1);
     for (uint32_t id = 1; id < pack->counts[CT_TABLE_FUNCTIONS]; id++) {
