@@ -112,6 +112,7 @@ CT_APART static void build_index(ct_world *world, double cell_size) {
                      .low = {UINT64_MAX, UINT64_MAX, UINT64_MAX},
                      .blocks = index->blocks,
                      .places = index->places,
+                     .sifted = index->sifted,
                      .buckets = index->buckets,
                      .bucket_count = 1};
     index->scale = (LAST_FINE + 1) / index->cell_size;
@@ -141,7 +142,7 @@ static void tune_index(ct_world *world, double breadth) {
     int64_t patience = units < 2048 ? 16 : units / 128;
     if (index->cell_size == 0 || index->misfit > patience || index->misfit < -8 * patience ||
         units > 2 * (int64_t)index->bucket_count)
-        build_index(world, breadth / 2);
+        build_index(world, breadth / 1.5);
 }
 
 static Bounds widen(Bounds bounds, double by) {
@@ -192,7 +193,7 @@ typedef struct Sieve {
     uint64_t if_other;
 } Sieve;
 
-CT_INLINE uint32_t *sift_cell(const Index *index, uint64_t cell, const Sieve *sieve, uint32_t *to) {
+CT_INLINE Sifted *sift_cell(const Index *index, uint64_t cell, const Sieve *sieve, Sifted *to) {
     for (uint32_t at = *bucket_of(index, cell); at; at = index->blocks[at].links.next) {
         const GridBlock *block = &index->blocks[at];
         if (block->cell != cell) continue;
@@ -200,14 +201,28 @@ CT_INLINE uint32_t *sift_cell(const Index *index, uint64_t cell, const Sieve *si
         uint64_t lanes = block->taken & lanes_within(block->at[0], sieve->x) & lanes_within(block->at[1], sieve->y) &
                          lanes_within(block->at[2], sieve->z) &
                          ((is_same & sieve->if_same) | (~is_same & sieve->if_other));
-        for (; lanes; lanes &= lanes - 1) *to++ = block->units[first_lane(lanes)];
+        *to = (Sifted){lanes, block->units};
+        to += lanes != 0;
     }
     return to;
 }
 
+/* One loop for all the blocks, since the processor cannot guess how many units each has. */
+static uint32_t list_sifted(const ct_world *world, const Sifted *end) {
+    uint32_t *to = world->scratch.near;
+    for (Sifted *at = world->index.sifted; at < end; to++) {
+        *to = at->units[first_lane(at->lanes)];
+        cti_prefetch(cti_details(world, *to));
+        at->lanes &= at->lanes - 1;
+        at += !at->lanes;
+    }
+    return (uint32_t)(to - world->scratch.near);
+}
+
 uint32_t cti_find_near(ct_world *world, Bounds bounds, bool bodies, Side side, uint32_t of) {
     const Index *index = &world->index;
-    uint32_t units = world->state->pools[POOL_UNITS].high, *to = world->scratch.near;
+    uint32_t units = world->state->pools[POOL_UNITS].high;
+    Sifted *to = index->sifted;
     if (units <= FEW_UNITS) return scan_all(world, bounds, bodies);
     tune_index(world, breadth_of(widen(bounds, bodies ? index->reach : 0)));
     Bounds wide = widen(bounds, bodies ? index->reach : 0);
@@ -236,5 +251,5 @@ uint32_t cti_find_near(ct_world *world, Bounds bounds, bool bodies, Side side, u
             }
         }
     }
-    return (uint32_t)(to - world->scratch.near);
+    return list_sifted(world, to);
 }

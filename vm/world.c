@@ -76,6 +76,7 @@ static void lay_out_world(ct_world *world, Carver *carver) {
     scratch->ranks = carve_zeros(carver, pack->counts[CT_TABLE_TALENTS], sizeof(uint32_t));
     scratch->talent_queue = cti_carve(carver, pack->counts[CT_TABLE_TALENTS], sizeof(uint32_t));
     world->index.blocks = cti_carve(carver, (uint64_t)units + 1, sizeof(GridBlock));
+    world->index.sifted = cti_carve(carver, (uint64_t)units + 1, sizeof(Sifted));
     world->index.places = cti_carve(carver, (uint64_t)units + 1, sizeof(GridPlace));
     world->index.buckets = cti_carve(carver, 2 * ((uint64_t)units + 1), sizeof(uint32_t));
 

@@ -70,6 +70,11 @@ typedef struct GridBlock {
     uint32_t units[BLOCK_LANES];
 } GridBlock;
 
+typedef struct Sifted {
+    uint64_t lanes;
+    const uint32_t *units;
+} Sifted;
+
 typedef struct GridPlace {
     uint32_t block : 29, lane : 3;
 } GridPlace;
@@ -81,6 +86,7 @@ typedef struct Index {
     uint64_t low[3], high[3]; /* in fine steps: no unit is outside them */
     GridBlock *blocks;
     GridPlace *places; /* by unit */
+    Sifted *sifted;    /* the blocks in which a search has found something */
     uint32_t *buckets, bucket_count, units;
     uint32_t free_block, blocks_used;
     int64_t misfit;
