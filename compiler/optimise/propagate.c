@@ -73,7 +73,8 @@ static bool thread_jump(const Walk *walk, Op *jump) {
     const Ops *ops = &walk->function->ops;
     if (!is_jump(jump->op) || walk->labels[jump->k].place < walk->now) return false;
     const Op *test = &ops->items[walk->labels[jump->k].place - 1];
-    while (test->op >= OP_LABEL && test + 1 < ops->items + ops->count) test++;
+    for (; test->op >= OP_LABEL && test + 1 < ops->items + ops->count; test++)
+        if (test->op == OP_LABEL && walk->labels[test->k].is_loop) return false; /* a loop is entered at its top */
     if ((test->op != OP_JUMP_IF && test->op != OP_JUMP_UNLESS) || !is_known(walk, test->a, IS_CONSTANT) ||
         (walk->facts[test->a].value.bits != 0) != (test->op == OP_JUMP_IF))
         return false;
