@@ -25,7 +25,7 @@ static bool leads_to(const Walk *walk, const Op *op, const Op *end) {
 static bool bounds_other_side(const Walk *walk, const Op *first, const Op *other, const Op *end) {
     const Op *second = other + 1;
     if (other->op != OP_CONSTANT || second->op != (first->op == OP_MAX ? OP_MIN : OP_MAX) ||
-        !is_known(walk, first->c, IS_CONSTANT))
+        !second->is_last_use_of_c || !is_known(walk, first->c, IS_CONSTANT))
         return false;
     double bound = walk->facts[first->c].value.num;
     return second->a == first->a && second->b == first->b && second->c == other->a && other->a != first->a &&

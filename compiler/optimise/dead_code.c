@@ -110,6 +110,7 @@ bool drop_dead_code(Arena *scratch, Function *function) {
         }
         changed |= jump_on_opposite(&live, ops, &ops[i]);
         if (ops[i].op == OP_CALL) ops[i].is_unread = is_unread(&live, &ops[i]);
+        if (ops[i].op == OP_MIN || ops[i].op == OP_MAX) ops[i].is_last_use_of_c = !is_live(&live, ops[i].c);
         step_back(&live, &ops[i]);
     }
     close_gaps(function);

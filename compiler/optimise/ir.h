@@ -13,6 +13,7 @@ typedef struct Op {
     uint32_t op, a, b, c, k; /* k is a label in jumps and in OP_LABEL; in a CONSTANT, what an id stands for */
     uint32_t results;        /* of CALL, NATIVE and QUERY */
     bool is_unread;          /* a CALL whose results nothing reads */
+    bool is_last_use_of_c;   /* of a MIN or a MAX */
     bool is_ignored;         /* see CT_RESULT_IS_IGNORED */
     union {
         ct_value value;   /* CONSTANT */
