@@ -19,7 +19,7 @@
 BUILD ?= build
 SHARED ?= ../shared
 CFLAGS ?= -O2 -g
-VM_FLAGS ?= -fPIC -fno-semantic-interposition
+VM_FLAGS ?= -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 FLEX ?= flex
 # The bison that macOS ships is too old, and Homebrew keeps its own off the path.

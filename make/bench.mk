@@ -14,7 +14,10 @@ $(BUILD)/measures/volley: $(BUILD)/packs/volley.bytes
 
 $(BUILD)/measures/small_vm.o: $(BUILD)/objects/vm.c
 	@mkdir -p $(@D)
-	$(CC) $(STANDARD) -Os -MMD -MP -I. -c $< -o $@
+	$(CC) $(STANDARD) -Os -ffunction-sections -fdata-sections -MMD -MP -I. -c $< -o $@
+
+$(BUILD)/measures/small_melee: tests/bench/melee.c $(BUILD)/packs/melee.bytes $(BENCH_HEADERS) $(BUILD)/measures/small_vm.o
+	$(CC) $(STANDARD) -Os $(HOST_FLAGS) -DSTRIDE=1 $< $(BUILD)/measures/small_vm.o $(if $(filter Darwin,$(shell uname)),-dead_strip,-Xlinker --gc-sections) -lm -o $@
 
 benchmarks: $(MEASURES)
 
@@ -28,7 +31,7 @@ bench:
 peers-bench: bench-programs
 	@BUILD=$(BUILD) tests/bench/run.sh $(SHARED)/bench
 
-size-bench: $(BUILD)/measures/small_vm.o
+size-bench: $(BUILD)/measures/small_melee
 $(filter-out size-bench,$(TARGET_BENCHES)): bench-programs
 $(TARGET_BENCHES):
 	@BUILD=$(BUILD) tests/bench/targets.sh $(@:-bench=)

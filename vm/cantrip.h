@@ -141,7 +141,7 @@ typedef enum ct_kind {
     CT_KIND_VARIABLE = 17 /* `name` of the world, or `holder.name` of a unit, a skill, a buff or a part */
 } ct_kind;
 
-/* The id of a name, or 0. It searches, so do it once and keep the id. */
+/* The id of a name, or 0. It hashes the name, so do it once and keep the id. */
 ct_id ct_find(const ct_pack *pack, ct_kind kind, const char *name);
 
 /* The UTF-8 name of an id, or "" if there is none. It lives as long as the pack. */

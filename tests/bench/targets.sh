@@ -14,13 +14,18 @@ instructions() {
         awk '$1 == "summary:" && $2 > 0 { printf "%.0f\n", $2 / 1000; found = 1 } END { exit !found }' "$work/counts"
 }
 
+code_of() {
+    size -A "$measures/$1" | awk '$1 ~ /^(\.|__)text/ { sum += $2 } END { printf "%.1f", sum / 1024; exit !sum }' ||
+        stop 1 "cannot read $1"
+}
+
 measure_size() {
-    local code whole
+    local code linked whole
     printf '\nThe VM at -Os, on %s\n' "$(uname -m)"
-    code=$(size -A "$measures/small_vm.o" | awk '$1 ~ /^(\.|__)text/ { sum += $2 } END { printf "%.1f", sum / 1024; exit !sum }') ||
-        stop 1 "cannot read small_vm.o"
+    { code=$(code_of small_vm.o) && linked=$(code_of small_melee); } || exit
     whole=$(size "$measures/small_vm.o" | awk 'NR == 2 { printf "%.1f", ($1 + $2) / 1024 }')
     judge "machine code" "$code" KiB 160 "$whole KiB with its constants and tables for unwinding"
+    judge "what melee links of it" "$linked" KiB 160 "with its host, and with unused functions left out"
 }
 
 # grow PROGRAM UNITS FRAMES: leaves the larger count in `many`.

@@ -35,6 +35,7 @@ void cti_drop_tape(ct_world *world);
 bool cti_is_playing(const ct_world *world);
 bool cti_keeps_inputs_out(const ct_world *world);
 ct_result cti_play_back(ct_world *world, ct_time span);
+ct_result cti_play_tape(ct_world *world, ct_time span); /* what that calls */
 
 /* ---- witness.c ---- */
 

@@ -67,6 +67,7 @@ static bool mount_replay(ct_world *world, const TapeReader *whole, TapeHead firs
     memcpy(tape->bytes, whole->bytes, whole->size);
     tape->size = whole->size;
     tape->is_playing = true;
+    tape->play_back = cti_play_tape;
     tape->mark.head = tape->mark.answers = first;
     tape->mark.history = cti_read_long(tape->bytes + 8);
     tape->playback.length = whole->head.played;

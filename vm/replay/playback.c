@@ -157,7 +157,9 @@ static ct_result play_instant(ct_world *world, ct_time *next) {
     return worst;
 }
 
-ct_result cti_play_back(ct_world *world, ct_time span) {
+ct_result cti_play_back(ct_world *world, ct_time span) { return world->tape->play_back(world, span); }
+
+ct_result cti_play_tape(ct_world *world, ct_time span) {
     Tape *tape = world->tape;
     TapeMark *mark = &tape->mark;
     bool had_strayed = tape->has_strayed, faulted = false, lost = false;

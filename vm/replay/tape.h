@@ -72,6 +72,8 @@ typedef struct Tape {
     size_t size, capacity; /* `size` is how many a replay has, or how many of a recording are in `history` */
     TapeName *names;
     uint32_t name_capacity;
+    /* A replay's way to advance. Through a pointer, so that a game which opens none need not link it. */
+    ct_result (*play_back)(ct_world *world, ct_time span);
     bool is_playing, is_feeding;
     bool has_strayed; /* the first instant that differs is over */
     bool is_lost;     /* there was no memory for some of it */
