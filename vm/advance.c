@@ -18,7 +18,7 @@ CT_WITHIN void cti_fire_timer(ct_world *world, Task *task) {
     }
 }
 
-static void fire_due(ct_world *world, Phase last) {
+CT_APART static void fire_all_due(ct_world *world, Phase last) {
     /* Timers that set each other for the same instant, such as buffs of no duration, must not hold time up for ever. */
     int64_t patience = world->fuel + 8 * (int64_t)world->state->pools[POOL_TASKS].used;
     world->scratch.ready = 0;
@@ -39,6 +39,15 @@ static void fire_due(ct_world *world, Phase last) {
         }
     }
     world->scratch.ready = 0;
+}
+
+/* An instant asks several times, and in a small world the answer is most often no. */
+CT_INLINE bool has_timers_at_hand(const Timers *timers) {
+    return timers->sorted_next < timers->sorted_count || timers->late_count;
+}
+
+CT_INLINE void fire_due(ct_world *world, Phase last) {
+    if (has_timers_at_hand(&world->state->timers)) fire_all_due(world, last);
 }
 
 static void count_instant(ct_world *world) {
@@ -80,13 +89,14 @@ static void run_instant(ct_world *world, Phase last) {
     ct_time since_step = cti_since_step(world);
     bool on_step = since_step == 0;
     world->scratch.step_start = state->now + world->scratch.past.skew - since_step;
-    if (on_step) move_all(world);
-    if (cti_is_due(world)) count_instant(world);
+    if (on_step && (state->moving.first | state->tested.first | state->due.first | state->movers.first))
+        move_all(world);
+    if (has_timers_at_hand(&state->timers) && cti_is_due(world)) count_instant(world);
     fire_due(world, PHASE_BUFFER);
     if (on_step && world->outbox.wants_updates) cti_report_updates(world);
-    if (on_step) cti_run_steps(world, &state->updaters);
+    if (on_step && state->updaters.first) cti_run_steps(world, &state->updaters);
     fire_due(world, PHASE_BUFFER);
-    run_hits(world, PHASE_BUFFER);
+    if (state->due.first | state->lingering.first) run_hits(world, PHASE_BUFFER);
     fire_due(world, last);
 }
 

@@ -199,7 +199,7 @@ static int64_t load_slot(ct_world *world) {
     if (!found) return later;
     while (count < found && sorted[count].time == sorted->time) count++;
     if (count == found && sorted->time >> WHEEL_SHIFT == timers->slot) {
-        cti_sort_timers(sorted, world->scratch.merging, count, true);
+        if (count > 1) cti_sort_timers(sorted, world->scratch.merging, count, true);
     } else {
         count = 0;
         for (uint32_t i = 0; i < found; i++) {
