@@ -100,6 +100,7 @@ static void add_steps(Translation *t) {
         firsts[i] = t->steps_used;
         if (draft->is_landing) accumulator = (Accumulator){.holds = NO_REGISTER};
         if (draft->finds != NO_REGISTER) add_find(t, draft);
+        if (draft->finds == accumulator.holds) accumulator.unchecked = NULL; /* a FIND reads the register itself */
         if (!draft->is_gone) accumulator = add_draft(t, draft, accumulator);
         if (cti_may_suspend(t->code[i].op)) add_heading(t);
     }
