@@ -685,6 +685,40 @@ TEST(what_only_the_server_knows_is_shown_as_it_was_there) {
     }
 }
 
+/* Whether a skill's code, or code inside it, still calls `damage` or `heal`. */
+static bool calls_the_library(ct_id skill) {
+    for (uint32_t id = 1; id < pack->counts[CT_TABLE_FUNCTIONS]; id++) {
+        uint32_t outer = id;
+        while (outer && outer != pack->skills[skill].body) outer = pack->functions[outer].outer;
+        const RowSpan code = pack->functions[id].code;
+        for (const Instruction *in = pack->code + code.first; outer && in < pack->code + code.first + code.count;
+             in++) {
+            const char *callee = in->op == OP_CALL ? pack->strings[pack->functions[in->k].name] : "";
+            if (same_text(callee, "damage") || same_text(callee, "heal")) return true;
+        }
+    }
+    return false;
+}
+
+TEST(an_inlined_call_of_the_library_leaves_doubt_only_if_its_result_is_used) {
+    const struct {
+        const char *skill, *foreseen;
+    } cases[] = {{"mend", "done"}, {"mend_and_look", ""}, {"pummel", "done"}, {"pummel_and_look", ""}};
+    assert_true(calls_the_library(ID(SKILL, jab)));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ct_id skill = id_of(pack, CT_KIND_SKILL, cases[i].skill);
+        assert_false(calls_the_library(skill));
+        assert_ok(ct_set_skill(world_on(SERVER), unit_on(&party, SERVER, ME), skill, 1));
+        run_party(&party, 2 * DELAY);
+        forget_all();
+        assert_same(press(skill), CT_CAST_STARTED);
+        run_party(&party, MS(100));
+        assert_played(ME, cases[i].foreseen);
+        run_party(&party, CT_SECOND);
+        for (uint32_t seat = SERVER; seat <= OTHER; seat++) assert_played(seat, "done");
+    }
+}
+
 TEST(rolls_in_timelines_and_buffs_are_shown_as_they_fell) {
     char played[1024];
     gather_again((Party){.moves_own_units = true});
@@ -1054,6 +1088,7 @@ int main(void) {
         IN_PARTY(a_cooldown_is_as_long_at_any_latency),
         IN_PARTY(waiting_for_the_servers_frame_does_not_add_up),
         IN_PARTY(what_only_the_server_knows_is_shown_as_it_was_there),
+        IN_PARTY(an_inlined_call_of_the_library_leaves_doubt_only_if_its_result_is_used),
         IN_PARTY(rolls_in_timelines_and_buffs_are_shown_as_they_fell),
         IN_PARTY(a_player_can_stop_and_let_go_of_a_cast_that_the_server_leads),
         IN_PARTY(a_dash_that_is_cut_ends_where_it_did_on_the_server),

@@ -1,36 +1,21 @@
 /* The loader: a damaged pack is refused, and one that is accepted is safe to play. */
+#include "support/patching.h"
 #include "support/player.h"
 #include "support/recording.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT_VERSION_AT = 16, RULES_VERSION_AT = 20, SIZE_AT = 24, SECTIONS_AT = 28 };
+enum { FORMAT_VERSION_AT = 16, RULES_VERSION_AT = 20, SIZE_AT = 24 };
 
 typedef struct Fixture {
     Arena arena;
     Bytes sound, copy;
 } Fixture;
 
-static uint32_t word_at(const char *bytes) {
-    uint32_t word = 0;
-    for (int i = 4; i--;) word = word << 8 | (unsigned char)bytes[i];
-    return word;
-}
-
-static void put_word(char *bytes, uint32_t word) {
-    for (int i = 0; i < 4; i++) bytes[i] = (char)(word >> 8 * i);
-}
-
 static Bytes fresh_copy(const Fixture *fixture) {
     memcpy(fixture->copy.items, fixture->sound.items, fixture->sound.count);
     return fixture->copy;
-}
-
-static void repair_checksum(Bytes pack) {
-    uint64_t checksum = cti_checksum(pack.items + CT_CHECKSUM_END, pack.count - CT_CHECKSUM_END);
-    put_word(pack.items + CT_MAGIC_SIZE, (uint32_t)checksum);
-    put_word(pack.items + CT_MAGIC_SIZE + 4, (uint32_t)(checksum >> 32));
 }
 
 /* Loads from a block of the exact size, so that a sanitizer sees any read past the end or after the call. */
@@ -52,21 +37,6 @@ static void expect_refusal(Bytes bytes, ct_result expected, const char *about) {
     assert_true(*problem);
     assert_contains(problem, about);
 }
-
-/* The last section, if that table is empty and so has none. */
-static char *section_of(Bytes pack, Table table) {
-    char *section = pack.items + CT_HEADER_SIZE;
-    for (uint32_t left = word_at(pack.items + SECTIONS_AT); left > 1 && word_at(section) != table; left--)
-        section += CT_SECTION_HEADER_SIZE + word_at(section + 12);
-    return section;
-}
-
-static char *row_of(Bytes pack, Table table, uint32_t id) {
-    char *section = section_of(pack, table);
-    return section + CT_SECTION_HEADER_SIZE + (size_t)(id - 1) * word_at(section + 8) * 4;
-}
-
-static uint32_t rows_in(Bytes pack, Table table) { return word_at(section_of(pack, table) + 4); }
 
 static void a_pack_cut_at_any_length_is_refused(void **state) {
     Bytes pack = fresh_copy(*state);
@@ -115,10 +85,7 @@ static void expect_bad_instruction(const Fixture *fixture, Instruction in, const
            !word_at(function + offsetof(FunctionRow, registers)))
         function += sizeof(FunctionRow);
     const char *span = function + offsetof(FunctionRow, code);
-    char *code = row_of(pack, CT_TABLE_CODE, word_at(span) + word_at(span + 4) - 1);
-    put_word(code, in.op | (uint32_t)in.a << 16);
-    put_word(code + 4, in.b | (uint32_t)in.c << 16);
-    put_word(code + 8, in.k);
+    put_instruction(pack, word_at(span) + word_at(span + 4) - 1, in);
     repair_checksum(pack);
     expect_refusal(pack, CT_ERROR_PACK, about);
 }

@@ -371,6 +371,12 @@ static const char PRELUDE[] = "use std\n"
                               "return 0 when items.count == 0\n"
                               "return items[mod(floor(at), items.count)]\n"
                               "}\n"
+                              "fn kept_within(x: num, low: num, high: num) -> num {\n"
+                              "return low when x < low\nreturn high when x > high\nreturn x\n"
+                              "}\n"
+                              "fn kept_from_above(x: num, low: num, high: num) -> num {\n"
+                              "return high when x $strict high\nreturn low when x $strict low\nreturn x\n"
+                              "}\n"
                               "fn listed(a: num, b: num) -> num[4] = [a, b]\n"
                               "fn show(items: num[4]) { for each in items { log(\"item\", each) } }\n";
 

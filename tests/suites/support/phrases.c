@@ -131,12 +131,28 @@ const Phrase PHRASES[] = {
     {"num", 2, NEST, "$bound($bound($num, $constant), $constant)"},
     {"num", 2, NEST, "max(max($num, $constant) $sum $constant, 0)"},
     {"num", 2, NEST, "choose(|num $order $constant, ', $num)"},
+    {"num", 3, NEST, "$bound($bound($leaf, $constant), $constant)"},
+    {"num", 6, NEST, "($operand $operator $operand)"},
+    {"num", 3, NEST, "floor($operand / $operand_above_zero)"},
+    {"num", 2, NEST, "floor($operand * $constant / $positive)"},
+    {"num", 2, NEST, "($operand / $operand_above_zero)"},
     {"num", 2, NEST, "(|num $operator ')"},
     {"num", 3, NEST, "(|watched $sum $meddling $sum ')"},
+    {"num", 3, NEST, "kept_within($num, $limit, $limit)"},
+    {"num", 3, NEST, "kept_from_above($num, $limit, $limit)"},
     {"num", 14, NEST, "!num"},
     {"num", 3, NEST | TELL, "ask($question($unit, $unit, $num)).amount"},
     {"num", 3, NEST | HURT, "damage($unit, $amount, $unit)"},
     {"num", 1, NEST | CHANGE, "drain($unit, rage, $num)"},
+
+    /* What a step can read from where it is: a constant, a variable, an attribute, or what has just been worked out. */
+    {"leaf", 3, 0, "?num"}, {"leaf", 1, 0, "?unit.$attribute"},
+    {"operand", 3, 0, "$leaf"}, {"operand", 1, 0, "$constant"}, {"operand", 2, 0, "($leaf $operator $leaf)"},
+    {"operand", 1, 0, "($leaf $operator $constant)"},
+    {"operand_above_zero", 1, 0, "$positive"}, {"operand_above_zero", 2, 0, "max($leaf, $positive)"},
+
+    {"limit", 3, 0, "$constant"}, {"limit", 1, 0, "$leaf"},
+    {"strict", 3, 0, "<"}, {"strict", 3, 0, ">"}, {"strict", 1, 0, "$order"},
 
     {"unsound", 1, 0, "(?num / (?num * 0))"}, {"unsound", 1, 0, "(?num * 1e308 * 1e308)"},
     {"unsound", 1, 0, "sqrt(-1 - abs(?num))"},
@@ -164,6 +180,7 @@ const Phrase PHRASES[] = {
     {"bool", 12, NEST, "$num $comparison $num"},
     {"bool", 5, NEST, "$num $comparison $constant"},
     {"bool", 4, NEST, "$constant $comparison $num"},
+    {"bool", 12, 0, "$operand $comparison $operand"},
     {"bool", 3, NEST, "mod(floor($num), 2) == 0"},
     {"bool", 1, NEST, "$num ~= $num"},
     {"bool", 5, NEST, "($bool and $bool)"},
@@ -276,6 +293,23 @@ const Phrase PHRASES[] = {
     {"statement", 3, LOOP, "let #num = &num\nfor _ in 0..3 {\nlog(\"round\", ^)\n' += $digit\n}"},
     {"statement", 2, LOOP, "var %num = $num\n^ += 1\nlet ^_copy = ^\nfor _ in 0..3 {\nlog(\"round\", ^_copy)\n^ += 2\n}"},
     {"statement", 2, LOOP, "var #num = $constant\nfor _ in 0..3 {\nlog(\"round\", ^)\n^ = $num$guard\n}"},
+    /* `min`, `max` and `clamp` written out, and what only looks like them. */
+    {"statement", 3, 0, "var %num = $num\nif ^ $strict |limit { ^ = ' }"},
+    {"statement", 2, 0, "var %num = $num\nif |limit $strict ^ { ^ = ' }"},
+    {"statement", 3, 0, "var %num = $num\nif ^ $strict |limit { ^ = ' } else if ^ $strict |limit { ^ = ' }"},
+    {"statement", 3, 0, "var %num = $num\nlet ^_x = $num\nif ^_x $strict |limit { ^ = ' } else { ^ = ^_x }"},
+    {"statement", 2, 0, "var %num = $num\nlet ^_x = $num\nif ^_x $strict |limit { ^ = ^_x } else { ^ = ' }"},
+    {"statement", 3, 0, "var %num = $num\nlet ^_x = $num\n"
+                        "if ^_x $strict |limit { ^ = ' } else { ^ = $bound(^_x, $limit) }"},
+    {"statement", 2, LOOP, "var %num = $num\nvar ^_x = $num\nvar ^_top = $num\nvar ^_half = $constant\n"
+                           "for _ in 0..2 {\nif ^_x $strict |constant { ^ = ' } else {\n^_top = ^_half * 2\n"
+                           "^ = $bound(^_x, ^_top)\n}\nif ratio < 0 { ^_half = 1 }\n}\nlog(\"top\", ^_top)"},
+    /* A value that is used past a jump, and a loop whose first test is known on the way in. */
+    {"statement", 4, 0, "let #num = |watched\n$upset\nlog(\"past\", ^ $operator $operand) when $bool"},
+    {"statement", 3, LOOP | MAY_RETURN, "var #bool = $bool\nvar ^_left = 3\nif $bool { ^ = $bool } else { return $result }\n"
+                                        "while ^ or ^_left > 1 {\n^_left -= 1\n^ = false@loop}"},
+    {"statement", 3, LOOP | MAY_RETURN, "var #bool = $bool\nvar ^_left = 3\nif ^ { return $result }\n"
+                                        "while true {\nif ^ { ^_left -= 1 }\n^ = true\nbreak when ^_left < 1@loop}"},
     {"statement", 8, 0, "!nothing"},
     {"statement", 12, NEST, "if $bool {@block}"},
     {"statement", 8, NEST, "if $bool {@block} else {@block}"},
