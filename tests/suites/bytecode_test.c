@@ -22,6 +22,7 @@ static const char CONTENT[] =
     "  max_hp: 100\n"
     "  skills: jab\n"
     "  var tally = 1e308\n"
+    "  owner.might = random_between(1, 9)\n"
     "  on rang { tally = owner.guard; owner.guard += 1; despawn(owner) when owner.guard > 4 }\n"
     "}\n"
     "fn helper(a: num, b: num) -> num {\n%s\ntotal = b\nreturn a\n}\n"
@@ -126,13 +127,52 @@ static uint32_t add_calculation(Code *code, uint32_t latest) {
     return r;
 }
 
+static uint32_t add_might(Code *code, uint32_t r, uint32_t unit) {
+    return add(code, OP_ATTRIBUTE, r, unit, 0, ID(ATTRIBUTE, might));
+}
+
+/* A value is read, and then the place that it came from is changed, or other units are found, before it is used. */
+static void add_late_use(Code *code, uint32_t latest) {
+    if (below(code, 2)) {
+        add_slot(code, OP_LOAD, RUN);
+        add_slot(code, OP_STORE, latest);
+    } else {
+        add_might(code, RUN, unit_register(code));
+        for (uint32_t left = below(code, 8); left; left--) add_might(code, RUN + 1, unit_register(code));
+    }
+    add(code, OP_NOTE, 0, add(code, OP_ADD, RUN, RUN, latest, 0), 1, 1);
+}
+
 /* Its place to go is chosen at the end. */
 static void add_jump_on(Code *code, uint32_t r) { add(code, OP_JUMP_IF + below(code, 2), r, 0, 0, 0); }
+
+/* A unit is found before a loop of two rounds, in which its register changes. */
+static void add_loop(Code *code) {
+    uint32_t unit = unit_register(code);
+    add_might(code, RUN, unit);
+    uint32_t top = code->count;
+    add(code, OP_NOTE, 0, add_might(code, RUN, unit), 1, 1);
+    add(code, OP_MOVE, unit, unit_register(code), 0, 0);
+    add(code, OP_JUMP_UNLESS, add(code, OP_NOT, RUN + 2, RUN + 2, 0, 0), 0, 0, top + 6);
+    add(code, OP_JUMP, 0, 0, 0, top);
+}
+
+/* The callee may find other units than the one that is read on both sides of it. */
+static uint32_t add_call(Code *code, uint32_t latest) {
+    uint32_t unit = unit_register(code), reads = below(code, 2);
+    if (reads) add_might(code, RUN, unit);
+    uint32_t result = add(code, OP_CALL, num_register(code), latest, 2, code->fixture->helper);
+    if (reads) add(code, OP_NOTE, 0, add_might(code, RUN, unit), 1, 1);
+    return result;
+}
 
 static void add_application(Code *code) {
     add(code, OP_MOVE, RUN, unit_register(code), 0, 0);
     add_constant_of(code, RUN + 1, (ct_value){.bits = ID(BUFF, hex)});
-    add(code, OP_NATIVE, RUN + 2, 0, 0, NATIVE_CASTER);
+    if (below(code, 2))
+        add(code, OP_NATIVE, RUN + 2, 0, 0, NATIVE_CASTER);
+    else
+        add(code, OP_MOVE, RUN + 2, unit_register(code), 0, 0);
     add_constant_of(code, RUN + 3, (ct_value){.time = below(code, 4) ? OWN_DURATION : 0});
     add_constant_of(code, RUN + 4, (ct_value){.num = 1});
     add_constant_of(code, RUN + 5, (ct_value){0});
@@ -149,8 +189,7 @@ static void add_deed_on(Code *code, uint32_t unit, uint32_t latest) {
     case 4: /* a handle that comes of arithmetic */
         add_constant_of(code, r, (ct_value){0});
         add(code, OP_ADD, unit, unit_register(code), r, 0);
-        add(code, OP_ATTRIBUTE, r, unit, 0, ID(ATTRIBUTE, might));
-        add(code, OP_ADD, unit, unit, r, 0);
+        add(code, OP_ADD, unit, unit, add_might(code, r, unit), 0);
         add(code, OP_NOTE, 0, unit, 1, 1);
         break;
     case 5:
@@ -208,34 +247,34 @@ static void add_end(Code *code, uint32_t latest) {
 /* Returns the register that holds the latest num. */
 static uint32_t add_phrase(Code *code, uint32_t latest) {
     static const Opcode TESTS[] = {OP_LESS, OP_AT_MOST, OP_EQUAL, OP_LESS, OP_AT_MOST, OP_SAME};
-    uint32_t choice = below(code, code->is_wild ? 130 : 100);
-    if (choice < 42) return add_calculation(code, latest);
-    if (choice < 58)
-        add_jump_on(code, add_operation(code, ONE_OF(TESTS), latest));
-    else if (choice < 70)
-        add(code, OP_NOTE, 0, latest, 1, 1);
-    else if (choice < 82)
-        add_deed_on(code, add_unit(code), latest);
-    else if (choice < 86)
-        return add_operand(code);
-    else if (choice < 89)
-        add_slot(code, OP_STORE, add_operand(code));
-    else if (choice < 91)
-        add_jump_on(code, add_operand(code));
-    else if (choice < 93)
-        return add(code, OP_MOVE, num_register(code), latest, 0, 0);
-    else if (choice < 95)
-        add(code, OP_JUMP, 0, 0, 0, 0);
-    else if (choice < 96)
-        add_application(code);
-    else if (choice >= 100)
-        add_wild_instruction(code, latest);
-    else if (!code->has_frame)
-        add_jump_on(code, latest), add_end(code, latest);
-    else if (choice < 99)
-        return add(code, OP_CALL, num_register(code), latest, 2, code->fixture->helper);
-    else
-        add_wait(code);
+    if (code->is_wild && !below(code, 4)) add_wild_instruction(code, latest);
+    if (below(code, 5) < 2) return add_calculation(code, latest);
+    if (below(code, 2)) {
+        if (below(code, 2)) add(code, OP_NOTE, 0, latest, 1, 1);
+        if (below(code, 2)) add_jump_on(code, add_operation(code, ONE_OF(TESTS), latest));
+        if (below(code, 3) == 0) add_deed_on(code, add_unit(code), latest);
+        return latest;
+    }
+    switch (below(code, 14)) {
+    case 0:
+    case 1: return add_operand(code);
+    case 2: return add(code, OP_MOVE, num_register(code), latest, 0, 0);
+    case 3: add_slot(code, OP_STORE, add_operand(code)); break;
+    case 4:
+        add_jump_on(code, below(code, 4) ? add_operand(code) : add(code, OP_NATIVE, RUN, 0, 0, NATIVE_LOOP_IS_OVER));
+        break;
+    case 5: add(code, OP_JUMP, 0, 0, 0, 0); break;
+    case 6: add_application(code); break;
+    case 7: add_loop(code); break;
+    case 8: add_jump_on(code, latest), add_end(code, latest); break;
+    case 9:
+        if (code->has_frame) add_wait(code);
+        break;
+    case 10:
+    case 11: add_late_use(code, latest); break;
+    default:
+        if (code->has_frame) return add_call(code, latest);
+    }
     return latest;
 }
 
@@ -252,7 +291,7 @@ static void write_code(Code *code) {
     add_end(code, latest);
     for (uint32_t i = 0; i < code->count; i++) {
         Instruction *in = &code->items[i];
-        if (cti_opcodes[in->op].k != K_JUMP) continue;
+        if (cti_opcodes[in->op].k != K_JUMP || in->k) continue;
         in->k = in->op == OP_JUMP && !below(code, 4) ? below(code, i + 1) : i + 1 + below(code, 12);
         if (in->k >= code->count) in->k = code->count - 1;
     }
@@ -372,7 +411,7 @@ static uint32_t longest_function(const ct_pack *pack, uint32_t frame_flag) {
 static int compile_content(void **state) {
     static Fixture fixture;
     const char *filler = "";
-    for (int i = 0; i < MOST_INSTRUCTIONS * 5 / 8; i++) filler = format_text(&fixture.arena, "%stotal += 3\n", filler);
+    for (int i = 0; i < MOST_INSTRUCTIONS * 3 / 4; i++) filler = format_text(&fixture.arena, "%stotal += 3\n", filler);
     const char *source = format_text(&fixture.arena, CONTENT, filler, filler);
     fixture.bytes = compile_source(&fixture.arena, source, strlen(source), (CompileOptions){.skips_optimiser = true});
     fixture.pack = load_bytes(fixture.bytes);

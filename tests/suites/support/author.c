@@ -352,6 +352,7 @@ static const char PRELUDE[] = "use std\n"
                               "event knocked(target: unit, source: unit, amount: num)\n"
                               "event weighing(target: unit, source: unit, var amount: num)\n"
                               "event judging(target: unit, source: unit, var amount: num)\n"
+                              "buff jolt { duration: $digit`f; modify guard += $digit }\n"
                               "clip glow(strength: num)\n"
                               "const ratio = $positive / $digit\n"
                               "let fixed = $positive\n"
@@ -404,7 +405,7 @@ static const Holder HOLDERS[] = {
      "clip shine(glare: num) {\non update(share) { total += share * glare }\non exit {@ending}\n}",
      {{"glare", "num", false}}},
     {HURTING | TASK,
-     "unit fighter {\nmax_hp: $digit`00\nskills: jab, chant\nparts: organ, wits\nvar tally = $constant\n"
+     "unit fighter {\nmax_hp: $digit`00\nskills: jab, chant, drum\nparts: organ, wits\nvar tally = $constant\n"
      "var friend: unit = newest_unit\nnewest_unit = owner\nmarked = owner when not marked.alive\n$maybe_held\n"
      "$maybe_held\n}",
      {OWNER, {"tally", "num", true}, {"friend", "unit", true}}},
@@ -416,6 +417,8 @@ static const Holder HOLDERS[] = {
      "skill chant {\nparam force = levels($constant, $constant) + caster.$stat\nkeep verses = 0\n"
      "passive { on $wound { verses += 1 } }\n$timeline@block}",
      {CASTER, {"force", "num", false}, {"verses", "num", true}}},
+    {.text = "skill drum {\ntarget: any\napply(target, jolt)\n"
+             "sequence loop {\ntimeline { 0f..$digit`f glow(total) }\ntotal += 1\n}\n}"},
     {HURTING | TASK | IN_BUFF,
      "buff hex(dose: num = 3) {\nduration: $digit$digit`f\n$stacking\nvar depth = $constant\n"
      "every $period {@pulse}\n$maybe_held\non remove {@ending}\n}",
