@@ -350,8 +350,8 @@ static Outcome play(const Code *helper, const Code *body, uint32_t first_registe
     repair_checksum(fixture->bytes);
     ct_pack *pack = load_bytes(fixture->bytes);
     Ledger ledger = {0};
-    ct_world_options options = {
-        .size = sizeof options, .allocator = allocator_of(&ledger), .max_units = 16, .max_cells = 2048, .fuel = 20};
+    ct_world_options options = {.size = sizeof options, .max_units = 16, .max_cells = 2048, .fuel = 20};
+    if (body->is_wild) options.allocator = allocator_of(&ledger); /* so that what it never wrote is always the same */
     ct_world *world;
     Outcome outcome = {0};
     Player player;
