@@ -95,11 +95,11 @@ static void choose_frame_bases(Translation *t) {
         if (in->b > deepest) deepest = in->b;
     }
     for (t->frame_bases = 0; t->frame_bases < FRAME_BASES; t->frame_bases++) {
-        uint8_t busiest = 0;
-        for (uint8_t depth = 1; depth <= deepest; depth++)
+        uint32_t busiest = 0;
+        for (uint32_t depth = 1; depth <= deepest; depth++)
             if (uses[depth] > uses[busiest]) busiest = depth;
         if (!uses[busiest]) return;
-        t->depths[t->frame_bases] = busiest;
+        t->depths[t->frame_bases] = (uint8_t)busiest;
         uses[busiest] = 0;
     }
 }
