@@ -157,13 +157,15 @@ static bool is_within(Bounds bounds, ct_vec at) {
 
 /* ---- Searching ---- */
 
+static bool may_reach(const Details *details, Bounds bounds, bool bodies) {
+    return is_within(widen(bounds, bodies ? details->reach : 0), details->position);
+}
+
 CT_APART static uint32_t scan_all(ct_world *world, Bounds bounds, bool bodies) {
     uint32_t count = 0;
-    for (uint32_t unit = 1; unit < world->state->pools[POOL_UNITS].high; unit++) {
-        const Details *details = cti_details(world, unit);
-        if (is_living(world, unit) && is_within(widen(bounds, bodies ? details->reach : 0), details->position))
+    for (uint32_t unit = 1; unit < world->state->pools[POOL_UNITS].high; unit++)
+        if (is_living(world, unit) && may_reach(cti_details(world, unit), bounds, bodies))
             world->scratch.near[count++] = unit;
-    }
     return count;
 }
 
@@ -219,7 +221,7 @@ static uint32_t list_sifted(const ct_world *world, const Sifted *end) {
     return (uint32_t)(to - world->scratch.near);
 }
 
-uint32_t cti_find_near(ct_world *world, Bounds bounds, bool bodies, Side side, uint32_t of) {
+uint32_t cti_find_roughly(ct_world *world, Bounds bounds, bool bodies, Side side, uint32_t of) {
     const Index *index = &world->index;
     uint32_t units = world->state->pools[POOL_UNITS].high;
     Sifted *to = index->sifted;
@@ -252,4 +254,13 @@ uint32_t cti_find_near(ct_world *world, Bounds bounds, bool bodies, Side side, u
         }
     }
     return list_sifted(world, to);
+}
+
+uint32_t cti_find_near(ct_world *world, Bounds bounds, bool bodies, Side side, uint32_t of) {
+    uint32_t *units = world->scratch.near, count = 0;
+    for (uint32_t i = 0, rough = cti_find_roughly(world, bounds, bodies, side, of); i < rough; i++) {
+        units[count] = units[i];
+        count += may_reach(cti_details(world, units[count]), bounds, bodies);
+    }
+    return count;
 }

@@ -131,8 +131,8 @@ static uint32_t keep_wanted(const ct_world *world, const Search *search, uint32_
 
 uint32_t cti_search(ct_world *world, const Search *search) {
     if (search->shape.form == SHAPE_NOTHING) return 0;
-    uint32_t count =
-        cti_find_near(world, cti_shape_bounds(&search->shape), !search->by_centres, search->side, search->of);
+    uint32_t count = (search->shape.form == SHAPE_SPHERE ? cti_find_roughly : cti_find_near)(
+        world, cti_shape_bounds(&search->shape), !search->by_centres, search->side, search->of);
     count = keep_touched(world, search, keep_wanted(world, search, count));
     for (uint32_t i = 0; search->order != ORDER_NEAREST && i < count; i++)
         world->scratch.keys[i] = sort_key(world, search, world->scratch.near[i], world->scratch.keys[i]);

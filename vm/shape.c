@@ -336,7 +336,8 @@ static double high_bound(double a, double b, double reach, double endless) {
 
 /* Around the way from `from` to the shape's centre, with no limit on the axes where `endless` is not 0. */
 static Bounds bounds_of_way(const Shape *shape, ct_vec from, Bounds reach, ct_vec endless) {
-    double slack = cti_product(shape_tolerance(shape) + position_tolerance(from), 4);
+    /* A distance below the last term has a square of 0, and so is taken for none. */
+    double slack = cti_product(shape_tolerance(shape) + position_tolerance(from), 4) + 1e-150;
     ct_vec to = shape->centre, slacks = {slack, slack, slack};
     ct_vec low = cti_minus(reach.low, slacks), high = cti_plus(reach.high, slacks);
     return (Bounds){{low_bound(from.x, to.x, low.x, endless.x), low_bound(from.y, to.y, low.y, endless.y),

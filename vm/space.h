@@ -51,6 +51,9 @@ typedef enum Side {
  * that may be on a side of the unit `of`. Some may not be, and the order means nothing. */
 uint32_t cti_find_near(ct_world *world, Bounds bounds, bool bodies, Side side, uint32_t of);
 
+/* The same, but with some that are just outside. Which, depends on the grid, so no test may accept any of those. */
+uint32_t cti_find_roughly(ct_world *world, Bounds bounds, bool bodies, Side side, uint32_t of);
+
 /* Called when a unit has appeared, moved, grown, changed its team or died. */
 void cti_reindex(ct_world *world, uint32_t unit);
 

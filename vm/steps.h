@@ -1,7 +1,6 @@
-/* Steps: the form of the code that the interpreter runs. translate.c makes them as a pack is loaded, and nothing stores
- * them, so they can change freely.
- *
- * A step does the work of several instructions. It reads its operands where they are, in one of these: */
+/* Steps: the form of the code that the interpreter runs. translate/ makes them as a pack is loaded, and nothing stores
+ * them, so they can change freely. A step does the work of several instructions, and reads its operands where they are.
+ */
 #ifndef CT_STEPS_H
 #define CT_STEPS_H
 
@@ -30,7 +29,7 @@ enum { FRAME_BASES = 2, UNIT_BASES = 4, BASE_COUNT = FRAME_BASES + UNIT_BASES };
     CT_UNORDERED_FORMS(X, ADD, R) CT_UNORDERED_FORMS(X, ADD, A) CT_UPDATING_FORMS(X, ADD) \
     CT_ORDERED_FORMS(X, SUBTRACT, R) CT_UPDATING_FORMS(X, SUBTRACT) \
     CT_UNORDERED_FORMS(X, MULTIPLY, R) CT_UNORDERED_FORMS(X, MULTIPLY, A) \
-    CT_USUAL_FORMS(X, DIVIDE, R) X(DIVIDE, R, A, R) X(DIVIDE, K, A, R) CT_USUAL_FORMS(X, QUOTIENT, R) X(QUOTIENT, R, A, R) \
+    CT_USUAL_FORMS(X, DIVIDE, R) X(DIVIDE, R, A, R) X(DIVIDE, K, R, R) X(DIVIDE, K, A, R) CT_USUAL_FORMS(X, QUOTIENT, R) X(QUOTIENT, R, A, R) \
     X(MOD, R, R, R) X(MOD, R, K, R) X(MOD, A, K, R) X(MOD, A, K, M) CT_USUAL_FORMS(X, MIN, R) CT_USUAL_FORMS(X, MAX, R)
 
 /* X(test, left, right, unused). Each is two steps, which jump if it holds and unless it does. */

@@ -82,6 +82,9 @@ static void add_instruction(Builder *builder, Op op, const uint32_t *labels) {
 uint32_t add_function(Builder *builder, Function *function) {
     if (function->id) return function->id;
     uint32_t *labels = NEW_ARRAY(builder->arena, uint32_t, function->labels), count = 0;
+    /* A jump to a label that a pass has lost then leads nowhere, and the pack fails to load instead of running amiss.
+     */
+    for (uint32_t i = 0; i < function->labels; i++) labels[i] = UINT32_MAX;
     for (uint32_t i = 0; i < function->ops.count; i++) {
         const Op *op = &function->ops.items[i];
         if (op->op == OP_CALL) add_function(builder, op->callee);

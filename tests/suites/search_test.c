@@ -52,6 +52,7 @@ static double some_coordinate(Crowd *crowd, double middle) {
     double at = middle + some_length(crowd, 40) - 20 * crowd->scale, cell = crowd->world->index.cell_size;
     if (cell == 0 || roll(dice, 5)) return at;
     if (crowd->has_strays && !roll(dice, 8)) return at + cell * ONE_OF(dice, CELLS_AWAY);
+    if (!roll(dice, 8)) return roll(dice, 2) ? 0 : -0x1p-1074; /* so close that the distance comes out as 0 */
     double edge = round(at / cell) * cell;
     return edge + ((double)roll(dice, 3) - 1) * (fabs(edge) + cell) * 0x1p-52;
 }

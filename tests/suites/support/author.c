@@ -179,8 +179,7 @@ static bool is_type(const char *symbol) {
 
 static const Phrase *some_phrase(Writer *writer, Place place, unsigned rights, const char *symbol) {
     size_t first = 0;
-    while (first < PHRASE_COUNT && (*PHRASES[first].symbol != *symbol || !same_text(PHRASES[first].symbol, symbol)))
-        first++;
+    while (first < PHRASE_COUNT && !same_text(PHRASES[first].symbol, symbol)) first++;
     if (first == PHRASE_COUNT) fail_msg("the grammar has no `%s`", symbol);
     size_t chosen = first;
     for (size_t i = first, total = 0; i < PHRASE_COUNT && same_text(PHRASES[i].symbol, symbol); i++) {
