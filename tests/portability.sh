@@ -50,7 +50,7 @@ check() {
 # TO_TIME is only ever folded by the compiler, and MARK is never in a pack that it writes to a file.
 uses_everything() {
     local names name status=0
-    cantrip dump "$work/everything.ctb" >"$work/listing"
+    cantrip dump "$work/everything.ctb" | sed 's/ (ignored)$//' >"$work/listing"
     names=$(sed -nE 's/^ +X\(([A-Z_0-9]+), [0-9]+, .*"\).*/\1/p; s/^ +X\([A-Z_]+, [0-9]+, ([a-z_]+), .*[A-Z]\).*/\1/p' vm/format/opcodes.h)
     for name in $names; do
         [[ $name == TO_TIME || $name == MARK ]] || grep -qE "^ +($name( |\$)|(NATIVE|GATHER) .* $name\$)" "$work/listing" || { echo "$name" && status=1; }
