@@ -1,5 +1,6 @@
 /* Runs steps. The verifier has bounded every operand, so only what comes from registers is checked here. */
 #include "run.h"
+#include "step_work.h"
 
 static ct_value *slot(const Run *run, const Step *in) { return cti_slots(run->world, frame_at(run, in->b)) + in->k; }
 
@@ -30,14 +31,16 @@ CT_INLINE void pass_arguments(volatile ct_value *to, const ct_value *from, size_
 #define ADDRESS(NAME) [OP_##NAME] = &&at_OP_##NAME,
 #define OPCODE_ADDRESS(NAME, ...) [OP_##NAME] = &&at_OP_##NAME,
 #define CALCULATION_ADDRESS(NAME, left, right, to) ADDRESS(NAME##_##left##_##right##_##to)
-#define TEST_ADDRESSES(NAME, left, right, to) ADDRESS(IF_##NAME##_##left##_##right) ADDRESS(UNLESS_##NAME##_##left##_##right)
+#define TEST_ADDRESSES(NAME, left, right, to) \
+    ADDRESS(IF_##NAME##_##left##_##right) ADDRESS(UNLESS_##NAME##_##left##_##right)
 #define PAIR_ADDRESS(A, B) ADDRESS(A##_THEN_##B)
 #define TRIPLE_ADDRESS(A, B, C) ADDRESS(A##_THEN_##B##_THEN_##C)
 #define OFFER_ADDRESSES \
     static const void *const addresses[STEP_COUNT] = { \
         CT_ARITHMETIC(OPCODE_ADDRESS) CT_OPCODES(OPCODE_ADDRESS) CT_INLINE_NATIVES(ADDRESS) CT_SPECIAL_STEPS(ADDRESS) \
-        CT_CALCULATIONS(CALCULATION_ADDRESS) CT_TESTS(TEST_ADDRESSES) CT_PAIRS(PAIR_ADDRESS) CT_TRIPLES(TRIPLE_ADDRESS)}; \
-    if (!CT_LIKELY(world)) return *(const void *const **)context = addresses, 0
+        CT_CALCULATIONS(CALCULATION_ADDRESS) CT_TESTS(TEST_ADDRESSES) \
+        CT_PAIRS(PAIR_ADDRESS) CT_TRIPLES(TRIPLE_ADDRESS)}; \
+    if (!CT_LIKELY(world)) return *start.addresses = addresses, 0
 #define BEGIN GO(in);
 #define AT(op) at_##op
 #define GO(step) goto *(in = (step))->address
@@ -58,105 +61,13 @@ CT_INLINE void pass_arguments(volatile ct_value *to, const ct_value *from, size_
 
 /* Faults in the library are reported where the game's script called it. */
 #define NOTE_SITE (scratch->sites[in->of_library] = in)
-/* After any call, so that the C compiler need not keep the accumulator across it. translate.c does not count on it. */
+/* After any call, so that the C compiler need not keep the accumulator across it. No step counts on it there. */
 #define FORGET (accumulator = 0)
 
-/* Operands and results, by their Whence. */
-#define BASE_a in->bases[0]
-#define BASE_b in->bases[1]
-#define BASE_c in->bases[2]
-#define IN_R(operand) r[in->operand]
-#define IN_A(operand) ((ct_value){.num = accumulator})
-#define IN_M(operand) bases[BASE_##operand][in->operand]
-#define IN_K(operand) in->value
-
-#define FOUND_UNIT units[BASE_b]
-
-#define CHECK_A
-#define CHECK_R if (!CT_LIKELY(cti_is_finite(accumulator))) goto not_finite
-#define CHECK_M if (!CT_LIKELY(cti_is_finite(accumulator))) goto fails_check
-#define KEEP_A
-#define KEEP_R IN_R(a).num = accumulator
-#define KEEP_M IN_M(a).num = accumulator
-#define CALCULATE_ADD(b, c, to) accumulator = cti_op_add(b, c).num; CHECK_##to
-#define CALCULATE_SUBTRACT(b, c, to) accumulator = cti_op_subtract(b, c).num; CHECK_##to
-#define CALCULATE_MULTIPLY(b, c, to) accumulator = cti_op_multiply(b, c).num; CHECK_##to
-#define CALCULATE_DIVIDE(b, c, to) accumulator = cti_op_divide(b, c).num; CHECK_##to
-#define CALCULATE_MOD(b, c, to) accumulator = cti_op_mod(b, c).num; CHECK_##to
-#define CALCULATE_MIN(b, c, to) accumulator = cti_op_min(b, c).num
-#define CALCULATE_MAX(b, c, to) accumulator = cti_op_max(b, c).num
-#define CALCULATE_QUOTIENT(b, c, to) \
-    accumulator = cti_op_divide(b, c).num; \
-    if (!CT_LIKELY(cti_is_small_and_positive(accumulator))) goto odd_quotient; \
-    accumulator = (double)(int64_t)accumulator
-#define CALCULATE(NAME, left, right, to) CALCULATE_##NAME(IN_##left(b), IN_##right(c), to); KEEP_##to
-
-#define HOLDS_LESS(b, c) cti_op_less(b, c).bits
-#define HOLDS_AT_MOST(b, c) cti_op_at_most(b, c).bits
-#define HOLDS_EQUAL(b, c) cti_op_equal(b, c).bits
-#define HOLDS_SAME(b, c) cti_op_same(b, c).bits
-#define HOLDS_ALIVE(b, c) (FOUND_UNIT->flags & UNIT_ALIVE)
-#define HOLDS_WANTED(b, c) cti_is_wanted(world, in->k, FOUND_UNIT->heard, context)
-#define HOLDS_LISTENED(b, c) cti_is_wanted(world, in->k, 0, context)
-#define HOLDS_LOOP_IS_OVER(b, c) cti_is_loop_over(world, context)
-#define HOLDS(NAME, left, right) HOLDS_##NAME(IN_##left(b), IN_##right(c))
-
-/* The steps that fused ones are made of. */
-#define DO_MOVE r[in->a] = r[in->b]
-#define DO_CONSTANT r[in->a] = in->value
-#define DO_FETCH do { const volatile ct_value *cell = &IN_M(b); accumulator = cell->num; r[in->a].bits = cell->bits; } while (0)
-#define FIND(unit) do { size_t index = (unit); units[BASE_a] = cti_unit(world, (uint32_t)index); bases[BASE_a] = (ct_value *)world->values + index * world->row; } while (0)
-#define DO_FIND FIND(unit_in_register(world, r[in->b]))
-#define DO_JUMP_IF if (r[in->a].bits) LEAP
-#define DO_JUMP_UNLESS if (!r[in->a].bits) LEAP
-#define DO_LOOP if (CT_LIKELY(burn_fuel(world, run))) GO(in->to); goto out_of_fuel
-#define DO_GET_FIELD r[in->a] = in->k < scratch->event_cells ? scratch->event[in->k] : (ct_value){0}
-#define DO_GET_MEMBER const ct_value *cell = member_at(world, in->k, cti_resolve(world, POOL_LIVES, r[in->b].bits), r[in->c].bits); r[in->a].bits = cell ? cell->bits : 0
-#define DO_GATHERED r[in->a].bits = r[in->b].bits < (uint64_t)(scratch->top - scratch->stack) ? scratch->stack[r[in->b].bits].bits : 0
-
-#define DO_CALL goto call
-#define DO_WATCH_STEP ATTEMPT(cti_watch_led(run, 0, in->next), 2)
-#define DO_END if (CT_LIKELY(r == first_registers)) END_WITH((int)in->k); GO_BACK
-/* On a client it is skipped, and gives what is likely on the server. */
-#define DO_APPLY_AS_USUAL \
-    NOTE_SITE; \
-    r[in->a].integer = !is_allowed(run, OP_APPLY) || \
-        cti_apply_as_usual(world, unit_in_register(world, r[in->b]), in->k, unit_in_register(world, r[in->b + 2]), context); \
-    FORGET
-/* From a pool that has no floor of its own, and that nothing follows from. */
-#define DO_DRAIN_FOUND \
-    double *pool = &bases[BASE_b][(size_t)in->k - 1].num, amount = r[in->c].num; \
-    if (!CT_LIKELY(!world->link && !world->tape && FOUND_UNIT->flags & UNIT_ALIVE && amount > 0 && amount < *pool)) goto drain; \
-    *pool -= amount, r[in->a].num = amount
-#define DO_UNLESS_AT_MOST_M_K if (!HOLDS(AT_MOST, M, K)) LEAP
-#define DO_OUTCOME r[in->a].integer = run->start.outcome
-#define DO_SETTLE cti_settle(world, false); FORGET
-#define DO_PROCEED cti_settle(world, !scratch->casts); FORGET; if (is_cancelled(run->frame, in->k)) END_WITH(CANCELLED)
-#define DO_NOW r[in->a].time = world->state->now
-#define DO_CASTER r[in->a] = cti_unit_value(world, context->caster)
-#define DO_OWNER r[in->a] = cti_unit_value(world, context->owner)
-#define DO_TARGET r[in->a].bits = CT_LIKELY(context->kind == LIVE_CAST) ? context->target : cti_target_of(world, context); FORGET
-#define DO_STACKS r[in->a].num = context->kind == LIVE_BUFF ? context->stacks : 0
-#define DO_SELF r[in->a] = cti_live_value(world, context)
-#define DO_UNIT_SELF r[in->a] = cti_live_value(world, cti_live(world, cti_details(world, unit_in_register(world, r[in->b]))->self))
-#define DO_ALIVE r[in->a].bits = cti_unit_at(world, r[in->b].bits)->flags & UNIT_ALIVE
-#define DO_LOOP_IS_OVER r[in->a].bits = HOLDS(LOOP_IS_OVER, R, R)
-#define DO_CAUSE_CAST r[in->a].bits = cti_cast_behind(world, context)
-#define DO_CAUSE_SKILL r[in->a].bits = context->skill
-#define DO_CAUSE_BUFF r[in->a].bits = context->kind == LIVE_BUFF ? context->definition : 0
-#define DO_TIME_ADD_K r[in->a] = cti_op_time_add(r[in->b], in->value)
-#define DO_MAX_R_K_R CALCULATE(MAX, R, K, R)
-#define DO_MULTIPLY_R_K_A CALCULATE(MULTIPLY, R, K, A)
-#define DO_MULTIPLY_A_K_A CALCULATE(MULTIPLY, A, K, A)
-#define DO_QUOTIENT_A_K_R CALCULATE(QUOTIENT, A, K, R)
-#define DO_MIN_A_K_R CALCULATE(MIN, A, K, R)
-#define DO_MAX_A_K_R CALCULATE(MAX, A, K, R)
-#define DO_IF_SAME_R_K if (HOLDS(SAME, R, K)) LEAP
-#define DO_IF_ALIVE_M_R if (HOLDS(ALIVE, M, R)) LEAP
-#define DO_UNLESS_ALIVE_M_R if (!HOLDS(ALIVE, M, R)) LEAP
-
-#define ARITHMETIC(NAME, number, name, inputs, text) AT(OP_##NAME): r[in->a] = cti_op_##name(r[in->b], r[in->c]); FORGET; NEXT;
-#define CALCULATION(NAME, left, right, to) AT(OP_##NAME##_##left##_##right##_##to): CALCULATE(NAME, left, right, to); NEXT;
+#define ARITHMETIC(NAME, number, name, inputs, text) \
+    AT(OP_##NAME): r[in->a] = cti_op_##name(r[in->b], r[in->c]); FORGET; NEXT;
+#define CALCULATION(NAME, left, right, to) \
+    AT(OP_##NAME##_##left##_##right##_##to): CALCULATE(NAME, left, right, to); NEXT;
 #define TESTS(NAME, left, right, to) \
     AT(OP_IF_##NAME##_##left##_##right): if (HOLDS(NAME, left, right)) LEAP; NEXT; \
     AT(OP_UNLESS_##NAME##_##left##_##right): if (!HOLDS(NAME, left, right)) LEAP; NEXT;
@@ -166,8 +77,8 @@ CT_INLINE void pass_arguments(volatile ct_value *to, const ct_value *from, size_
 /* For a step that calls out, and may end the run. One that may wait has a heading after it. */
 #define ATTEMPT(call, length) NOTE_SITE; result = (call); FORGET; if (result != GO_ON) goto done; GO(in + (length))
 
-/* Runs the code after a heading. Its arguments lie at the top of the scratch stack, where it leaves its results. With no
- * world, it only writes where its steps' addresses are to `context`. */
+/* Runs the code after a heading. Its arguments lie at the top of the scratch stack, where it leaves its results. With
+ * no world, it only writes where its steps' addresses are, as `start` asks. */
 static int interpret(ct_world *world, const Step *heading, Task *frame, Live *context, RunStart start) {
     OFFER_ADDRESSES;
     Scratch *scratch = &world->scratch;
@@ -185,9 +96,11 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     if (heading->b) bases[0] = cti_slots(world, frame_within(world, frame, heading->bases[0]));
     if (heading->b > 1) bases[1] = cti_slots(world, frame_within(world, frame, heading->bases[1]));
     BEGIN {
-    CT_ARITHMETIC(ARITHMETIC) CT_CALCULATIONS(CALCULATION) CT_TESTS(TESTS) CT_INLINE_NATIVES(ONE) CT_PAIRS(TWO) CT_TRIPLES(THREE)
-    ONE(MOVE) ONE(CONSTANT) ONE(FETCH) ONE(TIME_ADD_K) ONE(WATCH_STEP) ONE(END) ONE(APPLY_AS_USUAL) ONE(DRAIN_FOUND) ONE(FIND)  ONE(JUMP_IF) ONE(JUMP_UNLESS) ONE(LOOP) ONE(GET_FIELD)
-    ONE(GET_MEMBER) ONE(GATHERED) ONE(OUTCOME) ONE(SETTLE) ONE(PROCEED)
+    CT_ARITHMETIC(ARITHMETIC) CT_CALCULATIONS(CALCULATION) CT_TESTS(TESTS) CT_INLINE_NATIVES(ONE)
+    CT_PAIRS(TWO) CT_TRIPLES(THREE)
+    ONE(MOVE) ONE(CONSTANT) ONE(FETCH) ONE(FIND) ONE(GET_FIELD) ONE(GET_MEMBER) ONE(GATHERED) ONE(TIME_ADD_K)
+    ONE(JUMP_IF) ONE(JUMP_UNLESS) ONE(LOOP) ONE(END) ONE(OUTCOME) ONE(SETTLE) ONE(PROCEED)
+    ONE(APPLY_AS_USUAL) ONE(DRAIN_FOUND)
     AT(OP_JUMP): LEAP;
     AT(OP_FINITE): if (CT_LIKELY(cti_is_finite(r[in->a].num))) NEXT;
         goto fails_check;
@@ -201,11 +114,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     AT(OP_STORE_RUN): memcpy(slot(run, in), r + in->a, in->c * sizeof *r); FORGET; NEXT;
     AT(OP_SET_FIELD): if (in->k < scratch->event_cells) scratch->event[in->k] = r[in->a];
         NEXT;
-    AT(OP_UNIT_MEMBER): {
-        const ct_value *cell = member_at(world, in->k, cti_details(world, unit_in_register(world, r[in->b]))->self, in->c);
-        r[in->a].bits = cell ? cell->bits : 0;
-        NEXT;
-    }
+    AT(OP_UNIT_MEMBER): GET_MEMBER(OWN_LIVE_OF_UNIT, in->c); NEXT;
     AT(OP_FIND_CASTER): FIND(context->caster); NEXT;
     AT(OP_FIND_OWNER): FIND(context->owner); NEXT;
     AT(OP_ATTRIBUTE): r[in->a].num = cti_attribute(world, unit_in_register(world, r[in->b]), in->k); FORGET; NEXT;
@@ -213,7 +122,8 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     AT(OP_DRAIN):
     drain:
         NOTE_SITE;
-        r[in->a].num = is_allowed(run, OP_DRAIN) ? cti_drain(world, unit_in_register(world, r[in->b]), in->k, r[in->c].num) : 0;
+        r[in->a].num = is_allowed(run, OP_DRAIN)
+                           ? cti_drain(world, unit_in_register(world, r[in->b]), in->k, r[in->c].num) : 0;
         FORGET; NEXT;
     AT(OP_CALL):
     call: {
@@ -222,7 +132,8 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
         if (!CT_LIKELY(burn_fuel(world, run))) goto out_of_fuel;
         if (!CT_LIKELY(top <= scratch->end)) goto too_deep;
         scratch->top = top;
-        registers[-1].bits = (uint64_t)((char *)registers - (char *)r) << 32 | (uint64_t)((const char *)in - (const char *)world->pack->steps);
+        registers[-1].bits = (uint64_t)((char *)registers - (char *)r) << 32 |
+                             (uint64_t)((const char *)in - (const char *)world->pack->steps);
         pass_arguments(registers, r + in->b, in->c);
         r = registers;
         GO(in->to + 1);
@@ -254,7 +165,8 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     AT(OP_NATIVE): {
         NativeCall native = {world, run->frame, context, r + in->b, r + in->a, in->op == OP_GATHER, false};
         NOTE_SITE;
-        if (CT_LIKELY(!world->link) || cti_link_allows_native(&native, (Native)in->k)) cti_native_functions[in->k](&native);
+        if (CT_LIKELY(!world->link) || cti_link_allows_native(&native, (Native)in->k))
+            cti_native_functions[in->k](&native);
         if (native.failed) END_WITH(refused(run));
         FORGET; NEXT;
     }
@@ -270,6 +182,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     AT(OP_MARK): cti_act(run, in, r); FORGET; NEXT;
     AT(OP_STAY): END_WITH(suspend(run, TASK_STAYING, 0));
     
+    AT(OP_WATCH_STEP): ATTEMPT(cti_watch_led(run, 0, in->next), 2);
     AT(OP_RUN): ATTEMPT(cti_run_node(run, in, r + in->b), 2);
     AT(OP_WATCH): AT(OP_JOIN): AT(OP_WAIT): AT(OP_WAIT_STEP): AT(OP_SLEEP): AT(OP_ACTION): AT(OP_AWAIT_START):
         ATTEMPT(cti_act(run, in, r), 2);
@@ -306,7 +219,7 @@ done:
 
 const void *const *cti_step_addresses(void) {
     const void *const *addresses = NULL;
-    interpret(NULL, NULL, NULL, (Live *)(void *)&addresses, (RunStart){0});
+    interpret(NULL, NULL, NULL, NULL, (RunStart){.addresses = &addresses});
     return addresses;
 }
 

@@ -9,8 +9,11 @@ enum { GO_ON = -4 };
 
 /* The part of a run that its starter chooses. It fits in two of the processor's registers. */
 typedef struct RunStart {
-    uint64_t clip; /* the last that it opened */
-    int outcome;   /* of the last node that it ran */
+    union {
+        uint64_t clip;                 /* the last that it opened */
+        const void *const **addresses; /* for cti_step_addresses alone */
+    };
+    int outcome; /* of the last node that it ran */
     uint16_t is_handler, is_bound;
 } RunStart;
 

@@ -18,9 +18,12 @@ typedef enum Whence {
 enum { FRAME_BASES = 2, UNIT_BASES = 4, BASE_COUNT = FRAME_BASES + UNIT_BASES };
 
 /* clang-format off */
-/* X(operation, left, right, where the result goes besides the accumulator). One that goes nowhere else is not checked. */
-#define CT_USUAL_FORMS(X, NAME, to) X(NAME, R, R, to) X(NAME, R, K, to) X(NAME, A, R, to) X(NAME, A, K, to) X(NAME, M, K, to)
-#define CT_UNORDERED_FORMS(X, NAME, to) CT_USUAL_FORMS(X, NAME, to) X(NAME, M, R, to) X(NAME, M, A, to) X(NAME, M, M, to)
+/* X(operation, left, right, where the result goes besides the accumulator). One that goes nowhere else is not
+ * checked. */
+#define CT_USUAL_FORMS(X, NAME, to) \
+    X(NAME, R, R, to) X(NAME, R, K, to) X(NAME, A, R, to) X(NAME, A, K, to) X(NAME, M, K, to)
+#define CT_UNORDERED_FORMS(X, NAME, to) \
+    CT_USUAL_FORMS(X, NAME, to) X(NAME, M, R, to) X(NAME, M, A, to) X(NAME, M, M, to)
 #define CT_ORDERED_FORMS(X, NAME, to) \
     CT_UNORDERED_FORMS(X, NAME, to) X(NAME, R, A, to) X(NAME, R, M, to) X(NAME, A, M, to) X(NAME, K, R, to) \
     X(NAME, K, A, to) X(NAME, K, M, to)
@@ -29,8 +32,10 @@ enum { FRAME_BASES = 2, UNIT_BASES = 4, BASE_COUNT = FRAME_BASES + UNIT_BASES };
     CT_UNORDERED_FORMS(X, ADD, R) CT_UNORDERED_FORMS(X, ADD, A) CT_UPDATING_FORMS(X, ADD) \
     CT_ORDERED_FORMS(X, SUBTRACT, R) CT_UPDATING_FORMS(X, SUBTRACT) \
     CT_UNORDERED_FORMS(X, MULTIPLY, R) CT_UNORDERED_FORMS(X, MULTIPLY, A) \
-    CT_USUAL_FORMS(X, DIVIDE, R) X(DIVIDE, R, A, R) X(DIVIDE, K, R, R) X(DIVIDE, K, A, R) CT_USUAL_FORMS(X, QUOTIENT, R) X(QUOTIENT, R, A, R) \
-    X(MOD, R, R, R) X(MOD, R, K, R) X(MOD, A, K, R) X(MOD, A, K, M) CT_USUAL_FORMS(X, MIN, R) CT_USUAL_FORMS(X, MAX, R)
+    CT_USUAL_FORMS(X, DIVIDE, R) X(DIVIDE, R, A, R) X(DIVIDE, K, R, R) X(DIVIDE, K, A, R) \
+    CT_USUAL_FORMS(X, QUOTIENT, R) X(QUOTIENT, R, A, R) \
+    X(MOD, R, R, R) X(MOD, R, K, R) X(MOD, A, K, R) X(MOD, A, K, M) \
+    CT_USUAL_FORMS(X, MIN, R) CT_USUAL_FORMS(X, MAX, R)
 
 /* X(test, left, right, unused). Each is two steps, which jump if it holds and unless it does. */
 #define CT_TESTS(X) \
@@ -45,19 +50,21 @@ enum { FRAME_BASES = 2, UNIT_BASES = 4, BASE_COUNT = FRAME_BASES + UNIT_BASES };
 
 /* FIND sets a base to the unit in a register. The rest are instructions, in cases that are known to be simple. */
 #define CT_SPECIAL_STEPS(X) \
-    X(FIND) X(FIND_CASTER) X(FIND_OWNER) X(FETCH) X(PUT_BACK) X(SET) X(DRAIN_FOUND) X(UNIT_MEMBER) X(TIME_ADD_K) X(WATCH_STEP) X(APPLY_AS_USUAL) X(LOOP) X(RETURN_ONE)
+    X(FIND) X(FIND_CASTER) X(FIND_OWNER) X(FETCH) X(PUT_BACK) X(SET) X(UNIT_MEMBER) X(TIME_ADD_K) X(LOOP) \
+    X(RETURN_ONE) X(WATCH_STEP) X(DRAIN_FOUND) X(APPLY_AS_USUAL)
 
 /* Steps that often come together, and run with one dispatch. The later ones stay in place, for jumps to them. */
 #define CT_TRIPLES(X) \
-    X(CONSTANT, CONSTANT, CONSTANT) X(MOVE, MOVE, MOVE) X(CAUSE_CAST, CAUSE_SKILL, CAUSE_BUFF) \
-    X(GET_FIELD, GET_FIELD, GET_FIELD) X(FETCH, FETCH, FETCH)  \
-    X(OUTCOME, PROCEED, JUMP_UNLESS) X(TIME_ADD_K, GATHERED, JUMP_UNLESS) X(CASTER, CONSTANT, CALL) \
-    X(OWNER, CONSTANT, CALL) X(TARGET, CASTER, APPLY_AS_USUAL) X(SETTLE, PROCEED, END)
+    X(CONSTANT, CONSTANT, CONSTANT) X(MOVE, MOVE, MOVE) X(FETCH, FETCH, FETCH) X(GET_FIELD, GET_FIELD, GET_FIELD) \
+    X(CAUSE_CAST, CAUSE_SKILL, CAUSE_BUFF) X(OUTCOME, PROCEED, JUMP_UNLESS) X(TIME_ADD_K, GATHERED, JUMP_UNLESS) \
+    X(CASTER, CONSTANT, CALL) X(OWNER, CONSTANT, CALL) X(TARGET, CASTER, APPLY_AS_USUAL) X(SETTLE, PROCEED, END)
 #define CT_PAIRS(X) \
-    X(MOVE, MOVE) X(MOVE, CONSTANT) X(CONSTANT, MOVE) X(CONSTANT, CONSTANT) X(FETCH, FETCH) X(FIND, FIND) \
-    X(FIND, IF_ALIVE_M_R) X(FIND, UNLESS_ALIVE_M_R) X(TARGET, FIND) X(CASTER, CONSTANT) X(PROCEED, END) X(CASTER, APPLY_AS_USUAL) \
-    X(OWNER, CONSTANT) X(SETTLE, PROCEED) X(SETTLE, LOOP) X(OUTCOME, IF_SAME_R_K) X(MAX_A_K_R, MIN_A_K_R) X(MAX_R_K_R, MIN_A_K_R) \
-    X(MULTIPLY_R_K_A, QUOTIENT_A_K_R) X(MULTIPLY_A_K_A, QUOTIENT_A_K_R) X(MIN_A_K_R, MAX_A_K_R) X(CONSTANT, GET_MEMBER) X(DRAIN_FOUND, UNLESS_AT_MOST_M_K)
+    X(MOVE, MOVE) X(MOVE, CONSTANT) X(CONSTANT, MOVE) X(CONSTANT, CONSTANT) X(FETCH, FETCH) X(CONSTANT, GET_MEMBER) \
+    X(FIND, FIND) X(FIND, IF_ALIVE_M_R) X(FIND, UNLESS_ALIVE_M_R) X(TARGET, FIND) \
+    X(CASTER, CONSTANT) X(OWNER, CONSTANT) X(CASTER, APPLY_AS_USUAL) X(DRAIN_FOUND, UNLESS_AT_MOST_M_K) \
+    X(SETTLE, PROCEED) X(SETTLE, LOOP) X(PROCEED, END) X(OUTCOME, IF_SAME_R_K) \
+    X(MULTIPLY_R_K_A, QUOTIENT_A_K_R) X(MULTIPLY_A_K_A, QUOTIENT_A_K_R) \
+    X(MIN_A_K_R, MAX_A_K_R) X(MAX_A_K_R, MIN_A_K_R) X(MAX_R_K_R, MIN_A_K_R)
 /* clang-format on */
 
 /* Steps are numbered as opcodes are, and go on from there. */
