@@ -34,10 +34,10 @@ TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell 
 COMPILE = $(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
-VM_SOURCES := $(sort $(wildcard vm/*.c vm/format/*.c vm/translate/*.c vm/keeping/*.c vm/replay/*.c vm/net/*.c))
+VM_SOURCES := $(sort $(filter-out vm/examples/% vm/bindings/%,$(wildcard vm/*/*.c)))
 GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
-TOOL_OBJECTS := $(filter-out $(BUILD)/objects/tools/bake/%,$(call objects,tools/*.c tools/*/*.c)) $(addprefix $(BUILD)/generated/,starter.o picture_style.o)
+TOOL_OBJECTS := $(filter-out $(BUILD)/objects/tools/bake/%,$(call objects,tools/*.c tools/*/*.c)) $(call objects,tools/bake/call.c) $(addprefix $(BUILD)/generated/,starter.o picture_style.o)
 CANTRIP := $(BUILD)/cantrip
 LIBRARY := $(BUILD)/libcantrip.a
 HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
@@ -104,7 +104,7 @@ demo:
 # ---- `cantrip bake` is a program of its own, so that nothing else needs Assimp ----
 
 ASSIMP_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags assimp 2>/dev/null))
-BAKE_OBJECTS := $(call objects,tools/bake/*.c tools/arguments.c tools/bake.c tools/system.c)
+BAKE_OBJECTS := $(call objects,tools/bake/*.c tools/arguments.c tools/system.c)
 
 $(BUILD)/objects/tools/bake/%.o: TOOL_FLAGS += $(ASSIMP_FLAGS)
 

@@ -157,7 +157,7 @@ mentions() {
 }
 
 property_words() { grep '^    {SYMBOL_' compiler/check/properties.c | grep -o '"[a-z_]*"' | tr -d '"'; }
-api_functions() { sed -nE '/^typedef/d; s/^[a-z].*[ *](ct_[a-z_]+)\(.*/\1/p' vm/cantrip.h; }
+api_functions() { sed -nE 's/^CT_API.*[ *](ct_[a-z_]+)\(.*/\1/p' vm/cantrip.h; }
 commands() { cantrip --help | awk '/^  [a-z]/ { print $1 }'; }
 command_options() { for command in $(commands); do cantrip "$command" --help; done | awk '/^  -/ { print $1 }'; }
 

@@ -3,7 +3,7 @@
 #define CANTRIP_TOOL_H
 
 #include "command.h"
-#include "vm/debug.h"
+#include "vm/api/debug.h"
 
 #include <jansson.h>
 #include <stdatomic.h>

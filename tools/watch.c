@@ -1,6 +1,6 @@
 /* Does a command's work again whenever its files change. It asks the file system, which works on every kind of disk. */
 #include "tool.h"
-#include "vm/world.h"
+#include "vm/world/world.h"
 
 #include <string.h>
 

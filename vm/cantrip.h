@@ -19,6 +19,8 @@
  *           script, or a full pool, is a CT_EVENT_FAULT: one task fails and the world goes on.
  * Options   Each options struct starts with its own size, and zero selects the default for every other member.
  *           Write `ct_world_options options = {.size = sizeof options, .seed = 7};`, or pass NULL for all defaults.
+ * Releases  A program written or compiled against one release works with every later one. Those may add functions,
+ *           values of enums, and members at the end of the structs that have a `size` or that say so.
  */
 #ifndef CANTRIP_H
 #define CANTRIP_H
@@ -31,7 +33,16 @@
 extern "C" {
 #endif
 
-#define CT_VERSION "0.1.0"
+/* To make a Windows DLL, compile the VM with this defined as __declspec(dllexport). */
+#ifndef CT_API
+#define CT_API
+#endif
+
+#define CT_VERSION "1.0.0"
+#define CT_VERSION_NUMBER 10000 /* major * 10000 + minor * 100 + patch */
+
+/* The CT_VERSION_NUMBER of the library that is linked. Any that is not below the header's will do. */
+CT_API uint32_t ct_version(void);
 
 /* ---- Values ---- */
 
@@ -94,7 +105,7 @@ typedef enum ct_result {
 } ct_result;
 
 /* A short English phrase for a result. The text is static. */
-const char *ct_result_text(ct_result result);
+CT_API const char *ct_result_text(ct_result result);
 
 /* ---- Packs ---- */
 
@@ -115,10 +126,10 @@ typedef struct ct_pack_options {
 } ct_pack_options;
 
 /* Verifies and copies the bytes, which the caller may then free. A pack from anywhere is safe to load and to run. */
-ct_result ct_pack_load(const void *bytes, size_t size, const ct_pack_options *options, ct_pack **pack);
+CT_API ct_result ct_pack_load(const void *bytes, size_t size, const ct_pack_options *options, ct_pack **pack);
 
 /* Destroy the pack's worlds first. NULL is allowed. */
-void ct_pack_destroy(ct_pack *pack);
+CT_API void ct_pack_destroy(ct_pack *pack);
 
 typedef enum ct_kind {
     CT_KIND_STRING = 0,
@@ -142,13 +153,17 @@ typedef enum ct_kind {
 } ct_kind;
 
 /* The id of a name, or 0. It hashes the name, so do it once and keep the id. */
-ct_id ct_find(const ct_pack *pack, ct_kind kind, const char *name);
+CT_API ct_id ct_find(const ct_pack *pack, ct_kind kind, const char *name);
 
 /* The UTF-8 name of an id, or "" if there is none. It lives as long as the pack. */
-const char *ct_name(const ct_pack *pack, ct_kind kind, ct_id id);
+CT_API const char *ct_name(const ct_pack *pack, ct_kind kind, ct_id id);
 
 /* The ids of a kind run from 1 to this. */
-uint32_t ct_count(const ct_pack *pack, ct_kind kind);
+CT_API uint32_t ct_count(const ct_pack *pack, ct_kind kind);
+
+/* A hash of the pack's ids and of the layout of its structs, which numbers and code do not change. If it is not the
+ * generated header's NAME_SIGNATURE, that header is stale for this pack. */
+CT_API uint64_t ct_signature(const ct_pack *pack);
 
 /* ---- Worlds ---- */
 
@@ -172,16 +187,16 @@ typedef struct ct_world_options {
 } ct_world_options;
 
 /* The world starts at time 0 with no units. The pack must outlive it. */
-ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, ct_world **world);
+CT_API ct_result ct_world_create(const ct_pack *pack, const ct_world_options *options, ct_world **world);
 
 /* Frees the world and sends no events. NULL is allowed. Not for use inside the world's callbacks. */
-void ct_world_destroy(ct_world *world);
+CT_API void ct_world_destroy(ct_world *world);
 
 /* Runs everything that is due up to and including now + span, each thing at its exact time.
  * On CT_MORE less time has passed than was asked for, and ct_now tells how much. */
-ct_result ct_advance(ct_world *world, ct_time span);
+CT_API ct_result ct_advance(ct_world *world, ct_time span);
 
-ct_time ct_now(const ct_world *world);
+CT_API ct_time ct_now(const ct_world *world);
 
 /* ---- Inputs ---- */
 
@@ -195,21 +210,21 @@ typedef struct ct_spawn_options {
     ct_vec facing; /* Default: forward */
 } ct_spawn_options;
 
-ct_result ct_spawn(ct_world *world, ct_id unit_kind, const ct_spawn_options *options, ct_unit *unit);
+CT_API ct_result ct_spawn(ct_world *world, ct_id unit_kind, const ct_spawn_options *options, ct_unit *unit);
 
 /* Ends the unit's casts and buffs. It stays readable while anything that it launched lives; then its handle is stale.
  */
-ct_result ct_despawn(ct_world *world, ct_unit unit);
+CT_API ct_result ct_despawn(ct_world *world, ct_unit unit);
 
 /* Teaches the unit a skill at a level from 1, or changes the level. Level 0 forgets the skill. */
-ct_result ct_set_skill(ct_world *world, ct_unit unit, ct_id skill, uint32_t level);
+CT_API ct_result ct_set_skill(ct_world *world, ct_unit unit, ct_id skill, uint32_t level);
 
 /* A unit's pool of skills can be larger than its loadout. This adds to the pool: the skill can be cast, and its passive
  * acts, only while it is in a slot. */
-ct_result ct_learn(ct_world *world, ct_unit unit, ct_id skill, uint32_t level);
+CT_API ct_result ct_learn_skill(ct_world *world, ct_unit unit, ct_id skill, uint32_t level);
 
 /* Puts a skill that the unit knows in one of its slots, from 1. Skill 0 empties the slot. */
-ct_result ct_slot_skill(ct_world *world, ct_unit unit, uint32_t slot, ct_id skill);
+CT_API ct_result ct_set_slot(ct_world *world, ct_unit unit, uint32_t slot, ct_id skill);
 
 typedef enum ct_cast_answer {
     CT_CAST_STARTED = 0,
@@ -235,13 +250,14 @@ typedef struct ct_cast_options {
 } ct_cast_options;
 
 /* Presses a skill's button. CT_OK means started or queued, CT_REFUSED that it was neither. `answer` may be NULL. */
-ct_result ct_cast(ct_world *world, ct_unit unit, ct_id skill, const ct_cast_options *options, ct_cast_answer *answer);
+CT_API ct_result ct_cast(ct_world *world, ct_unit unit, ct_id skill, const ct_cast_options *options,
+                         ct_cast_answer *answer);
 
 /* Lets the button go, which ends a loop or a held charge. Skill 0 means every cast of the unit. */
-ct_result ct_let_go(ct_world *world, ct_unit unit, ct_id skill);
+CT_API ct_result ct_let_go(ct_world *world, ct_unit unit, ct_id skill);
 
 /* Ends a cast at once, running or queued. Skill 0 means every cast of the unit. */
-ct_result ct_stop(ct_world *world, ct_unit unit, ct_id skill);
+CT_API ct_result ct_stop(ct_world *world, ct_unit unit, ct_id skill);
 
 typedef struct ct_apply_options {
     size_t size;
@@ -255,28 +271,28 @@ typedef struct ct_apply_options {
 
 /* Applies a buff, or puts on a rune or equipment. CT_REFUSED means that the unit is dead, or that a state or a handler
  * kept the buff off. */
-ct_result ct_apply(ct_world *world, ct_unit unit, ct_id buff, const ct_apply_options *options);
+CT_API ct_result ct_apply(ct_world *world, ct_unit unit, ct_id buff, const ct_apply_options *options);
 
 /* Removes every instance of a buff from the unit. */
-ct_result ct_remove(ct_world *world, ct_unit unit, ct_id buff);
+CT_API ct_result ct_remove(ct_world *world, ct_unit unit, ct_id buff);
 
 /* Raises an event for the scripts' handlers. `data` is the event's struct from the generated header. If the event has
  * `var` fields, the handlers' changes are written back to `data`, and CT_REFUSED means that one of them refused it. */
-ct_result ct_emit(ct_world *world, ct_id event, void *data, size_t size);
+CT_API ct_result ct_emit(ct_world *world, ct_id event, void *data, size_t size);
 
 /* Sets an attribute's base, to which modifiers then apply, or what a pool holds. */
-ct_result ct_set(ct_world *world, ct_unit unit, ct_id attribute, double value);
+CT_API ct_result ct_set_attribute(ct_world *world, ct_unit unit, ct_id attribute, double value);
 
 /* For a game that moves its units itself. Their open hitboxes sweep along the way, unless they teleport. */
-ct_result ct_set_position(ct_world *world, ct_unit unit, ct_vec position);
-ct_result ct_teleport(ct_world *world, ct_unit unit, ct_vec position);
-ct_result ct_set_facing(ct_world *world, ct_unit unit, ct_vec direction);
+CT_API ct_result ct_set_position(ct_world *world, ct_unit unit, ct_vec position);
+CT_API ct_result ct_teleport(ct_world *world, ct_unit unit, ct_vec position);
+CT_API ct_result ct_set_facing(ct_world *world, ct_unit unit, ct_vec direction);
 
 /* Has the world move the unit on each step, this far a second. */
-ct_result ct_set_velocity(ct_world *world, ct_unit unit, ct_vec velocity);
+CT_API ct_result ct_set_velocity(ct_world *world, ct_unit unit, ct_vec velocity);
 
 /* Says where the player is pointing, for skills that can be steered. Zero is nowhere. */
-ct_result ct_steer(ct_world *world, ct_unit unit, ct_vec direction);
+CT_API ct_result ct_steer(ct_world *world, ct_unit unit, ct_vec direction);
 
 typedef enum ct_talent_answer {
     CT_TALENT_OK = 0,
@@ -294,37 +310,37 @@ typedef enum ct_talent_answer {
     CT_TALENT_FAULTED = 12
 } ct_talent_answer;
 
-typedef struct ct_talent_verdict {
+typedef struct ct_talent_reply {
     ct_talent_answer answer;
     ct_id other;
-} ct_talent_verdict;
+} ct_talent_reply;
 
 /* Each changes a talent by one rank. With CT_REFUSED, `why` says why not. It may be NULL. */
-ct_result ct_take_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why);
-ct_result ct_refund_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_verdict *why);
+CT_API ct_result ct_take_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_reply *why);
+CT_API ct_result ct_refund_talent(ct_world *world, ct_unit unit, ct_id talent, ct_talent_reply *why);
 
 /* Refunds all of a tree, and what depended on it in others. Tree 0 means every tree. A dead unit is CT_REFUSED. */
-ct_result ct_reset_talents(ct_world *world, ct_unit unit, ct_id tree);
+CT_API ct_result ct_reset_talents(ct_world *world, ct_unit unit, ct_id tree);
 
 /* In these four, the unit with all zeros is the world, which has parts and variables of its own.
  *
  * A unit has at most one part of a kind, and attaching another changes nothing. `arguments` is the part's struct from
  * the generated header, or NULL for its defaults. */
-ct_result ct_attach(ct_world *world, ct_unit unit, ct_id part, const void *arguments, size_t size);
-ct_result ct_detach(ct_world *world, ct_unit unit, ct_id part);
+CT_API ct_result ct_attach(ct_world *world, ct_unit unit, ct_id part, const void *arguments, size_t size);
+CT_API ct_result ct_detach(ct_world *world, ct_unit unit, ct_id part);
 
 /* Disabling a part closes all that it runs and holds, and keeps its variables. Enabling it starts it afresh.
  * CT_REFUSED means that the unit has no such part. */
-ct_result ct_enable(ct_world *world, ct_unit unit, ct_id part, bool enabled);
+CT_API ct_result ct_enable(ct_world *world, ct_unit unit, ct_id part, bool enabled);
 
 /* Writes a `var` or a `keep`. `value` is its cells. CT_REFUSED means that the unit has nothing that holds it. */
-ct_result ct_set_variable(ct_world *world, ct_unit unit, ct_id variable, const void *value, size_t size);
+CT_API ct_result ct_set_variable(ct_world *world, ct_unit unit, ct_id variable, const void *value, size_t size);
 
 /* A unit is despawned with its parent. All zeros is none. CT_REFUSED means that this would make a ring. */
-ct_result ct_set_parent(ct_world *world, ct_unit unit, ct_unit parent);
+CT_API ct_result ct_set_parent(ct_world *world, ct_unit unit, ct_unit parent);
 
 /* Ends an `extern action` that a CT_EVENT_ACTION_START began. The script that waits for it goes on at once. */
-ct_result ct_finish_action(ct_world *world, ct_action action, bool success);
+CT_API ct_result ct_finish_action(ct_world *world, ct_action action, bool success);
 
 /* ---- Following a server. These are inputs too, and may be given again and in any order ---- */
 
@@ -341,10 +357,10 @@ typedef struct ct_server_time {
 /* Plays a cast that the server has started, or brings it back into step. What it has missed is played inside the call,
  * step by step, and those events bear the earlier times at which they were due. CT_MORE means that it is still behind
  * after 16,384 steps: call again. CT_REFUSED means that the cast is over or outdated, or that the unit cannot act. */
-ct_result ct_follow(ct_world *world, ct_unit unit, ct_id skill, const ct_server_time *time,
-                    const ct_cast_options *options);
+CT_API ct_result ct_follow(ct_world *world, ct_unit unit, ct_id skill, const ct_server_time *time,
+                           const ct_cast_options *options);
 
-typedef enum ct_verdict { CT_GO_ON = 0, CT_JUMP = 1, CT_REPLAY = 2 } ct_verdict;
+typedef enum ct_verdict { CT_VERDICT_GO_ON = 0, CT_VERDICT_JUMP = 1, CT_VERDICT_REPLAY = 2 } ct_verdict;
 
 typedef struct ct_decision {
     size_t size;
@@ -358,51 +374,52 @@ typedef struct ct_decision {
 
 /* Lets a cast leave a `decision_point` or a `loop_point`. A decision that comes early is kept for its turn. CT_REFUSED
  * means that it has come before, or that no point is left for it. A follower then catches up, as with ct_follow. */
-ct_result ct_decide(ct_world *world, ct_unit unit, ct_id skill, const ct_decision *decision);
+CT_API ct_result ct_decide(ct_world *world, ct_unit unit, ct_id skill, const ct_decision *decision);
 
 /* ---- Reading. These never change the fight, and may be called from any callback ---- */
 
 /* An attribute with its modifiers, or what a pool holds. */
-ct_result ct_get(const ct_world *world, ct_unit unit, ct_id attribute, double *value);
+CT_API ct_result ct_get_attribute(const ct_world *world, ct_unit unit, ct_id attribute, double *value);
 
-ct_result ct_get_position(const ct_world *world, ct_unit unit, ct_vec *position);
-ct_result ct_get_facing(const ct_world *world, ct_unit unit, ct_vec *direction);
+CT_API ct_result ct_get_position(const ct_world *world, ct_unit unit, ct_vec *position);
+CT_API ct_result ct_get_facing(const ct_world *world, ct_unit unit, ct_vec *direction);
 
 /* Where a node of the unit's rig is now. Its name is a string: see ct_find. */
-ct_result ct_get_socket(const ct_world *world, ct_unit unit, ct_id name, ct_vec *position);
+CT_API ct_result ct_get_socket(const ct_world *world, ct_unit unit, ct_id name, ct_vec *position);
 
 /* Where a projectile or a field is, and which way it faces, for drawing it. `direction` may be NULL. */
-ct_result ct_get_place(const ct_world *world, ct_effect effect, ct_vec *position, ct_vec *direction);
+CT_API ct_result ct_get_place(const ct_world *world, ct_effect effect, ct_vec *position, ct_vec *direction);
 
 /* The skill in a slot, or 0. */
-ct_result ct_get_slot(const ct_world *world, ct_unit unit, uint32_t slot, ct_id *skill);
+CT_API ct_result ct_get_slot(const ct_world *world, ct_unit unit, uint32_t slot, ct_id *skill);
 
 /* All that a talent's button shows. */
 typedef struct ct_talent_status {
     uint32_t rank, max_rank;
     ct_id tree;
     uint32_t spent_in_tree;
-    ct_talent_verdict take, refund;
+    ct_talent_reply take, refund;
 } ct_talent_status;
 
-ct_result ct_get_talent(const ct_world *world, ct_unit unit, ct_id talent, ct_talent_status *status);
+CT_API ct_result ct_get_talent(const ct_world *world, ct_unit unit, ct_id talent, ct_talent_status *status);
 
 /* Reads a variable, as ct_set_variable writes one. */
-ct_result ct_get_variable(const ct_world *world, ct_unit unit, ct_id variable, void *value, size_t size);
+CT_API ct_result ct_get_variable(const ct_world *world, ct_unit unit, ct_id variable, void *value, size_t size);
 
-ct_result ct_get_parent(const ct_world *world, ct_unit unit, ct_unit *parent);
+CT_API ct_result ct_get_parent(const ct_world *world, ct_unit unit, ct_unit *parent);
 
 /* The time until the skill's next charge is back, or 0. */
-ct_result ct_get_cooldown(const ct_world *world, ct_unit unit, ct_id skill, ct_time *left);
+CT_API ct_result ct_get_cooldown(const ct_world *world, ct_unit unit, ct_id skill, ct_time *left);
 
 /* The stacks of a buff, summed over its instances, or 0. */
-ct_result ct_get_stacks(const ct_world *world, ct_unit unit, ct_id buff, uint32_t *stacks);
+CT_API ct_result ct_get_stacks(const ct_world *world, ct_unit unit, ct_id buff, uint32_t *stacks);
 
 /* These four are false for a stale handle or an unknown id. */
-bool ct_is_alive(const ct_world *world, ct_unit unit);
-bool ct_is_busy(const ct_world *world, ct_unit unit);
-bool ct_has_state(const ct_world *world, ct_unit unit, ct_id state);
-bool ct_is_blocked(const ct_world *world, ct_unit unit, ct_id tag); /* ask about `movement` before moving a unit */
+CT_API bool ct_is_alive(const ct_world *world, ct_unit unit);
+CT_API bool ct_is_busy(const ct_world *world, ct_unit unit);
+CT_API bool ct_has_state(const ct_world *world, ct_unit unit, ct_id state);
+CT_API bool ct_is_blocked(const ct_world *world, ct_unit unit,
+                          ct_id tag); /* ask about `movement` before moving a unit */
 
 /* ---- Events ---- */
 
@@ -435,9 +452,9 @@ typedef enum ct_reason {
 
 /* Whether the game has had an event before, in a run that it has since rolled back. */
 typedef enum ct_novelty {
-    CT_NEW = 0,
-    CT_REPEATED = 1, /* do not play its sound again */
-    CT_REVISED = 2   /* the same, but its time or its data is not as it was */
+    CT_NOVELTY_NEW = 0,
+    CT_NOVELTY_REPEATED = 1, /* do not play its sound again */
+    CT_NOVELTY_REVISED = 2   /* the same, but its time or its data is not as it was */
 } ct_novelty;
 
 /* Only the VM makes these, and later releases may add members at the end. */
@@ -488,16 +505,16 @@ typedef struct ct_clip_callbacks {
 
 /* Registers callbacks for the clips of one kind on one track, where 0 means any. Each clip goes to one registration:
  * that of its track and kind, or else of its kind, or else of its track, or else of neither. NULL unregisters. */
-ct_result ct_on_clip(ct_world *world, ct_id track, ct_id clip, const ct_clip_callbacks *callbacks);
+CT_API ct_result ct_on_clip(ct_world *world, ct_id track, ct_id clip, const ct_clip_callbacks *callbacks);
 
 /* Registers the callback for a type of event other than a clip's, for one kind or for all (0). NULL unregisters. */
-ct_result ct_on_event(ct_world *world, ct_event_type type, ct_id kind, ct_callback *callback, void *user);
+CT_API ct_result ct_on_event(ct_world *world, ct_event_type type, ct_id kind, ct_callback *callback, void *user);
 
 /* The other way: keeps, or stops keeping, a type of event for ct_poll, for one kind or for all (0). */
-ct_result ct_listen(ct_world *world, ct_event_type type, ct_id kind, bool keep);
+CT_API ct_result ct_listen(ct_world *world, ct_event_type type, ct_id kind, bool keep);
 
 /* The oldest event kept, or NULL. It is valid until the next ct_poll, whatever inputs come between. */
-const ct_event *ct_poll(ct_world *world);
+CT_API const ct_event *ct_poll(ct_world *world);
 
 /* ---- Questions from scripts ---- */
 
@@ -507,7 +524,7 @@ const ct_event *ct_poll(ct_world *world);
  */
 typedef void ct_query(const ct_world *world, const void *arguments, void *result, void *user);
 
-ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, void *user);
+CT_API ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, void *user);
 
 /* ---- Snapshots and saves ---- */
 
@@ -517,21 +534,21 @@ ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, void *user
  * A snapshot is a quick copy, for a world of the same pack in the same build of the game. Its bytes are trusted.
  * A save is for disks and networks. It opens on every platform, in every later release, and with a pack that has been
  * edited. A save from anywhere is safe to load. */
-ct_result ct_snapshot(const ct_world *world, void *buffer, size_t capacity, size_t *size);
-ct_result ct_save(const ct_world *world, void *buffer, size_t capacity, size_t *size);
+CT_API ct_result ct_snapshot(const ct_world *world, void *buffer, size_t capacity, size_t *size);
+CT_API ct_result ct_save(const ct_world *world, void *buffer, size_t capacity, size_t *size);
 
 /* Puts the world back as the snapshot has it, with every handle as it was. Its options and callbacks stay. This does
  * not allocate, and sends no events. Not for use inside the world's callbacks. */
-ct_result ct_restore(ct_world *world, const void *snapshot, size_t size);
+CT_API ct_result ct_restore(ct_world *world, const void *snapshot, size_t size);
 
 /* With a `rollback_span`, the events of a re-run say whether they are new. Call this when the re-run has caught up:
  * `undone`, which may be NULL, gets each event that the game has had and that has now never happened, newest first.
  * It may read, but not give inputs. A clip's updates are always new, and never undone. */
-ct_result ct_finish_rollback(ct_world *world, ct_callback *undone, void *user);
+CT_API ct_result ct_finish_rollback(ct_world *world, ct_callback *undone, void *user);
 
 /* For building a view afresh. `each` gets the event that began every unit, cast, buff, projectile, field, clip and
  * action that there now is, whether or not the game listens to it. It may read, but not give inputs. */
-ct_result ct_list_open(ct_world *world, ct_callback *each, void *user);
+CT_API ct_result ct_list_open(ct_world *world, ct_callback *each, void *user);
 
 typedef enum ct_change_type {
     CT_CHANGE_CANCELLED = 1, /* a cast or a projectile whose code has changed */
@@ -560,14 +577,14 @@ typedef struct ct_load_options {
  *
  * To reload scripts: save, make a world of the new pack, register its callbacks, load, and destroy the old world. Data
  * carries over by name, and what is running goes on if its code is unchanged. The rest ends with CT_REASON_RELOADED. */
-ct_result ct_load(ct_world *world, const void *save, size_t size, const ct_load_options *options);
+CT_API ct_result ct_load(ct_world *world, const void *save, size_t size, const ct_load_options *options);
 
 /* A hash of the whole state, the same on every platform. Compare it between worlds of one pack and one release. */
-uint64_t ct_checksum(const ct_world *world);
+CT_API uint64_t ct_checksum(const ct_world *world);
 
 /* Writes the first field in which two worlds differ, with both values, as a line of text; or "" if there is none.
  * To compare with a world on another machine, load its save. */
-ct_result ct_find_difference(const ct_world *first, const ct_world *second, char *text, size_t capacity);
+CT_API ct_result ct_find_difference(const ct_world *first, const ct_world *second, char *text, size_t capacity);
 
 /* ---- Replays ---- */
 
@@ -575,11 +592,11 @@ ct_result ct_find_difference(const ct_world *first, const ct_world *second, char
  * an extern fn, and a few bytes for each instant at which something happened. It grows through the world's allocator.
  * One that starts after the first input or advance begins with a save. It follows ct_load and ct_restore, and after a
  * rollback holds only what finally happened. */
-ct_result ct_record(ct_world *world, bool records);
+CT_API ct_result ct_record(ct_world *world, bool records);
 
 /* Writes the replay of all that has been recorded so far, and the recording goes on. `size` gets how many bytes that
  * takes, also with CT_ERROR_FULL, so ask first with NULL and 0. CT_ERROR_MEMORY means that some of it was lost. */
-ct_result ct_get_recording(const ct_world *world, void *buffer, size_t capacity, size_t *size);
+CT_API ct_result ct_get_recording(const ct_world *world, void *buffer, size_t capacity, size_t *size);
 
 typedef struct ct_replay_options {
     size_t size;
@@ -593,8 +610,8 @@ typedef struct ct_replay_options {
  * Listen to that world, read it and destroy it as any other. ct_advance gives the recorded inputs and answers as their
  * times come. It returns CT_DIFFERS once, at the first instant that is not as it was, and CT_ENDED from the end on.
  * The game's own inputs, its callbacks' too, are CT_REFUSED. Restoring a snapshot of the world seeks. */
-ct_result ct_replay_open(const ct_pack *pack, const void *bytes, size_t size, const ct_replay_options *options,
-                         ct_world **world);
+CT_API ct_result ct_replay_open(const ct_pack *pack, const void *bytes, size_t size, const ct_replay_options *options,
+                                ct_world **world);
 
 typedef enum ct_aspect {
     CT_ASPECT_ATTRIBUTES = 1, /* pools too */
@@ -619,10 +636,10 @@ typedef struct ct_playback {
 } ct_playback;
 
 /* How far the world's replay has got, or NULL if it plays none. It is valid until the next call on the world. */
-const ct_playback *ct_get_playback(const ct_world *world);
+CT_API const ct_playback *ct_get_playback(const ct_world *world);
 
 /* Drops the rest of the replay. The fight goes on from here with the game's own inputs. */
-ct_result ct_take_over(ct_world *world);
+CT_API ct_result ct_take_over(ct_world *world);
 
 /* ---- A server and its clients ----
  *
@@ -644,9 +661,9 @@ typedef struct ct_server ct_server;
 
 /* By how much a server shortens the wind-up of a client's cast. */
 typedef enum ct_shortening {
-    CT_SHORTEN_ONE_WAY = 0,   /* the blow lands on the server when the player sees it swung */
-    CT_SHORTEN_BOTH_WAYS = 1, /* its result is back by then */
-    CT_SHORTEN_NEVER = 2
+    CT_SHORTENING_ONE_WAY = 0,   /* the blow lands on the server when the player sees it swung */
+    CT_SHORTENING_BOTH_WAYS = 1, /* its result is back by then */
+    CT_SHORTENING_NEVER = 2
 } ct_shortening;
 
 typedef struct ct_server_options {
@@ -660,32 +677,32 @@ typedef struct ct_server_options {
     bool omits_places;      /* the game sends positions and facings itself, once a unit has appeared */
 } ct_server_options;
 
-ct_result ct_server_create(ct_world *world, const ct_server_options *options, ct_server **server);
-void ct_server_destroy(ct_server *server);
+CT_API ct_result ct_server_create(ct_world *world, const ct_server_options *options, ct_server **server);
+CT_API void ct_server_destroy(ct_server *server);
 
 /* Begins a connection, in place of any that the peer had. Once its client has greeted, it is sent the present state. */
-ct_result ct_server_connect(ct_server *server, uint32_t peer);
+CT_API ct_result ct_server_connect(ct_server *server, uint32_t peer);
 
 /* The peer's units become the server's again, and their casts are let go. */
-ct_result ct_server_disconnect(ct_server *server, uint32_t peer);
+CT_API ct_result ct_server_disconnect(ct_server *server, uint32_t peer);
 
 /* Makes a connected peer the authority for a unit's casts. Peer 0 is the server. */
-ct_result ct_server_control(ct_server *server, ct_unit unit, uint32_t peer);
+CT_API ct_result ct_server_control(ct_server *server, ct_unit unit, uint32_t peer);
 
 /* How long a message takes one way: half of the round trip, as the game's transport measures it. */
-ct_result ct_server_set_latency(ct_server *server, uint32_t peer, ct_time one_way);
+CT_API ct_result ct_server_set_latency(ct_server *server, uint32_t peer, ct_time one_way);
 
 /* Keeps a notice from the clients, or sends it again. Event 0 means all. At first all are sent. */
-ct_result ct_server_withhold(ct_server *server, ct_id event, bool withheld);
+CT_API ct_result ct_server_withhold(ct_server *server, ct_id event, bool withheld);
 
 /* CT_REFUSED means that the message asked for something that the peer may not do. These change nothing, and are reason
  * to drop the peer: CT_ERROR_DATA for bad bytes, CT_ERROR_PACK and CT_ERROR_VERSION for a client that has another pack
  * or protocol, and CT_ERROR_FULL for a message that is too far ahead of one that is missing. */
-ct_result ct_server_receive(ct_server *server, uint32_t peer, const void *bytes, size_t size);
+CT_API ct_result ct_server_receive(ct_server *server, uint32_t peer, const void *bytes, size_t size);
 
 /* Sends each peer at most one message, with all that has happened since the last. Call it after each ct_advance.
  * CT_ERROR_MEMORY means that some peer has missed something, and has been disconnected. */
-ct_result ct_server_flush(ct_server *server);
+CT_API ct_result ct_server_flush(ct_server *server);
 
 typedef struct ct_client ct_client;
 
@@ -698,26 +715,26 @@ typedef struct ct_client_options {
 
 /* The world needs the server's pack, stripped or not, and capacities as large as the server's. It is emptied, and from
  * now on holds only what the server tells of. Destroying the client empties it again. */
-ct_result ct_client_create(ct_world *world, const ct_client_options *options, ct_client **client);
-void ct_client_destroy(ct_client *client);
+CT_API ct_result ct_client_create(ct_world *world, const ct_client_options *options, ct_client **client);
+CT_API void ct_client_destroy(ct_client *client);
 
 /* Begins a connection, the first or another. When the server answers, every unit is despawned and spawned afresh. */
-ct_result ct_client_connect(ct_client *client);
+CT_API ct_result ct_client_connect(ct_client *client);
 
 /* As the server's two. CT_ERROR_FULL can also mean that the world's capacities are below the server's. */
-ct_result ct_client_receive(ct_client *client, const void *bytes, size_t size);
-ct_result ct_client_flush(ct_client *client);
+CT_API ct_result ct_client_receive(ct_client *client, const void *bytes, size_t size);
+CT_API ct_result ct_client_flush(ct_client *client);
 
 /* A unit has the same key on every machine: see ct_spawn_options. Each gives zeros if there is none. A unit that
  * has just gone still has its key, for the events that name it. */
-ct_unit ct_client_unit(const ct_client *client, uint64_t key);
-uint64_t ct_client_key(const ct_client *client, ct_unit unit);
+CT_API ct_unit ct_client_unit(const ct_client *client, uint64_t key);
+CT_API uint64_t ct_client_key(const ct_client *client, ct_unit unit);
 
 /* Whether ct_cast, ct_let_go, ct_stop and ct_steer on this unit reach the server, and the game may move it. */
-bool ct_client_controls(const ct_client *client, ct_unit unit);
+CT_API bool ct_client_controls(const ct_client *client, ct_unit unit);
 
 /* The time on the server's world that this one now shows, or -1 until the server has answered. */
-ct_time ct_client_time(const ct_client *client);
+CT_API ct_time ct_client_time(const ct_client *client);
 
 #ifdef __cplusplus
 }

@@ -15,7 +15,7 @@ static void set_up(const Host *host, long u) {
                  {FORMULA_ATTRIBUTE_CRIT, 5 + u % 23},    {FORMULA_ATTRIBUTE_DODGE, u % 13},
                  {FORMULA_ATTRIBUTE_ELEMENT, u % 3}};
     for (size_t i = 0; i < sizeof stats / sizeof *stats; i++)
-        require(ct_set(host->world, host->units[u], stats[i].attribute, (double)stats[i].value));
+        require(ct_set_attribute(host->world, host->units[u], stats[i].attribute, (double)stats[i].value));
     require(ct_set_variable(host->world, host->units[u], FORMULA_VARIABLE_DUELLIST_NEXT,
                             &host->units[(u + 1) % host->count], sizeof(ct_unit)));
 }

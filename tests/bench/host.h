@@ -85,7 +85,7 @@ static inline void fold(Host *host, long long value) {
 
 static inline long long value_of(const Host *host, long unit, ct_id attribute) {
     double value;
-    require(ct_get(host->world, host->units[unit], attribute, &value));
+    require(ct_get_attribute(host->world, host->units[unit], attribute, &value));
     return (long long)value;
 }
 

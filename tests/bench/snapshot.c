@@ -1,6 +1,6 @@
 /* Times a snapshot and a restore of 100 fighters of `melee`, beside a plain copy of their live bytes. */
 #include "fighters.h"
-#include "world.h" /* only to count those bytes */
+#include "world/world.h" /* only to count those bytes */
 
 enum { FIGHTERS = 100, MOMENTS = 41, REPEATS = 1000, ROOM = 1 << 20 };
 enum { COPY, SNAPSHOT, RESTORE, CHECKSUM, SAVE, LOAD, WAYS };

@@ -18,9 +18,9 @@ static void set_up(const Host *host) {
                                     .position = {(double)(4 * (u % width) + u % 3), 0, (double)(4 * row + u % 7 % 4)}};
         require(ct_spawn(host->world, u % CASTER_STRIDE ? STORM_UNIT_SOLDIER : STORM_UNIT_STORMCALLER, &options,
                          &host->units[u]));
-        require(ct_set(host->world, host->units[u], STORM_ATTRIBUTE_ATTACK, (double)(50 + u % 41)));
-        require(ct_set(host->world, host->units[u], STORM_ATTRIBUTE_ARMOUR, (double)(20 + u % 37)));
-        require(ct_set(host->world, host->units[u], STORM_ATTRIBUTE_SERIAL, (double)u));
+        require(ct_set_attribute(host->world, host->units[u], STORM_ATTRIBUTE_ATTACK, (double)(50 + u % 41)));
+        require(ct_set_attribute(host->world, host->units[u], STORM_ATTRIBUTE_ARMOUR, (double)(20 + u % 37)));
+        require(ct_set_attribute(host->world, host->units[u], STORM_ATTRIBUTE_SERIAL, (double)u));
     }
 }
 

@@ -18,7 +18,7 @@ static void set_up(const Host *host) {
                                     .position = {(double)(4 * (u % width) + u % 3), 0, (double)(4 * row + u % 7 % 4)}};
         require(ct_spawn(host->world, u % ARCHER_STRIDE ? VOLLEY_UNIT_SOLDIER : VOLLEY_UNIT_ARCHER, &options,
                          &host->units[u]));
-        require(ct_set(host->world, host->units[u], VOLLEY_ATTRIBUTE_ATTACK, (double)(6 * (5 + u % 11))));
+        require(ct_set_attribute(host->world, host->units[u], VOLLEY_ATTRIBUTE_ATTACK, (double)(6 * (5 + u % 11))));
         if (u % MARCHER_STRIDE == 0)
             require(ct_set_velocity(host->world, host->units[u], (ct_vec){(double)(u % 3 - 1), 0, 1}));
     }

@@ -208,6 +208,31 @@ test_a_table_may_have_ten_thousand_rows() {
     has out '1 passed'
 }
 
+test_a_signature_changes_with_the_header_and_only_then() {
+    local plain='use std; enum mood { calm, angry }; record loot(gold: num, gems: num[2]); var hoard: loot = loot(1, [])
+        extern event fell(victim: unit, height: num); unit imp { max_hp: 30 }; skill nap { wait 1s; hoard.gold += 2 }'
+    signature() { # EDIT OPTION...
+        sed "$1" <<<"$plain" >edited.skill
+        cantrip build edited.skill -o game.ctb --header game.h "${@:2}"
+        grep -m 1 'define GAME_SIGNATURE UINT64_C' game.h
+    }
+    local first edit
+    first=$(signature '')
+    [ "$(signature '' --strip)" = "$first" ]
+    for edit in s/30/31/ 's/wait 1s/wait 2s; wait 1f/' 's/^/\n/'; do
+        [ "$(signature "$edit")" = "$first" ]
+    done
+    for edit in s/imp/elf/ 's/$/; tag odd/;q' 's/calm, angry/angry, calm/' 's/height: num/height: time/' s/height/depth/ \
+        's/num\[2/num[3/' 's/num\[2/time[2/' 's/victim: unit, height: num/height: num, victim: unit/'; do
+        signature "$edit" >edited
+        lacks edited "$first"
+    done
+
+    cantrip build src -o other.ctb
+    if "$build/examples/game_loop" other.ctb 2>err; then false; fi
+    has err 'roster.h is stale'
+}
+
 test_the_header_has_ids_and_structs_for_c_and_cxx() {
     echo 'event awkward(class: num, int: num, 伤害: num)' >src/awkward.skill
     cantrip build src -o game.ctb --header game.h

@@ -15,7 +15,7 @@ typedef struct Character {
 
 static void set_points(Hero hero, uint32_t points) {
     ct_id attribute = ct_find(hero.pack, CT_KIND_ATTRIBUTE, "points");
-    insist(ct_set(hero.world, hero.unit, attribute, points) == CT_OK, "cannot set the points");
+    insist(ct_set_attribute(hero.world, hero.unit, attribute, points) == CT_OK, "cannot set the points");
 }
 
 /* Tree 0 means all of the class's. */
@@ -240,7 +240,7 @@ static void check_counts(const ct_pack *pack) {
             reset(&character);
             take_all_but(&character, *talent);
             for (const ct_id *other = character.talents; other < character.talents + character.count; other++) {
-                ct_talent_verdict verdict = status_of(character.hero, *other).take;
+                ct_talent_reply verdict = status_of(character.hero, *other).take;
                 if (verdict.answer != CT_TALENT_NEEDS_TALENT || verdict.other != *talent) continue;
                 prerequisites++;
                 in_same_tier += table[*other].tier == table[*talent].tier;

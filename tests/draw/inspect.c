@@ -1,6 +1,6 @@
 /* Usage: inspect PATH...    Draws a project, and prints each fault that it finds in the pictures. */
 #include "tools/draw/figure.h"
-#include "vm/pack.h"
+#include "vm/load/pack.h"
 
 #include <string.h>
 

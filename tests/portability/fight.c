@@ -97,7 +97,7 @@ static void give_input(Game *game) {
     case 3: ct_teleport(world, unit, place); break;
     case 4: ct_set_facing(world, unit, place); break;
     case 5: ct_stop(world, unit, 0); break;
-    case 6: ct_slot_skill(world, unit, 1 + small, skill); break;
+    case 6: ct_set_slot(world, unit, 1 + small, skill); break;
     case 7: ct_refund_talent(world, unit, any(game, CT_KIND_TALENT), NULL); break;
     case 8: ct_take_talent(world, unit, any(game, CT_KIND_TALENT), NULL); break;
     case 9: ct_attach(world, unit, any(game, CT_KIND_PART), NULL, 0); break;
@@ -114,8 +114,8 @@ static void give_input(Game *game) {
         break;
     case 18: follow_late(game, unit, skill, &aim); break;
     default:
-        if (choice % 2) ct_set(world, unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "max_mana"), 900);
-        if (choice % 2) ct_set(world, unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "mana"), 900);
+        if (choice % 2) ct_set_attribute(world, unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "max_mana"), 900);
+        if (choice % 2) ct_set_attribute(world, unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "mana"), 900);
         ct_set_skill(world, unit, skill, 1 + small);
         ct_cast(world, unit, skill, &aim, NULL);
     }

@@ -75,8 +75,8 @@ static void give_input(Game *game) {
                  &(ct_apply_options){.size = sizeof(ct_apply_options), .source = other});
         break;
     default:
-        ct_set(world, *unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "max_mana"), 900);
-        ct_set(world, *unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "mana"), 900);
+        ct_set_attribute(world, *unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "max_mana"), 900);
+        ct_set_attribute(world, *unit, ct_find(game->pack, CT_KIND_ATTRIBUTE, "mana"), 900);
         ct_set_skill(world, *unit, skill, 1);
         ct_cast(world, *unit, skill, NULL, NULL);
     }

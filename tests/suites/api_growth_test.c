@@ -26,7 +26,7 @@ static ct_result refund(ct_id talent) { return ct_refund_talent(stage.world, sta
 /* The button and the input must agree. */
 static void expect_refusal(bool refunds, ct_id talent, ct_talent_answer answer, ct_id other) {
     ct_talent_status status = status_of(talent);
-    ct_talent_verdict shown = refunds ? status.refund : status.take, why;
+    ct_talent_reply shown = refunds ? status.refund : status.take, why;
     assert_same((refunds ? ct_refund_talent : ct_take_talent)(stage.world, stage.hero, talent, &why), CT_REFUSED);
     assert_same(why.answer, answer);
     assert_int_equal(why.other, other);
@@ -41,14 +41,14 @@ STAGE_TEST(a_learned_skill_acts_only_in_a_slot) {
     ct_id ward = ID(SKILL, ward);
     assert_int_equal(skill_in(1), ID(SKILL, bolt));
     assert_int_equal(skill_in(0) | skill_in(2) | skill_in(UINT32_MAX), 0);
-    assert_same(ct_slot_skill(stage.world, stage.hero, 2, ward), CT_REFUSED);
-    assert_ok(ct_learn(stage.world, stage.hero, ward, 2));
+    assert_same(ct_set_slot(stage.world, stage.hero, 2, ward), CT_REFUSED);
+    assert_ok(ct_learn_skill(stage.world, stage.hero, ward, 2));
     assert_same(press(ward), CT_REFUSED);
     assert_number_equal(armor(), 0);
-    assert_ok(ct_slot_skill(stage.world, stage.hero, 2, ward));
+    assert_ok(ct_set_slot(stage.world, stage.hero, 2, ward));
     assert_ok(press(ward));
     assert_number_equal(armor(), 20);
-    assert_ok(ct_slot_skill(stage.world, stage.hero, 2, 0));
+    assert_ok(ct_set_slot(stage.world, stage.hero, 2, 0));
     assert_int_equal(skill_in(2), 0);
     assert_number_equal(armor(), 0);
 }
@@ -56,7 +56,7 @@ STAGE_TEST(a_learned_skill_acts_only_in_a_slot) {
 STAGE_TEST(the_game_hears_of_each_change) {
     hear(CT_EVENT_NOTICE, ID(EVENT, loadout_changed));
     hear(CT_EVENT_NOTICE, ID(EVENT, talent_changed));
-    assert_ok(ct_learn(stage.world, stage.hero, ID(SKILL, bolt), 0));
+    assert_ok(ct_learn_skill(stage.world, stage.hero, ID(SKILL, bolt), 0));
     assert_ok(take(ID(TALENT, tough)));
     assert_ok(ct_despawn(stage.world, stage.hero));
     assert_int_equal(count_events(&stage.heard, CT_EVENT_NOTICE), 2);
@@ -123,10 +123,10 @@ STAGE_TEST(a_talent_whose_script_faults_is_taken_and_can_be_refunded) {
 
 static void expect_each_call_to_give(ct_result result, ct_world *world, ct_unit unit, ct_id skill, ct_id talent,
                                      ct_id tree) {
-    ct_talent_verdict why = {CT_TALENT_OK, 7};
+    ct_talent_reply why = {CT_TALENT_OK, 7};
     ct_talent_status status = {.rank = 7};
-    assert_same(ct_learn(world, unit, skill, 1), result);
-    assert_same(ct_slot_skill(world, unit, 1, skill), result);
+    assert_same(ct_learn_skill(world, unit, skill, 1), result);
+    assert_same(ct_set_slot(world, unit, 1, skill), result);
     assert_same(ct_take_talent(world, unit, talent, &why), result);
     assert_same(why.answer, CT_TALENT_FAULTED);
     assert_int_equal(why.other, 0);
@@ -144,10 +144,10 @@ STAGE_TEST(bad_arguments_change_nothing) {
     expect_each_call_to_give(CT_ERROR_ARGUMENT, stage.world, stage.hero, ct_count(stage.pack, CT_KIND_SKILL) + 1,
                              ct_count(stage.pack, CT_KIND_TALENT) + 1, ct_count(stage.pack, CT_KIND_TALENT_TREE) + 1);
     assert_same(take(0), CT_ERROR_ARGUMENT);
-    assert_same(ct_learn(stage.world, stage.hero, 0, 1), CT_ERROR_ARGUMENT);
-    assert_same(ct_slot_skill(stage.world, stage.hero, 0, bolt), CT_ERROR_ARGUMENT);
-    assert_same(ct_slot_skill(stage.world, stage.hero, 3, bolt), CT_ERROR_ARGUMENT);
-    assert_same(ct_slot_skill(stage.world, stage.foe, 1, 0), CT_ERROR_ARGUMENT);
+    assert_same(ct_learn_skill(stage.world, stage.hero, 0, 1), CT_ERROR_ARGUMENT);
+    assert_same(ct_set_slot(stage.world, stage.hero, 0, bolt), CT_ERROR_ARGUMENT);
+    assert_same(ct_set_slot(stage.world, stage.hero, 3, bolt), CT_ERROR_ARGUMENT);
+    assert_same(ct_set_slot(stage.world, stage.foe, 1, 0), CT_ERROR_ARGUMENT);
     assert_same(ct_get_slot(NULL, stage.hero, 1, &skill), CT_ERROR_ARGUMENT);
     assert_same(ct_get_slot(stage.world, stage.hero, 1, NULL), CT_ERROR_ARGUMENT);
     assert_same(ct_get_talent(stage.world, stage.hero, tough, NULL), CT_ERROR_ARGUMENT);
@@ -159,8 +159,8 @@ STAGE_TEST(a_despawned_unit_is_stale_and_leaves_nothing_behind) {
     ct_unit gone = stage.hero;
     ct_id skill = 99;
     assert_ok(take(ID(TALENT, tough)));
-    assert_ok(ct_learn(stage.world, gone, ID(SKILL, ward), 1));
-    assert_ok(ct_slot_skill(stage.world, gone, 2, ID(SKILL, ward)));
+    assert_ok(ct_learn_skill(stage.world, gone, ID(SKILL, ward), 1));
+    assert_ok(ct_set_slot(stage.world, gone, 2, ID(SKILL, ward)));
     assert_ok(ct_despawn(stage.world, gone));
     stage.hero = spawn_on_team(ID(UNIT, hero), 1);
     expect_each_call_to_give(CT_ERROR_STALE, stage.world, gone, ID(SKILL, bolt), ID(TALENT, tough), 0);
@@ -176,8 +176,8 @@ STAGE_TEST(the_dead_can_be_read_but_not_changed) {
     TAKING(tough, DEAD, 0);
     REFUNDING(tough, DEAD, 0);
     assert_same(ct_reset_talents(stage.world, stage.hero, 0), CT_REFUSED);
-    assert_same(ct_learn(stage.world, stage.hero, ID(SKILL, ward), 1), CT_REFUSED);
-    assert_same(ct_slot_skill(stage.world, stage.hero, 1, 0), CT_REFUSED);
+    assert_same(ct_learn_skill(stage.world, stage.hero, ID(SKILL, ward), 1), CT_REFUSED);
+    assert_same(ct_set_slot(stage.world, stage.hero, 1, 0), CT_REFUSED);
     assert_int_equal(status_of(ID(TALENT, tough)).rank, 1);
     assert_int_equal(skill_in(1), ID(SKILL, bolt));
 }
@@ -185,13 +185,13 @@ STAGE_TEST(the_dead_can_be_read_but_not_changed) {
 STAGE_TEST(no_room_for_a_skill_or_a_talent) {
     reset_stage((ct_world_options){.max_skills = 3}); /* one more than a hero starts with */
     hear(CT_EVENT_FAULT, 0);
-    ct_talent_verdict why;
+    ct_talent_reply why;
     ct_unit unit;
     assert_same(ct_spawn(stage.world, ID(UNIT, hero), NULL, &unit), CT_ERROR_FULL);
     assert_ok(take(ID(TALENT, tough)));
     assert_same(ct_take_talent(stage.world, stage.hero, ID(TALENT, quick), &why), CT_ERROR_FULL);
     assert_same(why.answer, CT_TALENT_FAULTED);
-    assert_same(ct_learn(stage.world, stage.hero, ID(SKILL, ward), 1), CT_ERROR_FULL);
+    assert_same(ct_learn_skill(stage.world, stage.hero, ID(SKILL, ward), 1), CT_ERROR_FULL);
     assert_contains(nth_event(&stage.heard, CT_EVENT_FAULT, 1)->text, "max_skills");
     assert_ok(take(ID(TALENT, tough)));
     assert_ok(ct_reset_talents(stage.world, stage.hero, 0));
@@ -207,7 +207,7 @@ STAGE_TEST(no_room_for_a_new_rank_leaves_the_old) {
     uint32_t records = cti_records_in_use(stage.world);
     assert_same(take(ID(TALENT, tough)), CT_ERROR_FULL);
     assert_same(refund(ID(TALENT, tough)), CT_ERROR_FULL);
-    assert_same(ct_learn(stage.world, stage.hero, ID(SKILL, ward), 1), CT_ERROR_FULL);
+    assert_same(ct_learn_skill(stage.world, stage.hero, ID(SKILL, ward), 1), CT_ERROR_FULL);
     assert_same(ct_reset_talents(stage.world, stage.hero, ID(TALENT_TREE, lands)), CT_ERROR_FULL);
     assert_int_equal(cti_records_in_use(stage.world), records);
     assert_number_equal(armor(), 2);

@@ -124,7 +124,7 @@ STAGE_TEST(apply_has_defaults_and_options) {
     assert_number_equal(value_of(stage.foe, armor), 10 + 7 * 2 * 3);
     assert_ok(ct_advance(stage.world, 2 * CT_SECOND));
     assert_int_equal(stacks_of(stage.hero, plate), 0);
-    assert_ok(ct_set(stage.world, stage.foe, armor, 100));
+    assert_ok(ct_set_attribute(stage.world, stage.foe, armor, 100));
     assert_number_equal(value_of(stage.foe, armor), 142);
     assert_ok(ct_advance(stage.world, CT_SECOND));
     assert_number_equal(value_of(stage.foe, armor), 100);
@@ -148,9 +148,9 @@ STAGE_TEST(states_can_be_read_and_refuse_buffs) {
 }
 
 STAGE_TEST(a_pool_is_set_within_its_bounds) {
-    assert_ok(ct_set(stage.world, stage.hero, ID(ATTRIBUTE, mana), 30));
+    assert_ok(ct_set_attribute(stage.world, stage.hero, ID(ATTRIBUTE, mana), 30));
     assert_number_equal(value_of(stage.hero, ID(ATTRIBUTE, mana)), 30);
-    assert_ok(ct_set(stage.world, stage.hero, ID(ATTRIBUTE, mana), 5000));
+    assert_ok(ct_set_attribute(stage.world, stage.hero, ID(ATTRIBUTE, mana), 5000));
     assert_number_equal(value_of(stage.hero, ID(ATTRIBUTE, mana)), 100);
 }
 
@@ -176,7 +176,7 @@ STAGE_TEST(a_despawned_unit_is_readable_while_its_spell_flies) {
     assert_number_equal(value_of(stage.hero, ID(ATTRIBUTE, mana)), 40);
     assert_ok(ct_advance(stage.world, CT_SECOND / 2));
     assert_number_equal(value_of(stage.foe, ID(ATTRIBUTE, hp)), 990);
-    assert_same(ct_get(stage.world, stage.hero, ID(ATTRIBUTE, mana), &mana), CT_ERROR_STALE);
+    assert_same(ct_get_attribute(stage.world, stage.hero, ID(ATTRIBUTE, mana), &mana), CT_ERROR_STALE);
 }
 
 static void expect_every_call_on_a_unit_to_give(ct_world *world, ct_unit unit, ct_result expected) {
@@ -198,9 +198,9 @@ static void expect_every_call_on_a_unit_to_give(ct_world *world, ct_unit unit, c
         ct_apply(world, stage.hero, buff, &(ct_apply_options){.size = sizeof(ct_apply_options), .source = unit}),
         ct_remove(world, unit, buff),
         ct_emit(world, ID(EVENT, ping), ping, sizeof ping),
-        ct_set(world, unit, armor, 1),
+        ct_set_attribute(world, unit, armor, 1),
         ct_set_position(world, unit, (ct_vec){1, 1, 1}),
-        ct_get(world, unit, armor, &value),
+        ct_get_attribute(world, unit, armor, &value),
         ct_get_position(world, unit, &at),
         ct_get_cooldown(world, unit, skill, &left),
         ct_get_stacks(world, unit, buff, &stacks)};
@@ -257,11 +257,11 @@ STAGE_TEST(a_wrong_call_changes_nothing) {
         ct_emit(world, ID(EVENT, ping), ping, sizeof ping),
         ct_emit(world, ID(EVENT, ping), ping, 8),
         ct_emit(world, ID(EVENT, ping), NULL, sizeof ping),
-        ct_set(world, hero, armor, NAN),
-        ct_set(world, hero, unknown, 1),
+        ct_set_attribute(world, hero, armor, NAN),
+        ct_set_attribute(world, hero, unknown, 1),
         ct_set_position(world, hero, (ct_vec){0, 0, NAN}),
         ct_finish_action(NULL, (ct_action){1}, true),
-        ct_get(world, hero, armor, NULL),
+        ct_get_attribute(world, hero, armor, NULL),
         ct_get_position(world, hero, NULL),
         ct_get_cooldown(world, hero, 1, NULL),
         ct_get_stacks(world, hero, 1, NULL),

@@ -43,7 +43,7 @@ static ct_unit spawn_hero(const ct_pack *pack, ct_world *world, uint64_t key) {
 
 static double armor_of(const ct_pack *pack, const ct_world *world, ct_unit unit) {
     double armor;
-    assert_ok(ct_get(world, unit, ID(ATTRIBUTE, armor), &armor));
+    assert_ok(ct_get_attribute(world, unit, ID(ATTRIBUTE, armor), &armor));
     return armor;
 }
 
@@ -94,8 +94,8 @@ static Bytes film_of_everything(Arena *arena, const ct_pack *pack) {
     assert_ok(ct_on_query(world, ID(QUERY, weather), answer_with, &(int64_t){1}));
     assert_ok(ct_cast(world, hero, ID(SKILL, ask), NULL, NULL));
     assert_ok(ct_emit(world, ID(EVENT, haggle), (ct_value[3]){{.unit = third}, {.num = 30}}, 3 * sizeof(ct_value)));
-    assert_ok(ct_learn(world, third, ID(SKILL, ward), 3));
-    assert_ok(ct_slot_skill(world, third, 1, ID(SKILL, ward)));
+    assert_ok(ct_learn_skill(world, third, ID(SKILL, ward), 3));
+    assert_ok(ct_set_slot(world, third, 1, ID(SKILL, ward)));
     assert_ok(ct_set_skill(world, twin, ID(SKILL, ward), 2));
     assert_ok(ct_take_talent(world, third, ID(TALENT, tough), NULL));
     assert_ok(ct_take_talent(world, third, ID(TALENT, tough), NULL));
@@ -115,7 +115,7 @@ static Bytes film_of_everything(Arena *arena, const ct_pack *pack) {
     assert_ok(ct_advance(world, 300 * CT_MILLISECOND));
     assert_ok(ct_reset_talents(world, third, 0));
     assert_ok(ct_teleport(world, hero, (ct_vec){-1, 0, 0}));
-    assert_ok(ct_set(world, hero, ID(ATTRIBUTE, hp), 1));
+    assert_ok(ct_set_attribute(world, hero, ID(ATTRIBUTE, hp), 1));
     assert_ok(ct_remove(world, hero, ID(BUFF, charm)));
     assert_ok(ct_let_go(world, hero, 0));
     assert_ok(ct_stop(world, hero, ID(SKILL, ritual)));
@@ -226,7 +226,7 @@ static void a_fight_that_differs_plays_on_and_can_be_taken_over(void **state) {
     assert_ok(ct_listen(world, CT_EVENT_NOTICE, ID(EVENT, spawned), true));
     assert_same(ct_advance(world, 5 * CT_SECOND), CT_DIFFERS);
     ct_unit hero = ct_poll(world)->unit;
-    assert_same(ct_set(world, hero, ID(ATTRIBUTE, armor), 1), CT_REFUSED);
+    assert_same(ct_set_attribute(world, hero, ID(ATTRIBUTE, armor), 1), CT_REFUSED);
     assert_same(ct_record(world, true), CT_REFUSED);
     assert_same(ct_advance(world, 5 * CT_SECOND), CT_ENDED);
     assert_same(ct_advance(world, 5 * CT_SECOND), CT_ENDED);
@@ -237,7 +237,7 @@ static void a_fight_that_differs_plays_on_and_can_be_taken_over(void **state) {
     assert_ok(ct_take_over(world));
     assert_null(ct_get_playback(world));
     assert_same(ct_take_over(world), CT_ERROR_ARGUMENT);
-    assert_ok(ct_set(world, hero, ID(ATTRIBUTE, armor), 1));
+    assert_ok(ct_set_attribute(world, hero, ID(ATTRIBUTE, armor), 1));
     assert_ok(ct_advance(world, CT_SECOND));
     assert_number_equal(armor_of(pack, world, hero), 51);
     ct_world_destroy(world);
@@ -253,7 +253,7 @@ static void keep_unit(ct_world *world, const ct_event *event, void *unit) {
 /* Its callback knows one attribute: the first. */
 static void answer_the_end(ct_world *world, const ct_event *event, void *user) {
     (void)user;
-    ct_set(world, event->unit, 1, 3);
+    ct_set_attribute(world, event->unit, 1, 3);
 }
 
 static void a_hot_reload_is_recorded_with_what_callbacks_do_about_it(void **state) {
@@ -284,7 +284,7 @@ static void a_hot_reload_is_recorded_with_what_callbacks_do_about_it(void **stat
     assert_int_equal(ct_checksum(again), ct_checksum(world));
     assert_ok(ct_list_open(again, keep_unit, &seen));
     double value;
-    assert_ok(ct_get(again, seen, 1, &value));
+    assert_ok(ct_get_attribute(again, seen, 1, &value));
     assert_number_equal(value, 3);
     ct_world_destroy(again);
     ct_world_destroy(world);
@@ -323,7 +323,7 @@ static void wrong_calls_do_not_spoil_a_recording(void **state) {
     Bytes after = film_of(&arena, world);
     assert_int_equal(after.count, before.count);
     assert_memory_equal(after.items, before.items, before.count);
-    assert_same(ct_slot_skill(world, hero, 9, ID(SKILL, ritual)), CT_ERROR_ARGUMENT);
+    assert_same(ct_set_slot(world, hero, 9, ID(SKILL, ritual)), CT_ERROR_ARGUMENT);
     after = film_of(&arena, world);
     expect_film_matches(pack, after);
 
@@ -393,7 +393,7 @@ static void running_out_of_memory_loses_only_the_replay(void **state) {
                                   &world));
         assert_same(ct_record(world, true), allowed < 2 ? CT_ERROR_MEMORY : CT_OK);
         ct_unit hero = spawn_hero(pack, world, 0);
-        for (int i = 0; i < 1000; i++) assert_ok(ct_set(world, hero, ID(ATTRIBUTE, armor), i));
+        for (int i = 0; i < 1000; i++) assert_ok(ct_set_attribute(world, hero, ID(ATTRIBUTE, armor), i));
         ledger.fails_from = 0;
         size_t size;
         assert_same(ct_get_recording(world, NULL, 0, &size), allowed < 2 ? CT_ERROR_ARGUMENT : CT_ERROR_MEMORY);

@@ -367,7 +367,7 @@ static Outcome play(const Code *helper, const Code *body, uint32_t first_registe
     for (size_t i = 0; i < PLAYER_UNITS; i++)
         for (ct_id id = 1; id <= ct_count(pack, CT_KIND_ATTRIBUTE); id++) {
             ct_value value = {0};
-            ct_get(world, player.units[i], id, &value.num);
+            ct_get_attribute(world, player.units[i], id, &value.num);
             take_in(&outcome, value.bits);
         }
     ct_world_destroy(world);

@@ -97,7 +97,7 @@ typedef struct Original {
 
 static ct_decision random_verdict(Dice *dice, uint32_t count) {
     static const ct_time PLACES[] = {0, 3 * FRAME, 5 * FRAME, 12 * FRAME, 20 * FRAME, 22 * FRAME + 5, 26 * FRAME};
-    return (ct_decision){.verdict = count > 6 || roll(dice, 2) ? CT_GO_ON : (ct_verdict)(1 + roll(dice, 2)),
+    return (ct_decision){.verdict = count > 6 || roll(dice, 2) ? CT_VERDICT_GO_ON : (ct_verdict)(1 + roll(dice, 2)),
                          .to = PLACES[roll(dice, COUNT_OF(PLACES))]};
 }
 
@@ -212,8 +212,8 @@ static void expect_same_play(const Site *server, const Site *client, uint64_t se
     assert_null(next_of_cast(client, &at[1], manner == STEADY));
     for (int i = 0; i < POSTS; i++) {
         double health[2];
-        assert_ok(ct_get(server->world, server->posts[i], NAMED(ATTRIBUTE, hp), &health[0]));
-        assert_ok(ct_get(client->world, client->posts[i], NAMED(ATTRIBUTE, hp), &health[1]));
+        assert_ok(ct_get_attribute(server->world, server->posts[i], NAMED(ATTRIBUTE, hp), &health[0]));
+        assert_ok(ct_get_attribute(client->world, client->posts[i], NAMED(ATTRIBUTE, hp), &health[1]));
         assert_number_equal(health[1], health[0]);
     }
 }
@@ -420,7 +420,7 @@ TEST(a_rollback_knows_what_a_catch_up_has_shown) {
     assert_ok(FOLLOW(&site, flash, .now = 3 * CT_SECOND));
     assert_ok(ct_restore(site.world, snapshot, size));
     assert_ok(FOLLOW(&site, flash, .now = 3 * CT_SECOND));
-    assert_same(nth_event(&site.heard, CT_EVENT_CLIP_ENTER, 1)->novelty, CT_REPEATED);
+    assert_same(nth_event(&site.heard, CT_EVENT_CLIP_ENTER, 1)->novelty, CT_NOVELTY_REPEATED);
     assert_ok(ct_restore(site.world, snapshot, size));
     assert_ok(ct_finish_rollback(site.world, count_undone, &undone));
     assert_same(undone, 5); /* the cast's start, commit and end, and the clip's enter and exit */
@@ -463,7 +463,7 @@ TEST(a_damaged_save_of_followers_is_refused_or_harmless) {
     Dice dice = {1};
     size_t size;
     assert_ok(ct_spawn(site.world, NAMED(UNIT, duelist), NULL, &site.hero));
-    assert_ok(DECIDE(&site, jab, .started = CT_SECOND, .serial = 3, .verdict = CT_JUMP, .to = FRAME));
+    assert_ok(DECIDE(&site, jab, .started = CT_SECOND, .serial = 3, .verdict = CT_VERDICT_JUMP, .to = FRAME));
     assert_ok(FOLLOW(&site, flurry, .now = CT_SECOND));
     assert_ok(ct_save(site.world, save, sizeof save, &size));
     uint64_t loaded = 0, trials = 20 * fights_or(100);
@@ -480,7 +480,7 @@ TEST(a_damaged_save_of_followers_is_refused_or_harmless) {
             continue;
         }
         loaded++;
-        DECIDE(&site, flurry, .serial = 1, .verdict = CT_REPLAY);
+        DECIDE(&site, flurry, .serial = 1, .verdict = CT_VERDICT_REPLAY);
         FOLLOW(&site, flurry, .now = 2 * CT_SECOND, .manual = trial % 2);
         FOLLOW(&site, flurry, .now = FRAME, .manual = trial % 3);
         FOLLOW(&site, jab, .started = CT_SECOND, .now = 2 * CT_SECOND);
@@ -517,7 +517,7 @@ TEST(full_pools_harm_nothing) {
         uint32_t records = cti_records_in_use(site.world);
         keep_everything(site.world);
         ct_spawn(site.world, NAMED(UNIT, duelist), NULL, &site.hero);
-        DECIDE(&site, flurry, .serial = 2, .verdict = CT_REPLAY);
+        DECIDE(&site, flurry, .serial = 2, .verdict = CT_VERDICT_REPLAY);
         FOLLOW(&site, flurry, .now = 2 * CT_SECOND);
         DECIDE(&site, flurry, .serial = 1);
         ct_despawn(site.world, site.hero);

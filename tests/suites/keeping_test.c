@@ -257,9 +257,9 @@ static void expect_same_sight(const Fight *a, const Fight *b) {
         assert_memory_equal(&places[0], &places[1], sizeof *places);
         for (ct_id id = 1; id <= ct_count(first, CT_KIND_ATTRIBUTE); id++) {
             double values[2];
-            ct_get(a->player.world, unit, id, &values[0]);
-            ct_get(b->player.world, unit, id_of(second, CT_KIND_ATTRIBUTE, ct_name(first, CT_KIND_ATTRIBUTE, id)),
-                   &values[1]);
+            ct_get_attribute(a->player.world, unit, id, &values[0]);
+            ct_get_attribute(b->player.world, unit,
+                             id_of(second, CT_KIND_ATTRIBUTE, ct_name(first, CT_KIND_ATTRIBUTE, id)), &values[1]);
             assert_number_equal(values[0], values[1]);
         }
     }

@@ -181,8 +181,8 @@ static void stir_vault(Battle *battle) {
     if (!ct_is_alive(world, ogre))
         ct_despawn(world, ogre), spawn_for(party, SERVER, "ogre", OGRE, 2, somewhere(battle));
     ct_cast(world, ogre, id_of(roster, CT_KIND_SKILL, "club"), NULL, NULL);
-    ct_set(world, hero, id_of(roster, CT_KIND_ATTRIBUTE, "max_mana"), 900);
-    ct_set(world, hero, id_of(roster, CT_KIND_ATTRIBUTE, "mana"), 700);
+    ct_set_attribute(world, hero, id_of(roster, CT_KIND_ATTRIBUTE, "max_mana"), 900);
+    ct_set_attribute(world, hero, id_of(roster, CT_KIND_ATTRIBUTE, "mana"), 700);
     ct_take_talent(world, hero, 1 + (ct_id)roll(&battle->dice, ct_count(roster, CT_KIND_TALENT)), NULL);
     ct_set_skill(world, hero, 1 + (ct_id)roll(&battle->dice, ct_count(roster, CT_KIND_SKILL)), 1);
     if (!roll(&battle->dice, 4)) ct_set_position(world, hero, somewhere(battle));
@@ -239,8 +239,8 @@ static void every_skill_of_the_roster_looks_the_same_on_every_machine(void **sta
     for (ct_id skill = 1; skill <= ct_count(roster, CT_KIND_SKILL); skill++) {
         ct_unit hero = spawn_for(&party, 1, "swordsman", 1, 1, (ct_vec){0, 0, 0});
         ct_unit foe = spawn_for(&party, SERVER, "brawler", 2, 2, (ct_vec){0, 0, 0.9});
-        ct_set(server, hero, id_of(roster, CT_KIND_ATTRIBUTE, "max_mana"), 900);
-        ct_set(server, hero, id_of(roster, CT_KIND_ATTRIBUTE, "mana"), 900);
+        ct_set_attribute(server, hero, id_of(roster, CT_KIND_ATTRIBUTE, "max_mana"), 900);
+        ct_set_attribute(server, hero, id_of(roster, CT_KIND_ATTRIBUTE, "mana"), 900);
         ct_set_skill(server, hero, skill, 1);
         run_party(&party, MS(200));
         assert_ok(ct_cast(player, unit_on(&party, 1, 1), skill, NULL, NULL));

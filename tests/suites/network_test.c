@@ -54,7 +54,7 @@ static bool is_busy_on(uint32_t seat) { return ct_is_busy(world_on(seat), unit_o
 
 static double value_on(uint32_t seat, uint64_t key, ct_id attribute) {
     double value;
-    assert_ok(ct_get(world_on(seat), unit_on(&party, seat, key), attribute, &value));
+    assert_ok(ct_get_attribute(world_on(seat), unit_on(&party, seat, key), attribute, &value));
     return value;
 }
 
@@ -211,7 +211,7 @@ TEST(a_tree_sends_only_its_root_and_its_leaves) {
 }
 
 TEST(a_loop_ends_on_the_server_where_it_did_for_the_player) {
-    for (int way = CT_SHORTEN_ONE_WAY; way <= CT_SHORTEN_NEVER; way++)
+    for (int way = CT_SHORTENING_ONE_WAY; way <= CT_SHORTENING_NEVER; way++)
         for (ct_time held = MS(560); held <= MS(640); held += TICK) {
             gather_again(
                 (Party){.server_options.shortening = (ct_shortening)way, .jitter = MS(30), .dice = {(uint64_t)held}});
@@ -250,7 +250,7 @@ TEST(queued_casts_and_other_lanes_all_arrive_in_spite_of_jitter) {
 
 TEST(a_refused_cast_is_undone) {
     party.delay = MS(300);
-    ct_set(world_on(SERVER), unit_on(&party, SERVER, ME), ID(ATTRIBUTE, mana), 20);
+    ct_set_attribute(world_on(SERVER), unit_on(&party, SERVER, ME), ID(ATTRIBUTE, mana), 20);
     press(ID(SKILL, bolt));
     run_party(&party, MS(310));
     assert_number_equal(value_on(ME, ME, ID(ATTRIBUTE, mana)), 0);
@@ -268,7 +268,7 @@ TEST(a_refused_cast_is_undone) {
 
 TEST(a_refused_move_is_taken_back) {
     gather_again((Party){.moves_own_units = true});
-    ct_set(world_on(SERVER), unit_on(&party, SERVER, ME), ID(ATTRIBUTE, mana), 0);
+    ct_set_attribute(world_on(SERVER), unit_on(&party, SERVER, ME), ID(ATTRIBUTE, mana), 0);
     press(ID(SKILL, lunge));
     run_party(&party, MS(80));
     assert_true(place_on(ME).z > 0.5);
@@ -303,7 +303,7 @@ TEST(stopping_and_dying_end_a_cast_everywhere) {
         press(ID(SKILL, beam));
         run_party(&party, MS(500));
         assert_true(is_busy_on(OTHER));
-        if (dies) ct_set(world_on(SERVER), unit_on(&party, SERVER, ME), ID(ATTRIBUTE, hp), 1);
+        if (dies) ct_set_attribute(world_on(SERVER), unit_on(&party, SERVER, ME), ID(ATTRIBUTE, hp), 1);
         assert_ok(dies ? ct_apply(world_on(SERVER), unit_on(&party, SERVER, ME), ID(BUFF, burn), NULL)
                        : ct_stop(world_on(ME), unit_on(&party, ME, ME), 0));
         run_party(&party, MS(400));
@@ -347,9 +347,9 @@ TEST(a_jump_that_only_the_server_foresaw_is_made_everywhere) {
 
 static void decide_point(double serial) {
     ct_decision decision = {.size = sizeof decision,
-                            .verdict = serial == 2   ? CT_REPLAY
-                                       : serial == 3 ? CT_JUMP
-                                                     : CT_GO_ON,
+                            .verdict = serial == 2   ? CT_VERDICT_REPLAY
+                                       : serial == 3 ? CT_VERDICT_JUMP
+                                                     : CT_VERDICT_GO_ON,
                             .to = MS(200)};
     assert_ok(ct_decide(world_on(SERVER), unit_on(&party, SERVER, ME), ID(SKILL, flurry), &decision));
 }
@@ -361,7 +361,7 @@ static void decide_at_once(ct_world *world, const ct_event *event, void *user) {
 
 TEST(clients_hold_at_a_point_until_the_server_decides) {
     for (int is_prompt = 0; is_prompt < 2; is_prompt++) {
-        gather_again((Party){.server_options.shortening = CT_SHORTEN_BOTH_WAYS, .jitter = is_prompt * MS(40)});
+        gather_again((Party){.server_options.shortening = CT_SHORTENING_BOTH_WAYS, .jitter = is_prompt * MS(40)});
         if (is_prompt)
             assert_ok(ct_on_event(world_on(SERVER), CT_EVENT_NOTICE, ID(EVENT, point_reached), decide_at_once, NULL));
         press(ID(SKILL, flurry));
@@ -418,15 +418,15 @@ TEST(the_wind_up_is_shortened_by_the_latency_within_its_limits) {
         ct_id skill;
         ct_time blow, second_blow; /* after the cast reaches the server */
     } cases[] = {
-        {CT_SHORTEN_NEVER, 0, MS(50), ID(SKILL, bolt), MS(300), 0},
-        {CT_SHORTEN_ONE_WAY, 0, MS(50), ID(SKILL, bolt), MS(250), 0},
-        {CT_SHORTEN_BOTH_WAYS, 0, MS(50), ID(SKILL, bolt), MS(200), 0},
-        {CT_SHORTEN_BOTH_WAYS, 0, MS(120), ID(SKILL, bolt), MS(150), 0},
-        {CT_SHORTEN_BOTH_WAYS, MS(30), MS(50), ID(SKILL, bolt), MS(270), 0},
-        {CT_SHORTEN_BOTH_WAYS, MS(900), MS(200), ID(SKILL, bolt), 0, 0},
-        {CT_SHORTEN_ONE_WAY, 0, MS(50), ID(SKILL, patient), 0, MS(370)},
-        {CT_SHORTEN_ONE_WAY, 0, MS(50), ID(SKILL, cleave), MS(50), 0},
-        {CT_SHORTEN_ONE_WAY, 0, MS(50), ID(SKILL, combo), MS(150), MS(450)},
+        {CT_SHORTENING_NEVER, 0, MS(50), ID(SKILL, bolt), MS(300), 0},
+        {CT_SHORTENING_ONE_WAY, 0, MS(50), ID(SKILL, bolt), MS(250), 0},
+        {CT_SHORTENING_BOTH_WAYS, 0, MS(50), ID(SKILL, bolt), MS(200), 0},
+        {CT_SHORTENING_BOTH_WAYS, 0, MS(120), ID(SKILL, bolt), MS(150), 0},
+        {CT_SHORTENING_BOTH_WAYS, MS(30), MS(50), ID(SKILL, bolt), MS(270), 0},
+        {CT_SHORTENING_BOTH_WAYS, MS(900), MS(200), ID(SKILL, bolt), 0, 0},
+        {CT_SHORTENING_ONE_WAY, 0, MS(50), ID(SKILL, patient), 0, MS(370)},
+        {CT_SHORTENING_ONE_WAY, 0, MS(50), ID(SKILL, cleave), MS(50), 0},
+        {CT_SHORTENING_ONE_WAY, 0, MS(50), ID(SKILL, combo), MS(150), MS(450)},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gather_again((Party){.server_options = {.shortening = cases[i].how, .max_shortening = cases[i].cap},
@@ -499,7 +499,8 @@ TEST(clips_of_hits_and_of_asked_events_play_once_everywhere) {
 TEST(only_what_changes_is_sent) {
     run_party(&party, CT_SECOND);
     assert_int_equal(party.log.count, 0);
-    for (int hp = 1; hp < 9; hp++) ct_set(world_on(SERVER), unit_on(&party, SERVER, FOE), ID(ATTRIBUTE, hp), hp);
+    for (int hp = 1; hp < 9; hp++)
+        ct_set_attribute(world_on(SERVER), unit_on(&party, SERVER, FOE), ID(ATTRIBUTE, hp), hp);
     run_party(&party, CT_SECOND);
     assert_string_equal(sent(ME, false, NULL), "tA ");
 }
@@ -583,7 +584,7 @@ TEST(a_client_that_stood_still_catches_up) {
     press(ID(SKILL, bolt));
     run_party(&party, MS(400));
     assert_ok(ct_advance(world_on(SERVER), CT_SECOND));
-    ct_set(world_on(SERVER), unit_on(&party, SERVER, FOE), ID(ATTRIBUTE, hp), 1);
+    ct_set_attribute(world_on(SERVER), unit_on(&party, SERVER, FOE), ID(ATTRIBUTE, hp), 1);
     drain_party(&party);
     assert_same(cooldown_on(OTHER, ID(SKILL, bolt)), MS(900));
     assert_closed(OTHER, "breath throw smoke");
@@ -620,7 +621,7 @@ static double variable_on(uint32_t seat, uint64_t key, ct_id variable) {
 }
 
 TEST(variables_end_as_the_server_has_them) {
-    for (int way = CT_SHORTEN_ONE_WAY; way <= CT_SHORTEN_NEVER; way++) {
+    for (int way = CT_SHORTENING_ONE_WAY; way <= CT_SHORTENING_NEVER; way++) {
         gather_again((Party){.server_options.shortening = (ct_shortening)way});
         press(ID(SKILL, tally));
         run_party(&party, MS(120));
@@ -788,7 +789,7 @@ TEST(clips_that_are_heard_of_late_enter_at_their_progress) {
 }
 
 TEST(those_who_look_on_see_the_blow_as_it_lands) {
-    for (int way = CT_SHORTEN_ONE_WAY; way <= CT_SHORTEN_NEVER; way++) {
+    for (int way = CT_SHORTENING_ONE_WAY; way <= CT_SHORTENING_NEVER; way++) {
         gather_again((Party){.server_options.shortening = (ct_shortening)way});
         press(ID(SKILL, leech));
         run_party(&party, CT_SECOND);
@@ -843,7 +844,7 @@ TEST(a_client_moves_only_the_units_that_are_its_to_move) {
 
 TEST(a_forged_cast_is_refused_and_changes_nothing) {
     ct_set_skill(world_on(SERVER), unit_on(&party, SERVER, ME), ID(SKILL, beam), 0);
-    ct_set(world_on(SERVER), unit_on(&party, SERVER, ME), ID(ATTRIBUTE, mana), 0);
+    ct_set_attribute(world_on(SERVER), unit_on(&party, SERVER, ME), ID(ATTRIBUTE, mana), 0);
     press(ID(SKILL, potion));
     run_party(&party, MS(200));
     Record stale = root_enter(0, ME, ID(SKILL, combo), FOE), steer = root_enter(0, OTHER, 0, 0);
@@ -885,7 +886,7 @@ TEST(a_client_can_neither_invent_a_leaf_nor_skip_one) {
 
 TEST(a_client_cannot_play_faster_than_the_tree) {
     for (int loops = 0; loops < 2; loops++) {
-        gather_again((Party){.server_options.shortening = CT_SHORTEN_BOTH_WAYS});
+        gather_again((Party){.server_options.shortening = CT_SHORTENING_BOTH_WAYS});
         assert_ok(ct_server_set_latency(party.server, ME, CT_SECOND));
         for (int tick = 0; tick < 600; tick++) {
             if (!loops || !tick) FORGE(ME, root_enter(0, ME, loops ? ID(SKILL, combo) : ID(SKILL, gamble), FOE));
@@ -1006,7 +1007,7 @@ TEST(a_clients_world_refuses_the_inputs_that_would_settle_something) {
     assert_same(ct_spawn(world, ID(UNIT, dummy), NULL, NULL), CT_REFUSED);
     assert_same(ct_despawn(world, hero), CT_REFUSED);
     assert_same(ct_apply(world, hero, ID(BUFF, stun), NULL), CT_REFUSED);
-    assert_same(ct_set(world, hero, ID(ATTRIBUTE, hp), 1), CT_REFUSED);
+    assert_same(ct_set_attribute(world, hero, ID(ATTRIBUTE, hp), 1), CT_REFUSED);
     assert_same(ct_set_skill(world, hero, ID(SKILL, bolt), 2), CT_REFUSED);
     assert_same(ct_emit(world, ID(EVENT, trap), &hero, sizeof hero), CT_REFUSED);
     assert_same(ct_record(world, true), CT_REFUSED);

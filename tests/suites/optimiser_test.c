@@ -85,7 +85,7 @@ static void see_state(Transcript *transcript, const Player *player) {
             see(transcript, "position", "", &position, sizeof position);
         for (ct_id id = 1; id <= ct_count(transcript->pack, CT_KIND_ATTRIBUTE); id++) {
             double value;
-            if (ct_get(player->world, unit, id, &value) != CT_OK) continue;
+            if (ct_get_attribute(player->world, unit, id, &value) != CT_OK) continue;
             const char *name = ct_name(transcript->pack, CT_KIND_ATTRIBUTE, id);
             see(transcript, "attribute", name, &value, sizeof value)->facts[0] = unit.bits;
         }

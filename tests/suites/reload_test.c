@@ -111,7 +111,7 @@ static void press(const char *skill) { assert_ok(ct_cast(game.world, game.hero, 
 
 static double stat(ct_unit unit, const char *attribute) {
     double value;
-    assert_ok(ct_get(game.world, unit, ID(ATTRIBUTE, attribute), &value));
+    assert_ok(ct_get_attribute(game.world, unit, ID(ATTRIBUTE, attribute), &value));
     return value;
 }
 
@@ -199,7 +199,7 @@ TEST(a_buff_restarts_with_its_arguments_variables_stacks_and_time) {
         .size = sizeof options, .arguments = &power, .arguments_size = sizeof power, .stacks = 2};
     assert_ok(ct_apply(game.world, game.hero, ID(BUFF, "venom"), &options));
     pass(7);
-    assert_ok(ct_set(game.world, game.hero, ID(ATTRIBUTE, "hp"), 150));
+    assert_ok(ct_set_attribute(game.world, game.hero, ID(ATTRIBUTE, "hp"), 150));
     edit("max_hp += 50", "max_hp += 60 + bites; states: hexed");
     edit("power: num = 2", "extra: num = 1, power: num = 2");
     edit("power * stacks", "power * stacks + extra");
@@ -300,7 +300,7 @@ TEST(a_projectile_ends_and_a_field_restarts) {
 }
 
 TEST(an_edit_to_a_kind_reaches_its_units_but_for_what_they_have_changed) {
-    assert_ok(ct_set(game.world, game.foe, ID(ATTRIBUTE, "attack"), 33));
+    assert_ok(ct_set_attribute(game.world, game.foe, ID(ATTRIBUTE, "attack"), 33));
     assert_ok(ct_set_skill(game.world, game.hero, ID(SKILL, "errand"), 0));
     edit("attack = 10", "attack = 20\n pool rage { max: 40 }");
     edit("max_hp: 100\n", "max_hp: 80\n");

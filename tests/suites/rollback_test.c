@@ -290,7 +290,7 @@ TEST(the_first_difference_is_named) {
     assert_ok(ct_restore(twin, start.items, start.count));
     assert_ok(ct_find_difference(game.world, twin, text, sizeof text));
     assert_string_equal(text, "");
-    assert_ok(ct_set(twin, game.foe, ID(ATTRIBUTE, "hp"), 62.5));
+    assert_ok(ct_set_attribute(twin, game.foe, ID(ATTRIBUTE, "hp"), 62.5));
     assert_int_not_equal(ct_checksum(game.world), ct_checksum(twin));
     assert_ok(ct_find_difference(game.world, twin, text, sizeof text));
     assert_string_equal(text, "unit 2 fighter / attribute hp / value: 100 and 62.5");

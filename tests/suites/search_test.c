@@ -1,6 +1,6 @@
 /* Searches in a large world that keeps changing, against trying every unit. WORLDS in the environment says how many. */
 #include "support/suite.h"
-#include "vm/space.h"
+#include "vm/space/space.h"
 
 #include <stdlib.h>
 
@@ -73,11 +73,11 @@ static void spawn(Crowd *crowd, ct_unit *unit) {
     ct_spawn_options options = {.size = sizeof options, .team = some_team(crowd)};
     options.position = some_place(crowd);
     assert_ok(ct_spawn(crowd->world, 1 + (ct_id)roll(&crowd->dice, 2), &options, unit));
-    assert_ok(ct_set(crowd->world, *unit, ID(ATTRIBUTE, score), (double)roll(&crowd->dice, 7) - 3));
+    assert_ok(ct_set_attribute(crowd->world, *unit, ID(ATTRIBUTE, score), (double)roll(&crowd->dice, 7) - 3));
 }
 
 static void cast_with(const Crowd *crowd, ct_unit unit, ct_id skill, double wish) {
-    assert_ok(ct_set(crowd->world, unit, ID(ATTRIBUTE, wish), wish));
+    assert_ok(ct_set_attribute(crowd->world, unit, ID(ATTRIBUTE, wish), wish));
     assert_ok(ct_cast(crowd->world, unit, skill, NULL, NULL));
 }
 
@@ -94,7 +94,8 @@ static void change_a_unit(Crowd *crowd) {
     case 5: assert_ok(ct_apply(world, *unit, roll(dice, 4) ? ID(BUFF, mark) : ID(BUFF, bulk), NULL)); break;
     case 6: assert_ok(ct_set_velocity(world, *unit, (ct_vec){some_length(crowd, 9), 0, -crowd->scale})); break;
     case 7: /* keys that differ only in their last digits */
-        assert_ok(ct_set(world, *unit, ID(ATTRIBUTE, score), (roll(dice, 2) ? 1 : -1) + roll_between(dice, 0, 1e-12)));
+        assert_ok(ct_set_attribute(world, *unit, ID(ATTRIBUTE, score),
+                                   (roll(dice, 2) ? 1 : -1) + roll_between(dice, 0, 1e-12)));
         break;
     default: assert_ok(ct_set_position(world, *unit, some_place(crowd))); break;
     }

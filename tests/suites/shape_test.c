@@ -1,6 +1,6 @@
 /* Shapes against a brute force that shares no code with them, and against contacts that are exact by construction. */
 #include "support/suite.h"
-#include "vm/shape.h"
+#include "vm/space/shape.h"
 
 #include <float.h>
 #include <stdlib.h>

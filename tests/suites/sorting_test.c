@@ -1,6 +1,6 @@
 /* The sort of timers, against a plain stable one. */
 #include "support/suite.h"
-#include "vm/runtime.h"
+#include "vm/world/runtime.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Plays one fight, and measures it from the notices that a game would get. */
 #include "sim.h"
-#include "vm/world.h"
+#include "vm/world/world.h"
 
 typedef struct Spell {
     ct_id buff;

@@ -1,6 +1,6 @@
 /* Casts a skill in the real VM, at a dummy that no box can hit, and times what it does. */
 #include "frames.h"
-#include "vm/runtime.h"
+#include "vm/world/runtime.h"
 
 static const char STAGE[] = "use std\n"
                             "unit _frames_caster\n"
@@ -219,7 +219,7 @@ static ct_world *open_stage(Trial *trial) {
     const Details *caster = cti_details(world, cti_resolve(world, POOL_UNITS, trial->caster.bits));
     put_to_sleep(world, trial->caster, cti_root(world, cti_live(world, caster->self)));
     ct_set_skill(world, trial->caster, trial->skill, trial->stage.level);
-    ct_slot_skill(world, trial->caster, 1, trial->skill); /* in case it needs a slot */
+    ct_set_slot(world, trial->caster, 1, trial->skill); /* in case it needs a slot */
     ct_on_clip(world, 0, 0, &(ct_clip_callbacks){sizeof(ct_clip_callbacks), hear_clip, NULL, hear_clip, trial});
     for (int type = CT_EVENT_NOTICE; type <= CT_EVENT_FAULT; type++)
         ct_on_event(world, (ct_event_type)type, 0, hear, trial);

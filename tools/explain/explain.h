@@ -4,7 +4,7 @@
 
 #include "compiler/lower/marks.h"
 #include "tools/tool.h"
-#include "vm/runtime.h"
+#include "vm/world/runtime.h"
 
 /* A world, and the source that it runs. */
 typedef struct Scene {

@@ -1,6 +1,6 @@
 /* Finds the rule behind a refused cast or buff, while the world is still as it was when it refused. */
 #include "explain.h"
-#include "vm/space.h"
+#include "vm/space/space.h"
 
 #define EACH_ACTING_STATE(hold, world, unit)                                            \
     for (const Hold *hold = cti_hold(world, cti_unit(world, unit)->states); hold->kind; \

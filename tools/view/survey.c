@@ -1,6 +1,6 @@
 /* Reads off the world, at one moment, all that the player shows. */
 #include "view.h"
-#include "vm/space.h"
+#include "vm/space/space.h"
 
 enum { POSE_VALUES = 4, STATE_VALUES = 4 };
 static const double NEAR_ENOUGH = 0.002; /* for places and angles. Health is exact */

@@ -52,7 +52,7 @@ int main(int count, char **arguments) {
             if (!ct_is_busy(world, knight)) must(ct_cast(world, knight, ROSTER_SKILL_SWORD_COMBO, NULL, NULL));
         } else {
             double health;
-            must(ct_get(world, knight, ROSTER_ATTRIBUTE_HP, &health));
+            must(ct_get_attribute(world, knight, ROSTER_ATTRIBUTE_HP, &health));
             printf("the ogre is %s, and the knight has %g health\n", ct_is_alive(world, ogre) ? "alive" : "dead",
                    health);
             enet_peer_disconnect_later(connection, 0);

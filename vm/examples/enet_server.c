@@ -26,7 +26,7 @@ int main(int count, char **arguments) {
     ct_unit ogre, knights[1 + PLAYERS] = {{0}};
     ct_spawn_options lair = {.size = sizeof lair, .team = 1, .position = {.z = 6}, .key = OGRE_KEY};
     must(ct_spawn(world, ROSTER_UNIT_OGRE, &lair, &ogre));
-    must(ct_set(world, ogre, ROSTER_ATTRIBUTE_HP, 50));
+    must(ct_set_attribute(world, ogre, ROSTER_ATTRIBUTE_HP, 50));
     printf("listening on port %u\n", host->address.port);
     fflush(stdout);
 
@@ -49,7 +49,7 @@ int main(int count, char **arguments) {
             enet_packet_destroy(event.packet);
         } else if (event.type == ENET_EVENT_TYPE_DISCONNECT && knights[peer].bits) {
             double health;
-            must(ct_get(world, knights[peer], ROSTER_ATTRIBUTE_HP, &health));
+            must(ct_get_attribute(world, knights[peer], ROSTER_ATTRIBUTE_HP, &health));
             printf("the ogre is %s, and the knight has %g health\n", ct_is_alive(world, ogre) ? "alive" : "dead",
                    health);
             must(ct_server_disconnect(server, peer));

@@ -32,6 +32,7 @@ int main(int count, char **arguments) {
 
     ct_world *world;
     must(ct_pack_load(bytes, size, NULL, &pack));
+    if (ct_signature(pack) != ROSTER_SIGNATURE) return fputs("game_loop: roster.h is stale\n", stderr), EXIT_FAILURE;
     must(ct_world_create(pack, NULL, &world));
     ct_clip_callbacks animations = {.size = sizeof animations, .enter = play_animation};
     must(ct_on_clip(world, ROSTER_TRACK_BODY, ROSTER_CLIP_ANIMATION, &animations));

@@ -32,7 +32,7 @@ static void must(ct_result result) {
 static void start_clip(ct_world *world, const ct_event *event, void *user) {
     Peer *peer = user;
     (void)world;
-    ++*(event->novelty == CT_NEW ? &peer->played : &peer->spared);
+    ++*(event->novelty == CT_NOVELTY_NEW ? &peer->played : &peer->spared);
 }
 
 static void take_back(ct_world *world, const ct_event *event, void *user) {
@@ -50,8 +50,8 @@ static void begin(Peer *peer, const ct_pack *pack, int player) {
         ct_spawn_options place = {
             .size = sizeof place, .team = i, .key = (uint64_t)i + 1, .position.z = 2 * i, .facing.z = 1 - 2 * i};
         must(ct_spawn(peer->world, ROSTER_UNIT_KNIGHT, &place, &peer->units[i]));
-        must(ct_set(peer->world, peer->units[i], ROSTER_ATTRIBUTE_MAX_HP, 5000));
-        must(ct_set(peer->world, peer->units[i], ROSTER_ATTRIBUTE_HP, 5000));
+        must(ct_set_attribute(peer->world, peer->units[i], ROSTER_ATTRIBUTE_MAX_HP, 5000));
+        must(ct_set_attribute(peer->world, peer->units[i], ROSTER_ATTRIBUTE_HP, 5000));
     }
 }
 

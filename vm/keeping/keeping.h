@@ -8,7 +8,7 @@
 #ifndef CT_KEEPING_H
 #define CT_KEEPING_H
 
-#include "../space.h"
+#include "../space/space.h"
 #include "keys.h"
 
 #define CT_SAVE_MAGIC "\211CTS\r\n\032\n"

@@ -1,6 +1,6 @@
 /* What a save holds of a cast that follows a server, or that has points. Its flags are kept here too, so that no other
  * kind of Live can be given them. */
-#include "../follow.h"
+#include "../follow/follow.h"
 #include "keeping.h"
 
 #include <string.h>

@@ -15,7 +15,7 @@ static ct_time shortening_for(const ct_server *server, const Errand *errand) {
     ct_shortening how = server->options.shortening;
     /* A script that reads its unit's clock, as a held charge does, would count the time that was made up. */
     if (server->reads_clock[server->link.world->pack->skills[errand->skill].body]) return 0;
-    ct_time wanted = how == CT_SHORTEN_NEVER ? 0 : errand->peer->latency * (how == CT_SHORTEN_BOTH_WAYS ? 2 : 1);
+    ct_time wanted = how == CT_SHORTENING_NEVER ? 0 : errand->peer->latency * (how == CT_SHORTENING_BOTH_WAYS ? 2 : 1);
     return lesser_time(wanted, server->options.max_shortening);
 }
 

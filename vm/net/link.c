@@ -1,7 +1,7 @@
 /* What a server and a client share: which code runs where, and what counts as settling the fight. */
 #include "link.h"
 
-#include "../natives.h"
+#include "../run/natives.h"
 
 static ct_server *server_of(const ct_world *world) { return (ct_server *)world->link; }
 static ct_client *client_of(const ct_world *world) { return (ct_client *)world->link; }

@@ -2,7 +2,7 @@
  * changes is found by comparing with what was last told, so that it is told once however often it changed. */
 #include "link.h"
 
-#include "../follow.h"
+#include "../follow/follow.h"
 
 static bool is_in_use(const ct_world *world, PoolId pool, uint32_t index) {
     return cti_generation(world, pool, index) & 1;

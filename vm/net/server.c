@@ -29,7 +29,7 @@ ct_result ct_server_create(ct_world *world, const ct_server_options *options, ct
     ct_server_options *chosen = &plan.options;
     if (made) *made = NULL;
     if (!made || !cti_read_options(chosen, sizeof *chosen, options) || chosen->max_peers > MOST_PEERS ||
-        (unsigned)chosen->shortening > CT_SHORTEN_NEVER || !is_delay(chosen->max_shortening) ||
+        (unsigned)chosen->shortening > CT_SHORTENING_NEVER || !is_delay(chosen->max_shortening) ||
         !is_delay(chosen->patience))
         return CT_ERROR_ARGUMENT;
     if (!chosen->max_peers) chosen->max_peers = 32;

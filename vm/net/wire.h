@@ -4,7 +4,7 @@
 #ifndef CT_NET_WIRE_H
 #define CT_NET_WIRE_H
 
-#include "../space.h"
+#include "../space/space.h"
 
 enum {
     PROTOCOL_VERSION = 1,

@@ -2,7 +2,7 @@
 #ifndef CT_REPLAY_HOOKS_H
 #define CT_REPLAY_HOOKS_H
 
-#include "../world.h"
+#include "../world/world.h"
 #include "inputs.h"
 
 /* ---- record.c ---- */

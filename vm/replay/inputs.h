@@ -17,8 +17,8 @@
         OPTIONS(ct_spawn_options, .team = (int32_t)a[1].integer, .position = VEC(2), .key = a[5].bits, .facing = VEC(6)), NULL)) \
     X(DESPAWN, 18, "u", ct_despawn(world, a[0].unit)) \
     X(SET_SKILL, 19, "uSi", ct_set_skill(world, a[0].unit, ID(1), ID(2))) \
-    X(LEARN, 20, "uSi", ct_learn(world, a[0].unit, ID(1), ID(2))) \
-    X(SLOT_SKILL, 21, "uiS", ct_slot_skill(world, a[0].unit, ID(1), ID(2))) \
+    X(LEARN, 20, "uSi", ct_learn_skill(world, a[0].unit, ID(1), ID(2))) \
+    X(SLOT_SKILL, 21, "uiS", ct_set_slot(world, a[0].unit, ID(1), ID(2))) \
     X(CAST, 22, "uSuiv", ct_cast(world, a[0].unit, ID(1), \
         OPTIONS(ct_cast_options, .target = a[2].unit, .aim = (ct_aim)ID(3), .at = VEC(4)), NULL)) \
     X(LET_GO, 23, "uS", ct_let_go(world, a[0].unit, ID(1))) \
@@ -27,7 +27,7 @@
         .duration = a[3].time, .stacks = ID(4), .level = ID(5), .arguments = data, .arguments_size = size))) \
     X(REMOVE, 26, "uB", ct_remove(world, a[0].unit, ID(1))) \
     X(EMIT, 27, "Ed", ct_emit(world, ID(0), data, size)) \
-    X(SET, 28, "uAn", ct_set(world, a[0].unit, ID(1), a[2].num)) \
+    X(SET, 28, "uAn", ct_set_attribute(world, a[0].unit, ID(1), a[2].num)) \
     X(SET_POSITION, 29, "uv", ct_set_position(world, a[0].unit, VEC(1))) \
     X(TELEPORT, 30, "uv", ct_teleport(world, a[0].unit, VEC(1))) \
     X(SET_FACING, 31, "uv", ct_set_facing(world, a[0].unit, VEC(1))) \

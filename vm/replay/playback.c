@@ -1,5 +1,5 @@
 /* Plays a replay: gives its inputs at their places, answers for the game, and checks each instant. */
-#include "../debug.h"
+#include "../api/debug.h"
 #include "tape.h"
 
 bool cti_is_playing(const ct_world *world) { return world->tape && world->tape->is_playing; }

@@ -3,7 +3,7 @@
 #ifndef CT_TRANSLATE_DRAFT_H
 #define CT_TRANSLATE_DRAFT_H
 
-#include "../pack.h"
+#include "../load/pack.h"
 
 /* A bit for each of the first registers. Any other is taken to be always in use. */
 typedef uint64_t Registers;

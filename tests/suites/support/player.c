@@ -47,7 +47,7 @@ static ct_result give_input_of_the_kit(Player *player, ct_unit unit, ct_id skill
     case 0: return ct_set_velocity(world, unit, place);
     case 1: return ct_steer(world, unit, place);
     case 2: return ct_teleport(world, unit, place);
-    case 3: return ct_slot_skill(world, unit, 1 + (uint32_t)roll(&player->dice, 2), skill);
+    case 3: return ct_set_slot(world, unit, 1 + (uint32_t)roll(&player->dice, 2), skill);
     case 4: return ct_refund_talent(world, unit, talent, NULL);
     case 5:
     case 6: return ct_take_talent(world, unit, talent, NULL);
@@ -77,7 +77,7 @@ ct_result give_random_input(Player *player) {
     if (choice < 92) return ct_remove(world, unit, buff);
     if (choice < 94) return ct_set_skill(world, unit, skill, (uint32_t)roll(&player->dice, 4));
     if (choice < 96) return ct_set_position(world, unit, random_place(player));
-    if (choice < 98) return ct_set(world, unit, ct_find(player->pack, CT_KIND_ATTRIBUTE, "hp"), 20);
+    if (choice < 98) return ct_set_attribute(world, unit, ct_find(player->pack, CT_KIND_ATTRIBUTE, "hp"), 20);
     return ct_finish_action(world, player->action, choice == 98);
 }
 

@@ -47,7 +47,7 @@ ct_unit spawn_on_team(ct_id kind, int32_t team) {
 
 double value_of(ct_unit unit, ct_id attribute) {
     double value;
-    assert_ok(ct_get(stage.world, unit, attribute, &value));
+    assert_ok(ct_get_attribute(stage.world, unit, attribute, &value));
     return value;
 }
 

@@ -3,7 +3,7 @@
 #define SUITE_H
 
 #include "compiler/compiler.h"
-#include "vm/debug.h"
+#include "vm/api/debug.h"
 
 #include <setjmp.h>
 

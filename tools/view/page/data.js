@@ -67,7 +67,7 @@
  */
 
 /**
- * These three are the pack's own rows: see vm/talent.c.
+ * These three are the pack's own rows: see vm/combat/talent.c.
  * @typedef {object} TalentTree
  * @property {number} item
  * @property {string | null} points The attribute that pays. Trees with the same one share it

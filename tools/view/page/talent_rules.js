@@ -1,4 +1,4 @@
-// What a unit may take and give back. These are the rules of vm/talent.c, and a test holds them to the VM's answers.
+// What a unit may take and give back. These are the rules of vm/combat/talent.c, and a test holds them to the VM's answers.
 
 /**
  * @import { Learner, Talent, TalentTree } from './data.js'

@@ -1,0 +1,136 @@
+/* Writes the C header of a pack: its ids, its enums, and a struct for each row of arguments. */
+#include "tools/tool.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct Header {
+    Arena *arena;
+    const ct_pack *pack;
+    const char *prefix;
+    const char **type_names; /* of records, by id */
+    Map taken;
+    Bytes text;
+} Header;
+
+static const char *const KIND_WORDS[] = {"string",     "unit",  "skill",  "buff",    "attribute", "state",
+                                         "tag",        "event", "clip",   "track",   "action",    "query",
+                                         "projectile", "field", "talent", "talents", "part",      "variable"};
+
+/* Of C and C++, and the macros and types that a field's name would most likely meet. */
+static const char *const RESERVED[] = {
+    "alignas",  "alignof",   "and",       "asm",      "auto",     "bitand",    "bitor",   "bool",      "break",
+    "case",     "catch",     "char",      "class",    "compl",    "concept",   "const",   "constexpr", "continue",
+    "decltype", "default",   "delete",    "do",       "double",   "else",      "enum",    "explicit",  "export",
+    "extern",   "false",     "float",     "for",      "friend",   "goto",      "if",      "inline",    "int",
+    "long",     "mutable",   "namespace", "new",      "noexcept", "not",       "nullptr", "operator",  "or",
+    "private",  "protected", "public",    "register", "requires", "restrict",  "return",  "short",     "signed",
+    "sizeof",   "static",    "struct",    "switch",   "template", "this",      "throw",   "true",      "try",
+    "typedef",  "typeid",    "typename",  "typeof",   "union",    "unsigned",  "using",   "virtual",   "void",
+    "volatile", "while",     "xor",       "NULL",     "errno",    "linux",     "unix",    "near",      "far",
+    "int64_t",  "uint64_t",  "ct_time",   "ct_unit",  "ct_vec",   "ct_effect", NULL};
+
+static void PRINTF_LIKE(2, 3) print(Header *header, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = format_text_list(header->arena, format, arguments);
+    va_end(arguments);
+    append_bytes(header->arena, &header->text, text, strlen(text));
+}
+
+/* Two names that C would not tell apart, such as `Fire` and `fire` in capitals, differ by a closing `_`. */
+static const char *claim(Arena *arena, Map *taken, const char *name) {
+    while (index_of_word(RESERVED, name) >= 0 || map_entry(arena, taken, name, strlen(name))->number++)
+        name = format_text(arena, "%s_", name);
+    return name;
+}
+
+static const char *identifier(Header *header, const char *kind, const char *name, bool in_capitals) {
+    char *text = format_text(header->arena, "%s_%s%s%s", header->prefix, kind ? kind : "", kind ? "_" : "", name);
+    for (char *at = text; *at; at++)
+        if (!(*at & 0x80)) *at = (char)(!isalnum(*at) ? '_' : in_capitals ? toupper(*at) : *at);
+    return claim(header->arena, &header->taken, text);
+}
+
+static const char *prefix_of(Arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/'), *stem = slash ? slash + 1 : path;
+    char *prefix = copy_text(arena, stem, strcspn(stem, "."));
+    for (char *at = prefix; *at; at++) *at = (char)(*at & 0x80 ? '_' : tolower(*at));
+    return isalpha(*prefix) && !same_text(prefix, "ct") ? prefix : "pack";
+}
+
+static void print_ids(Header *header) {
+    for (ct_kind kind = CT_KIND_UNIT; kind <= CT_KIND_VARIABLE; kind++) {
+        if (!ct_count(header->pack, kind)) continue;
+        print(header, "\nenum {\n");
+        for (ct_id id = 1; id <= ct_count(header->pack, kind); id++)
+            print(header, "    %s = %u,\n", identifier(header, KIND_WORDS[kind], ct_name(header->pack, kind, id), true),
+                  id);
+        print(header, "};\n");
+    }
+}
+
+static const char *declaration(Header *header, uint32_t id, const char *name) {
+    const TypeRow *type = &header->pack->types[id];
+    static const char *const PLAIN[CT_TYPE_LIST] = {[CT_TYPE_NUM] = "double",
+                                                    [CT_TYPE_TIME] = "ct_time",
+                                                    [CT_TYPE_UNIT] = "ct_unit",
+                                                    [CT_TYPE_LIVE] = "ct_effect",
+                                                    [CT_TYPE_VEC] = "ct_vec"};
+    if (type->kind == CT_TYPE_LIST)
+        return format_text(header->arena, "struct { double count; %s; } %s",
+                           declaration(header, type->element, format_text(header->arena, "items[%u]", type->limit)),
+                           name);
+    if (type->kind == CT_TYPE_TAGS) return format_text(header->arena, "uint64_t %s[%u]", name, type->width);
+    return format_text(header->arena, "%s %s",
+                       type->kind == CT_TYPE_RECORD ? header->type_names[id]
+                       : PLAIN[type->kind]          ? PLAIN[type->kind]
+                                                    : "int64_t",
+                       name);
+}
+
+static void print_type(Header *header, uint32_t id) {
+    const ct_pack *pack = header->pack;
+    const TypeRow *type = &pack->types[id];
+    const char *name = pack->strings[type->name];
+    bool is_enum = type->kind == CT_TYPE_ENUM;
+    if (!cti_is_declared_type(pack, id)) return;
+    if (!is_enum && !header->type_names[id]) header->type_names[id] = identifier(header, "record", name, false);
+    print(header, is_enum ? "\nenum {\n" : "\ntypedef struct %s {\n", header->type_names[id]);
+    Map fields = {0};
+    for (uint32_t i = 0; i < type->fields.count; i++) {
+        FieldRow field = pack->fields[type->fields.first + i];
+        if (is_enum)
+            print(header, "    %s = %u,\n", identifier(header, name, pack->strings[field.name], true), i);
+        else
+            print(header, "    %s; /* %s */\n",
+                  declaration(header, field.type, claim(header->arena, &fields, pack->strings[field.name])),
+                  pack->strings[pack->types[field.type].name]);
+    }
+    print(header, is_enum ? "};\n" : "} %s;\n", header->type_names[id]);
+}
+
+Bytes write_header(Arena *arena, const ct_pack *pack, const char *path) {
+    Header header = {arena, pack, prefix_of(arena, path), NEW_ARRAY(arena, const char *, pack->counts[CT_TABLE_TYPES]),
+                     {0},   {0}};
+    const char *guard = identifier(&header, "cantrip", "ids", true);
+    print(&header, "/* Written by `cantrip build`, for the pack that was built with it. Do not edit.\n * A bool, an "
+                   "enum, a string or an id is an int64_t here; ct_name gives a string's text. */\n");
+    print(&header, "#ifndef %s\n#define %s\n\n#include \"cantrip.h\"\n", guard, guard);
+    print(&header, "\n/* If ct_signature gives another for a pack, this header is stale for it. */\n");
+    print(&header, "#define %s UINT64_C(0x%016" PRIx64 ")\n", identifier(&header, NULL, "signature", true),
+          ct_signature(pack));
+    print_ids(&header);
+    const ct_kind with_arguments[] = {CT_KIND_BUFF,  CT_KIND_EVENT,      CT_KIND_CLIP,  CT_KIND_ACTION,
+                                      CT_KIND_QUERY, CT_KIND_PROJECTILE, CT_KIND_FIELD, CT_KIND_PART};
+    for (size_t i = 0; i < COUNT_OF(with_arguments); i++) {
+        ct_kind kind = with_arguments[i];
+        for (ct_id id = 1; id <= ct_count(pack, kind); id++) /* each of these tables has the type after the name */
+            header.type_names[pack->words[kind][(size_t)id * cti_tables[kind].words + 1]] =
+                identifier(&header, KIND_WORDS[kind], ct_name(pack, kind, id), false);
+    }
+    for (uint32_t id = 1; id < pack->counts[CT_TABLE_TYPES]; id++) print_type(&header, id);
+    print(&header, "\n#endif\n");
+    return header.text;
+}

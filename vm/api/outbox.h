@@ -1,0 +1,82 @@
+/* The events that wait for the game, and what it listens to. None of it is part of the world's state. */
+#ifndef CT_OUTBOX_H
+#define CT_OUTBOX_H
+
+#include "../world/state.h"
+
+/* Two more types, which only the tools listen to. */
+enum { EVENT_EXPECT_FAILED = CT_EVENT_LOG + 1, EVENT_SCRIPT_ENDED, EVENT_TYPE_COUNT };
+
+typedef struct Listener {
+    ct_callback *callback;
+    void *user;
+    bool polled, tapped; /* tapped: by a recording or a replay */
+    bool wanted;         /* in any way */
+} Listener;
+
+typedef struct Answerer {
+    ct_query *answer;
+    void *user;
+} Answerer;
+
+typedef struct Tray {
+    char *bytes;
+    size_t size, capacity;
+} Tray;
+
+/* The game reads one tray while the VM fills the other, so an event stays put whatever the game does meanwhile. */
+typedef struct Mailbox {
+    Tray filling, reading;
+    size_t read;
+    uint32_t waiting;
+} Mailbox;
+
+enum { HISTORY_BUCKETS = 512 };
+
+/* The events that the game has had lately, so that those of a re-run can be told from new ones. */
+typedef struct History {
+    Tray tray;
+    ct_time span;
+    uint64_t count;    /* of events ever remembered */
+    uint32_t doubted;  /* that a restore has undone, and that have not come again */
+    uint32_t *buckets; /* of those, by identity */
+} History;
+
+enum { REGISTRATIONS = 4 };
+
+typedef struct Outbox {
+    Listener *listeners[EVENT_TYPE_COUNT]; /* by cue for clips, otherwise by kind */
+    Answerer *answerers;
+    ct_clip_callbacks *registrations; /* by cue, for each of the four ways to name it */
+    Mailbox callbacks, polls;
+    History history;
+    ct_event lost;     /* stands in for an event that only a tape wants, or that there was no memory for */
+    Chain open_clips;  /* oldest first, but only while `wants_updates` */
+    Links *clip_links; /* by task */
+    uint32_t limit;
+    bool wants_updates, calling_back, in_query, lost_events;
+} Outbox;
+
+static inline const Listener *cti_listener(const Outbox *outbox, int type, uint32_t index) {
+    const Listener *listener = &outbox->listeners[type][index];
+    return listener->wanted ? listener : NULL;
+}
+
+/* Makes room for `needed` bytes in all. */
+bool cti_grow_tray(const ct_world *world, Tray *tray, size_t needed);
+void cti_free_tray(const ct_world *world, const Tray *tray);
+
+/* Sets the event's `novelty`. */
+void cti_remember(ct_world *world, ct_event *event, const void *data);
+
+/* Puts in doubt what the game has had since the history was `count` long, unless it is from before now. */
+void cti_doubt_since(ct_world *world, uint64_t count);
+
+void cti_run_callbacks(ct_world *world);
+
+/* How many listeners there are for a type of event. */
+uint32_t cti_listener_count(const ct_pack *pack, int type);
+
+void cti_free_outbox(ct_world *world);
+
+#endif
