@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: dependencies.sh check|install GROUP...      The groups are build, test, bake, net, vsix, editors, page, bench, ports, races and ci.
+# Usage: dependencies.sh check|install GROUP...      The groups are the first column of the table.
 # `check` names what is missing and fails. `install` gets it from the system's package manager, and says so.
 set -eu
 mode=$1
@@ -41,6 +41,26 @@ ports ld.lld       lld              lld              lld        lld             
 ports qemu-aarch64 qemu-user        qemu-user        qemu-user  qemu-linux-user  qemu-aarch64  -
 ports aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu - aarch64-linux-gnu-gcc -      -             -
 ports arm64-libc   libc6-dev-arm64-cross -           -          -                -             -
+ports x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64-gcc mingw64-cross-gcc mingw-w64-gcc mingw-w64
+ports wine         wine             wine             wine       wine             wine          -
+ports wine64       wine64           -                -          -                -             -
+ports wasi-libc    wasi-libc        wasi-libc-devel  wasi-libc  -                wasi-libc     wasi-libc
+ports wasi-builtins libclang-rt-dev-wasm32 -         wasi-compiler-rt -          wasi-compiler-rt wasi-runtimes
+ports node         nodejs           nodejs           nodejs     nodejs           nodejs        node
+arena sdl2         libsdl2-dev      SDL2-devel       sdl2       SDL2-devel       sdl2-dev      sdl2
+screen Xvfb        xvfb             xorg-x11-server-Xvfb xorg-server-xvfb xorg-x11-server-Xvfb xvfb -
+screen xauth       xauth            xorg-x11-xauth   xorg-xauth xauth            xauth         -
+screen xdotool     xdotool          xdotool          xdotool    xdotool          xdotool       xdotool
+csharp mono        mono-runtime     mono-core        mono       mono-core        mono          mono
+deb   dpkg-shlibdeps dpkg-dev       dpkg-dev         dpkg       dpkg             dpkg-dev      dpkg
+installs cmake     cmake            cmake            cmake      cmake            cmake         cmake
+installs ninja     ninja-build      ninja-build      ninja      ninja            samurai       ninja
+installs git       git              git              git        git              git           git
+installs mandoc    mandoc           mandoc           mandoc     mandoc           mandoc        mandoc
+installs zsh       zsh              zsh              zsh        zsh              zsh           zsh
+installs fish      fish             fish             fish       fish             fish          fish
+fuzz  clang        clang            clang            clang      clang            clang         llvm
+fuzz  sanitizers   libclang-rt-dev  compiler-rt      compiler-rt -               compiler-rt   -
 races clang        clang            clang            clang      clang            clang         llvm
 races sanitizers   libclang-rt-dev  compiler-rt      compiler-rt -               compiler-rt   -
 ci    gcc          gcc              gcc              gcc        gcc              gcc           gcc
@@ -67,7 +87,10 @@ is_present() {
     chromium) has "${CHROMIUM:-chromium}" || has chromium-browser || has google-chrome ;;
     sanitizers) links_with_sanitizers ;;
     arm64-libc) [ -e /usr/aarch64-linux-gnu/include/stdio.h ] || [ "$(uname -m)" = aarch64 ] ;;
-    libxml-2.0 | libutf8proc | jansson | libedit | cmocka | assimp | libenet) pkg-config --exists "$1" 2>/dev/null ;;
+    wine64) [ ! -d /usr/lib/wine ] && has wine || [ -x /usr/lib/wine/wine64 ] ;;
+    wasi-libc) echo '#include <stdio.h>' | clang --target=wasm32-wasi -fsyntax-only -x c - 2>/dev/null ;;
+    wasi-builtins) [ -e "$(clang --target=wasm32-wasi -print-libgcc-file-name 2>/dev/null)" ] ;;
+    sdl2 | libxml-2.0 | libutf8proc | jansson | libedit | cmocka | assimp | libenet) pkg-config --exists "$1" 2>/dev/null ;;
     *) has "$1" ;;
     esac
 }

@@ -210,7 +210,7 @@ test_a_table_may_have_ten_thousand_rows() {
 
 test_a_signature_changes_with_the_header_and_only_then() {
     local plain='use std; enum mood { calm, angry }; record loot(gold: num, gems: num[2]); var hoard: loot = loot(1, [])
-        extern event fell(victim: unit, height: num); unit imp { max_hp: 30 }; skill nap { wait 1s; hoard.gold += 2 }'
+        extern event fell(victim: unit, height: num, how: mood); unit imp { max_hp: 30 }; skill nap { wait 1s; hoard.gold += 2 }'
     signature() { # EDIT OPTION...
         sed "$1" <<<"$plain" >edited.skill
         cantrip build edited.skill -o game.ctb --header game.h "${@:2}"
