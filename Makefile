@@ -1,4 +1,5 @@
-# make              build/cantrip, build/libcantrip.a and, if Assimp is there, build/cantrip-bake. Installs nothing
+# make              build/cantrip, libcantrip.a, libcantrip.so and, if Assimp is there, cantrip-bake. Installs nothing
+# make amalgamation the VM as build/cantrip.c and build/cantrip.h
 # make demo         play a duel                        } these install what is missing,
 # make test         run the tests                      } and say so
 # make bench        time the benchmarks beside Lua     }
@@ -26,11 +27,17 @@ FLEX ?= flex
 BISON ?= $(firstword $(wildcard /opt/homebrew/opt/bison/bin/bison /usr/local/opt/bison/bin/bison) bison)
 export CC BISON
 
+VERSION := $(shell sed -n 's/^.define CT_VERSION "\(.*\)"/\1/p' vm/cantrip.h)
+MAJOR_VERSION := $(firstword $(subst ., ,$(VERSION)))
+IS_MACOS := $(filter Darwin,$(shell uname))
+# Without one, as on macOS, the libraries are compiled from the amalgamation.
+OBJCOPY ?= $(if $(IS_MACOS),,$(shell command -v "$$($(CC) -print-prog-name=objcopy 2>/dev/null)"))
+
 STANDARD := -std=c11 -ffp-contract=off
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wpedantic $(if $(WERROR),-Werror)
 PACKAGES := libxml-2.0 libutf8proc jansson libedit
 TOOL_FLAGS = -I. -I$(BUILD)/generated -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
-TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(filter Darwin,$(shell uname)),-liconv) -lm -pthread
+TOOL_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(IS_MACOS),-liconv) -lm -pthread
 COMPILE = $(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
@@ -39,17 +46,20 @@ GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
 TOOL_OBJECTS := $(filter-out $(BUILD)/objects/tools/bake/%,$(call objects,tools/*.c tools/*/*.c)) $(call objects,tools/bake/call.c) $(addprefix $(BUILD)/generated/,starter.o picture_style.o)
 CANTRIP := $(BUILD)/cantrip
+# Games link a library, which shows only the names in cantrip.h. The tools link this, for the VM's inner names too.
+VM_OBJECT := $(BUILD)/objects/vm.o
 LIBRARY := $(BUILD)/libcantrip.a
+SHARED_LIBRARY := $(BUILD)/libcantrip.$(if $(IS_MACOS),dylib,so)
 HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
 HAS_ENET := $(shell pkg-config --exists libenet 2>/dev/null && echo yes)
 AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo bake test test-programs benchmarks conformance round-trips portability lint format clean can-build
+.PHONY: all amalgamation demo bake test test-programs benchmarks conformance round-trips portability lint format clean can-build
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
 
-all: $(CANTRIP) $(LIBRARY) $(if $(HAS_ASSIMP),$(BUILD)/cantrip-bake)
+all: $(CANTRIP) $(LIBRARY) $(SHARED_LIBRARY) $(if $(HAS_ASSIMP),$(BUILD)/cantrip-bake)
 
 # ---- The VM needs only a C compiler ----
 
@@ -58,12 +68,44 @@ $(BUILD)/objects/vm.c: $(VM_SOURCES)
 	@mkdir -p $(@D)
 	{ echo '#define CT_ONE_UNIT'; printf '#include "%s"\n' $^; } > $@
 
-$(BUILD)/objects/vm.o: $(BUILD)/objects/vm.c
-	$(COMPILE) -I. $(VM_FLAGS) -c $< -o $@
+# Link-time optimisation has nothing to add to that, and would keep the names where objcopy cannot reach them.
+$(VM_OBJECT): $(BUILD)/objects/vm.c
+	$(COMPILE) -I. $(VM_FLAGS) -fno-lto -c $< -o $@
 
-$(LIBRARY): $(BUILD)/objects/vm.o
+amalgamation: $(BUILD)/cantrip.c $(BUILD)/cantrip.h
+
+$(BUILD)/cantrip.c: scripts/amalgamate.sh LICENSE $(VM_SOURCES) $(wildcard vm/*/*.h)
+	@mkdir -p $(@D)
+	$< $(VM_SOURCES) > $@
+
+$(BUILD)/cantrip.h: vm/cantrip.h
+	@mkdir -p $(@D)
+	cp $< $@
+
+ifneq ($(OBJCOPY),)
+$(BUILD)/objects/cantrip.o: $(VM_OBJECT)
+	$(OBJCOPY) --wildcard --localize-symbol='cti_*' $< $@
+else
+$(BUILD)/objects/cantrip.o: $(BUILD)/cantrip.c $(BUILD)/cantrip.h
+	@mkdir -p $(@D)
+	$(COMPILE) $(VM_FLAGS) -c $< -o $@
+endif
+
+$(LIBRARY): $(BUILD)/objects/cantrip.o
 	rm -f $@
 	$(AR) rcs $@ $^
+
+# The name by which a program that was linked to the shared library asks for it.
+SONAME := $(if $(IS_MACOS),libcantrip.$(MAJOR_VERSION).dylib,libcantrip.so.$(MAJOR_VERSION))
+ifdef IS_MACOS
+SHARED_FLAGS = -dynamiclib -install_name @rpath/$(SONAME) -compatibility_version $(MAJOR_VERSION) -current_version $(VERSION) -Wl,-dead_strip
+else
+SHARED_FLAGS = -shared -Wl,-soname,$(SONAME) -Wl,--gc-sections
+endif
+
+$(SHARED_LIBRARY): $(BUILD)/objects/cantrip.o
+	$(CC) $(CFLAGS) $(SHARED_FLAGS) $(LDFLAGS) $< -lm -o $@
+	ln -sf $(@F) $(@D)/$(SONAME)
 
 # ---- The compiler and the command ----
 
@@ -93,7 +135,7 @@ $(BUILD)/objects/%.o: %.c | $(BUILD)/generated/parser.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(TOOL_FLAGS) -c $< -o $@
 
-$(CANTRIP): $(TOOL_OBJECTS) $(COMPILER_OBJECTS) $(LIBRARY)
+$(CANTRIP): $(TOOL_OBJECTS) $(COMPILER_OBJECTS) $(VM_OBJECT)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 
 demo:
@@ -108,7 +150,7 @@ BAKE_OBJECTS := $(call objects,tools/bake/*.c tools/arguments.c tools/system.c)
 
 $(BUILD)/objects/tools/bake/%.o: TOOL_FLAGS += $(ASSIMP_FLAGS)
 
-$(BUILD)/cantrip-bake: $(BAKE_OBJECTS) $(COMPILER_OBJECTS) $(LIBRARY)
+$(BUILD)/cantrip-bake: $(BAKE_OBJECTS) $(COMPILER_OBJECTS) $(VM_OBJECT)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell pkg-config --libs assimp) $(TOOL_LIBS) -o $@
 
 bake:
@@ -171,7 +213,7 @@ SUITE_SUPPORT := $(call objects,tests/suites/support/*.c)
 
 $(BUILD)/objects/tests/%.o: CPPFLAGS += $(shell pkg-config --cflags cmocka)
 
-$(BUILD)/tests/%: $(BUILD)/objects/tests/suites/%.o $(SUITE_SUPPORT) $(COMPILER_OBJECTS) $(LIBRARY)
+$(BUILD)/tests/%: $(BUILD)/objects/tests/suites/%.o $(SUITE_SUPPORT) $(COMPILER_OBJECTS) $(VM_OBJECT)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) $(shell pkg-config --libs cmocka) -o $@
 

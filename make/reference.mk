@@ -2,7 +2,7 @@
 
 .PHONY: reference
 
-$(BUILD)/scripts/reference: $(call objects,scripts/reference.c tools/arguments.c tools/system.c) $(COMPILER_OBJECTS) $(LIBRARY)
+$(BUILD)/scripts/reference: $(call objects,scripts/reference.c tools/arguments.c tools/system.c) $(COMPILER_OBJECTS) $(VM_OBJECT)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 

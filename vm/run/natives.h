@@ -5,7 +5,12 @@
 
 #include "../space/space.h"
 
-#define CT_DECLARE_NATIVE(NAME, number, name, in, out, effect) NativeFunction cti_native_##name;
+/* The amalgamation makes this static. It finds the other cti_ names by itself, but not those that a macro makes. */
+#ifndef CT_PRIVATE
+#define CT_PRIVATE
+#endif
+
+#define CT_DECLARE_NATIVE(NAME, number, name, in, out, effect) CT_PRIVATE NativeFunction cti_native_##name;
 CT_NATIVES(CT_DECLARE_NATIVE)
 
 #define NATIVE(name) void cti_native_##name(NativeCall *call)
