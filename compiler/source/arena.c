@@ -9,6 +9,21 @@
 /* Chunks double, as many arenas hold only a few lines of text. What is large has a chunk to itself. */
 enum { FIRST_CHUNK_SIZE = 1 << 11, LAST_CHUNK_SIZE = 1 << 20, LARGE_SIZE = 1 << 14 };
 
+/* Under AddressSanitizer only what has been handed out may be touched, and a gap follows each piece. */
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#if __has_feature(address_sanitizer)
+#define IS_SANITIZED
+#endif
+#endif
+#if defined(IS_SANITIZED) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum { USUAL_TEXT_SIZE = 512 }; /* a text that is shorter is formatted only once */
 
 struct Chunk {
@@ -26,12 +41,11 @@ static char *add_chunk(Arena *arena, size_t size) {
     if (!chunk) out_of_memory();
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
+    ASAN_POISON_MEMORY_REGION(chunk->memory, size);
     return (char *)chunk->memory;
 }
 
-void *arena_allocate(Arena *arena, size_t size) {
-    if (size > SIZE_MAX / 2) out_of_memory();
-    size = size ? (size + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1) : sizeof(uint64_t);
+static char *take_room(Arena *arena, size_t size) {
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
         if (size > LARGE_SIZE) return add_chunk(arena, size);
         size_t room = arena->chunk_size ? 2 * arena->chunk_size : FIRST_CHUNK_SIZE;
@@ -42,6 +56,14 @@ void *arena_allocate(Arena *arena, size_t size) {
     }
     arena->next += size;
     return arena->next - size;
+}
+
+void *arena_allocate(Arena *arena, size_t size) {
+    if (size > SIZE_MAX / 2) out_of_memory();
+    size_t rounded = size ? (size + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1) : sizeof(uint64_t);
+    char *memory = take_room(arena, rounded + GAP);
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
 }
 
 void arena_free(Arena *arena) {
