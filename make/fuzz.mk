@@ -7,6 +7,11 @@ FUZZ_FLAGS := -O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=fuzzer-n
 
 .PHONY: fuzz
 
+# Tracing each comparison would make the compiler several times slower, and text has dictionaries to serve that end.
+ifneq ($(findstring fuzzer,$(CFLAGS)),)
+$(COMPILER_OBJECTS) $(call objects,tools/import/*.c tests/fuzz/support/*.c): COMPILE += -fno-sanitize-coverage=trace-cmp
+endif
+
 # An archive, so that each fuzzer links only what it uses. The VM is in many units here, which compile much sooner.
 $(BUILD)/libfuzzed.a: $(call objects,$(VM_SOURCES) tests/fuzz/support/*.c) $(COMPILER_OBJECTS) \
 		$(call objects,tools/import/*.c tools/arguments.c tools/project.c tools/system.c)

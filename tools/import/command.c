@@ -28,20 +28,15 @@ static Status check_call(const Call *call) {
 }
 
 static Bytes translate(Import *import, const Call *call, const Project *project) {
-    const Diagnostics *diagnostics = import->diagnostics;
     const char *first = NULL;
-    for (size_t i = 0; i < LIBRARY_FILE_COUNT; i++) load_definitions(import, &LIBRARY_FILES[i], true);
+    load_library(import);
     for (uint32_t i = 0; i < project->files.count; i++) load_definitions(import, &project->files.items[i], false);
     for (uint32_t i = 0; i < call->paths.count; i++) {
         if (is_definitions(call->paths.items[i])) continue;
         if (!first) first = call->paths.items[i];
         load_trees(import, call->paths.items[i]);
     }
-    if (!diagnostics->errors) read_trees(import);
-    if (diagnostics->errors) return (Bytes){0};
-    settle_customs(import);
-    settle_types(import);
-    return write_source(import, first);
+    return translate_trees(import, first);
 }
 
 static Status run_import(const Call *call) {

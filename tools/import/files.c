@@ -152,3 +152,7 @@ void load_definitions(Import *import, const SourceFile *file, bool is_library) {
         EACH_ITEM (name, item->items) add_name(import, names, name);
     }
 }
+
+void load_library(Import *import) {
+    for (size_t i = 0; i < LIBRARY_FILE_COUNT; i++) load_definitions(import, &LIBRARY_FILES[i], true);
+}

@@ -148,6 +148,7 @@ const char *attribute_text(const Element *element, const char *name); /* NULL if
 /* ---- files.c ---- */
 
 void load_trees(Import *import, const char *path);
+void load_library(Import *import);
 void load_definitions(Import *import, const SourceFile *file, bool is_library);
 
 /* ---- script.c ---- */
@@ -288,7 +289,9 @@ Written write_subtree(const Writer *writer, const TreeNode *node);
 bool is_parameter(const Entry *entry);
 bool is_variable_parameter(const Entry *entry);
 void write_tree(Import *import, Tree *tree, Skip skip);
-Bytes write_source(Import *import, const char *path);
+
+/* The source that stands for all that has been loaded, or nothing after an error. `path` is for its first line. */
+Bytes translate_trees(Import *import, const char *path);
 
 const char *use_helper(Import *import, const char *name);
 bool is_helper_name(const char *name);

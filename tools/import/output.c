@@ -154,7 +154,7 @@ static void add_tree(Import *import, Bytes *out, const Tree *tree) {
                 tree->texts[SKIP_FAILS] ? tree->texts[SKIP_FAILS] : "");
 }
 
-Bytes write_source(Import *import, const char *path) {
+static Bytes write_source(Import *import, const char *path) {
     name_globals(import);
     name_locals(import);
     for (uint32_t i = 0; i < import->read_trees.count; i++)
@@ -178,4 +178,12 @@ Bytes write_source(Import *import, const char *path) {
                 import->wrapper_text);
     add_section(import, &out, "What BehaviorTree.CPP has built in", helpers);
     return out;
+}
+
+Bytes translate_trees(Import *import, const char *path) {
+    if (!import->diagnostics->errors) read_trees(import);
+    if (import->diagnostics->errors) return (Bytes){0};
+    settle_customs(import);
+    settle_types(import);
+    return write_source(import, path);
 }
