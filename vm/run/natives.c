@@ -309,19 +309,7 @@ NATIVE(buff_has_state) {
     call->out->bits = found;
 }
 
-/* The interpreter has these inline. */
-#define cti_native_now NULL
-#define cti_native_self NULL
-#define cti_native_unit_self NULL
-#define cti_native_caster NULL
-#define cti_native_target NULL
-#define cti_native_owner NULL
-#define cti_native_stacks NULL
-#define cti_native_alive NULL
-#define cti_native_loop_is_over NULL
-#define cti_native_cause_cast NULL
-#define cti_native_cause_skill NULL
-#define cti_native_cause_buff NULL
+NATIVE(never_called) { call->failed = true; }
 
 #define ENTRY(NAME, number, name, in, out, effect) [number] = cti_native_##name,
 NativeFunction *const cti_native_functions[NATIVE_COUNT] = {CT_NATIVES(ENTRY)};

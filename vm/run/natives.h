@@ -5,6 +5,20 @@
 
 #include "../space/space.h"
 
+/* The interpreter has these inline. */
+#define cti_native_now cti_native_never_called
+#define cti_native_self cti_native_never_called
+#define cti_native_unit_self cti_native_never_called
+#define cti_native_caster cti_native_never_called
+#define cti_native_target cti_native_never_called
+#define cti_native_owner cti_native_never_called
+#define cti_native_stacks cti_native_never_called
+#define cti_native_alive cti_native_never_called
+#define cti_native_loop_is_over cti_native_never_called
+#define cti_native_cause_cast cti_native_never_called
+#define cti_native_cause_skill cti_native_never_called
+#define cti_native_cause_buff cti_native_never_called
+
 /* The amalgamation makes this static. It finds the other cti_ names by itself, but not those that a macro makes. */
 #ifndef CT_PRIVATE
 #define CT_PRIVATE
