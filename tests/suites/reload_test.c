@@ -167,6 +167,26 @@ TEST(a_cast_whose_code_has_changed_is_cancelled_and_its_clips_exit) {
     assert_number_equal(stat(game.foe, "hp"), 930);
 }
 
+TEST(a_clip_that_is_no_longer_played_still_exits_and_a_block_stays_unseen) {
+    edit("1s damage", "0s..2s effect(\"glow\", socket: choose(held, \"\", \"\"))\n 0s..2s { modify attack += 1 }\n 1s damage");
+    reload("");
+    press("slash");
+    pass(0.5);
+    assert_int_equal(count_events(&game.heard, CT_EVENT_CLIP_ENTER), 2);
+    uint64_t ids = nth_event(&game.heard, CT_EVENT_CLIP_ENTER, 0)->id ^ nth_event(&game.heard, CT_EVENT_CLIP_ENTER, 1)->id;
+    game.source = SOURCE;
+    edit("track body { 0s..2s animation(\"slash\") }", "");
+    reload("cancelled slash;");
+    assert_int_equal(count_events(&game.heard, CT_EVENT_CLIP_EXIT), 2);
+    for (uint32_t i = 0; i < 2; i++) {
+        const ct_event *exit = nth_event(&game.heard, CT_EVENT_CLIP_EXIT, i);
+        assert_int_equal(exit->kind + exit->data_size, 0);
+        assert_int_equal(exit->reason, CT_REASON_RELOADED);
+        ids ^= exit->id;
+    }
+    assert_int_equal(ids, 0);
+}
+
 TEST(every_part_of_a_timeline_counts_as_its_code) {
     const char *const edits[][2] = {{"1s damage", "900ms damage"}, {"0s..2s", "0s..3s"},
                                     {"0s..3s", "1f..3s"},          {"track body", "track legs"},
@@ -453,6 +473,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_GAME(a_cast_whose_code_is_unchanged_goes_on),
         IN_GAME(a_cast_whose_code_has_changed_is_cancelled_and_its_clips_exit),
+        IN_GAME(a_clip_that_is_no_longer_played_still_exits_and_a_block_stays_unseen),
         IN_GAME(every_part_of_a_timeline_counts_as_its_code),
         IN_GAME(an_action_keeps_its_handle_or_else_is_cancelled),
         IN_GAME(a_buff_restarts_with_its_arguments_variables_stacks_and_time),

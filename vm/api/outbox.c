@@ -151,9 +151,9 @@ static bool is_listenable(const ct_world *world, int type, ct_id kind) {
     return !kind || (table_of_kinds(type) != CT_TABLE_STRINGS && cti_is_id(world->pack, table_of_kinds(type), kind));
 }
 
-/* A clip with no kind is a block of script, which has nothing to show. */
+/* A clip with no kind is a block of script, which has nothing to show. Cue 0 is for those that a reload has lost. */
 static bool is_meant(const ct_pack *pack, int type, uint32_t index, ct_id kind) {
-    if (is_clip_type(type)) return pack->cues[index].clip && (!kind || pack->cues[index].clip == kind);
+    if (is_clip_type(type)) return (!index || pack->cues[index].clip) && (!kind || pack->cues[index].clip == kind);
     return !kind || index == kind;
 }
 
@@ -213,7 +213,7 @@ ct_result ct_on_clip(ct_world *world, ct_id track, ct_id clip, const ct_clip_cal
         !cti_read_options(&chosen, sizeof chosen, callbacks))
         return CT_ERROR_ARGUMENT;
     Outbox *outbox = &world->outbox;
-    for (uint32_t cue = 1; cue < world->pack->counts[CT_TABLE_CUES]; cue++) {
+    for (uint32_t cue = 0; cue < world->pack->counts[CT_TABLE_CUES]; cue++) {
         if (!is_meant(world->pack, CT_EVENT_CLIP_ENTER, cue, clip) || (track && world->pack->cues[cue].track != track))
             continue;
         ct_clip_callbacks *ways = outbox->registrations + (size_t)cue * REGISTRATIONS, *best = ways + REGISTRATIONS - 1;

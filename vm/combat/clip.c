@@ -200,6 +200,7 @@ void cti_clip_reaches_end(ct_world *world, Task *clip) {
 void cti_clip_closed(ct_world *world, Task *clip, ct_reason reason) {
     cti_tell_link(world, NEWS_LEAF_ENDED, cti_task_index(world, clip), reason);
     cti_track_updates(world, clip, false);
+    if (!clip->code && !clip->age) return; /* a block of script that a reload has left with no cue */
     report_task(world, CT_EVENT_CLIP_EXIT, clip,
                 reason == CT_REASON_FINISHED ? cti_final_progress(world, clip) : cti_clip_progress(world, clip),
                 reason);

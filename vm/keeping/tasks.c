@@ -160,12 +160,14 @@ void cti_exchange_lingering(Stream *stream) {
 
 /* ---- Clips and actions ---- */
 
-/* If the clip is no longer played on that track, another will do: all that is left for it is to exit. */
-static uint32_t exchange_cue(Stream *stream, uint32_t cue) {
+/* If the clip is no longer played on that track, another will do: all that is left for it is to exit. If it is not
+ * played at all, it exits as cue 0. `has_kind` is false for a block of script, which the game never saw. */
+static uint32_t exchange_cue(Stream *stream, uint32_t cue, bool *has_kind) {
     const ct_pack *pack = stream->world->pack;
     uint32_t clip = cti_exchange_row(stream, KEY_name, CT_TABLE_CLIPS, pack->cues[cue].clip);
+    *has_kind = !cti_reads(stream) || stream->name;
     uint32_t track = cti_exchange_row(stream, KEY_track, CT_TABLE_TRACKS, pack->cues[cue].track);
-    for (uint32_t id = 1; cti_reads(stream) && id < pack->counts[CT_TABLE_CUES]; id++) {
+    for (uint32_t id = 1; cti_reads(stream) && (clip || !*has_kind) && id < pack->counts[CT_TABLE_CUES]; id++) {
         if (pack->cues[id].clip == clip) cue = id;
         if (cue == id && pack->cues[id].track == track) break;
     }
@@ -183,11 +185,12 @@ static void exchange_arguments(Stream *stream, uint32_t type, ct_value *cells) {
 static void exchange_shown_task(Stream *stream, Task *task) {
     const ct_world *world = stream->world;
     const ct_pack *pack = world->pack;
-    bool is_clip = task->kind == TASK_CLIP;
+    bool is_clip = task->kind == TASK_CLIP, has_kind = true;
     task->code =
-        is_clip ? exchange_cue(stream, task->code) : cti_exchange_row(stream, KEY_name, CT_TABLE_ACTIONS, task->code);
+        is_clip ? exchange_cue(stream, task->code, &has_kind) : cti_exchange_row(stream, KEY_name, CT_TABLE_ACTIONS, task->code);
     task->age = cti_exchange(stream, KEY_key, WIRE_BITS, task->age);
     if (!task->code) mark_stale(stream, task);
+    if (!task->code && !has_kind) task->age = 0;
     if (!give_slots(stream, task)) return;
     exchange_arguments(stream, is_clip ? pack->clips[pack->cues[task->code].clip].type : pack->actions[task->code].type,
                        cti_slots(world, task));
@@ -203,7 +206,7 @@ static void exchange_shown_clips(Stream *stream, Task *timeline) {
     ct_world *world = stream->world;
     const Edge *exit = cti_reads(stream) ? NULL : cti_next_shown(world, timeline, NULL);
     for (; cti_begin_group(stream, KEY_clip, exit); cti_end_group(stream)) {
-        uint32_t cue = exchange_cue(stream, exit ? exit->cue : 0);
+        uint32_t cue = exchange_cue(stream, exit ? exit->cue : 0, &(bool){0});
         uint64_t id = cti_exchange(stream, KEY_key, WIRE_BITS, exit ? cti_shown_id(world, timeline, exit) : 0);
         ct_time start = cti_exchange_integer(stream, KEY_since, exit ? exit->time - exit->length : 0, 0, CT_FOREVER);
         ct_time length = cti_exchange_integer(stream, KEY_length, exit ? exit->length : 0, 0, CT_FOREVER);
