@@ -186,8 +186,8 @@ static void exchange_shown_task(Stream *stream, Task *task) {
     const ct_world *world = stream->world;
     const ct_pack *pack = world->pack;
     bool is_clip = task->kind == TASK_CLIP, has_kind = true;
-    task->code =
-        is_clip ? exchange_cue(stream, task->code, &has_kind) : cti_exchange_row(stream, KEY_name, CT_TABLE_ACTIONS, task->code);
+    task->code = is_clip ? exchange_cue(stream, task->code, &has_kind)
+                         : cti_exchange_row(stream, KEY_name, CT_TABLE_ACTIONS, task->code);
     task->age = cti_exchange(stream, KEY_key, WIRE_BITS, task->age);
     if (!task->code) mark_stale(stream, task);
     if (!task->code && !has_kind) task->age = 0;

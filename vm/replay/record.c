@@ -96,8 +96,8 @@ ct_result ct_record(ct_world *world, bool records) {
     cti_put_number(world, (uint64_t)world->step);
     cti_put_number(world, world->fuel);
     const uint32_t *room = world->capacities;
-    const uint32_t capacities[] = {room[POOL_UNITS], room[POOL_SKILLS], room[POOL_LIVES],        room[POOL_TASKS],
-                                   room[POOL_HOLDS], room[POOL_BOXES],  world->cell_capacity - 1};
+    const uint32_t capacities[] = {room[POOL_UNITS], room[POOL_SKILLS], room[POOL_LIVES], room[POOL_TASKS],
+                                   room[POOL_HOLDS], room[POOL_BOXES],  world->max_cells};
     for (size_t i = 0; i < sizeof capacities / sizeof *capacities; i++) cti_put_number(world, capacities[i]);
     if (world->has_begun)
         record_save(world);

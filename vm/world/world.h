@@ -151,7 +151,7 @@ struct ct_world {
     size_t row;     /* of them */
     uint32_t capacities[POOL_COUNT];
     ct_value *cells;
-    uint32_t cell_capacity;
+    uint32_t max_cells, cell_capacity; /* how many may be in use, and how many there are */
     Extras *extras;
     Timer *chunks;
     uint32_t *next_chunks;
