@@ -1,10 +1,10 @@
 /* Whole fights between a server and three clients, with random inputs and a bad network. */
 #include "support/party.h"
 #include "support/player.h"
+#include "support/roster.h"
 
 #include "vm/net/link.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,29 +12,12 @@
 #define EACH_SEED(seed, usual) \
     for (uint64_t seed = count_asked("FIRST_FIGHT", 1), end = seed + count_asked("FIGHTS", usual); seed < end; seed++)
 
-static ct_pack *load_roster(CompileOptions options) {
-    Arena arena = {0};
-    ARRAY(SourceFile) files = {0};
-    glob_t paths;
-    assert_int_equal(glob("graphs/*.skill", 0, NULL, &paths), 0);
-    assert_int_equal(glob("graphs/*.xml", GLOB_APPEND, NULL, &paths), 0);
-    assert_int_equal(glob("graphs/abilities/*.skill", GLOB_APPEND, NULL, &paths), 0);
-    for (size_t i = 0; i < paths.gl_pathc; i++) {
-        Bytes text = file_bytes(&arena, paths.gl_pathv[i]);
-        APPEND(&arena, files, ((SourceFile){paths.gl_pathv[i], paths.gl_pathv[i], text.items, text.count}));
-    }
-    ct_pack *pack = load_bytes(compile(&arena, files.items, files.count, options).pack);
-    globfree(&paths);
-    arena_free(&arena);
-    return pack;
-}
-
 static ct_pack *roster, *stripped_roster;
 
 static int load_rosters(void **state) {
     (void)state;
-    roster = load_roster((CompileOptions){0});
-    stripped_roster = load_roster((CompileOptions){.strips = true});
+    roster = load_roster((CompileOptions){0}, NULL);
+    stripped_roster = load_roster((CompileOptions){.strips = true}, NULL);
     return 0;
 }
 

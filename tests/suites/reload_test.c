@@ -168,12 +168,14 @@ TEST(a_cast_whose_code_has_changed_is_cancelled_and_its_clips_exit) {
 }
 
 TEST(a_clip_that_is_no_longer_played_still_exits_and_a_block_stays_unseen) {
-    edit("1s damage", "0s..2s effect(\"glow\", socket: choose(held, \"\", \"\"))\n 0s..2s { modify attack += 1 }\n 1s damage");
+    edit("1s damage",
+         "0s..2s effect(\"glow\", socket: choose(held, \"\", \"\"))\n 0s..2s { modify attack += 1 }\n 1s damage");
     reload("");
     press("slash");
     pass(0.5);
     assert_int_equal(count_events(&game.heard, CT_EVENT_CLIP_ENTER), 2);
-    uint64_t ids = nth_event(&game.heard, CT_EVENT_CLIP_ENTER, 0)->id ^ nth_event(&game.heard, CT_EVENT_CLIP_ENTER, 1)->id;
+    uint64_t ids =
+        nth_event(&game.heard, CT_EVENT_CLIP_ENTER, 0)->id ^ nth_event(&game.heard, CT_EVENT_CLIP_ENTER, 1)->id;
     game.source = SOURCE;
     edit("track body { 0s..2s animation(\"slash\") }", "");
     reload("cancelled slash;");

@@ -4,19 +4,18 @@ static void answer_zeros(const ct_world *world, const void *arguments, void *res
     (void)world, (void)arguments, (void)result, (void)user;
 }
 
-static ct_id random_id(Player *player, ct_kind kind) {
-    return 1 + (ct_id)roll(&player->dice, ct_count(player->pack, kind));
-}
+ct_id random_id(Player *player, ct_kind kind) { return 1 + (ct_id)roll(&player->dice, ct_count(player->pack, kind)); }
 
 static ct_vec random_place(Player *player) {
     double x = roll_between(&player->dice, -5, 5);
     return (ct_vec){x, 0, roll_between(&player->dice, -5, 5)};
 }
 
-static ct_result replace_unit(Player *player, size_t index) {
-    ct_despawn(player->world, player->units[index]);
+ct_result replace_unit(Player *player, size_t index, ct_id kind) {
+    ct_result gone = ct_despawn(player->world, player->units[index]);
     ct_spawn_options options = {.size = sizeof options, .team = (int32_t)(index % 2), .position = random_place(player)};
-    return ct_spawn(player->world, 1, &options, &player->units[index]);
+    ct_result come = ct_spawn(player->world, kind, &options, &player->units[index]);
+    return gone == CT_ERROR_MEMORY ? gone : come;
 }
 
 void move_to_world(Player *player, const ct_pack *pack, ct_world *world) {
@@ -29,7 +28,7 @@ void move_to_world(Player *player, const ct_pack *pack, ct_world *world) {
 void join_world(Player *player, const ct_pack *pack, ct_world *world, uint64_t seed) {
     *player = (Player){.dice = {seed}};
     move_to_world(player, pack, world);
-    for (size_t i = 0; i < PLAYER_UNITS; i++) replace_unit(player, i);
+    for (size_t i = 0; i < PLAYER_UNITS; i++) replace_unit(player, i, 1);
 }
 
 static ct_result give_input_of_the_kit(Player *player, ct_unit unit, ct_id skill) {
@@ -64,7 +63,7 @@ ct_result give_random_input(Player *player) {
     ct_unit unit = player->units[index], other = player->units[roll(&player->dice, PLAYER_UNITS)];
     ct_id skill = random_id(player, CT_KIND_SKILL), buff = random_id(player, CT_KIND_BUFF);
     uint64_t choice = roll(&player->dice, 100);
-    if (choice < 2 || (choice < 50 && !ct_is_alive(world, unit))) return replace_unit(player, index);
+    if (choice < 2 || (choice < 50 && !ct_is_alive(world, unit))) return replace_unit(player, index, 1);
     if (ct_count(player->pack, CT_KIND_TALENT) && !roll(&player->dice, 4))
         return give_input_of_the_kit(player, unit, skill);
     if (choice < 25) return ct_cast(world, unit, skill, NULL, NULL);

@@ -26,6 +26,8 @@ void join_world(Player *player, const ct_pack *pack, ct_world *world, uint64_t s
 /* Goes on with the same units in another world, which is to load a save. */
 void move_to_world(Player *player, const ct_pack *pack, ct_world *world);
 
+ct_id random_id(Player *player, ct_kind kind);
+ct_result replace_unit(Player *player, size_t index, ct_id kind);
 ct_result give_random_input(Player *player);
 
 /* The time until the next input: often none, or a whole number of frames, so that inputs meet other things. */

@@ -4,13 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-Bytes compile_source(Arena *arena, const char *text, size_t size, CompileOptions options) {
-    const SourceFile file = {"content.skill", "content.skill", text, size};
-    Compilation compilation = compile(arena, &file, 1, options);
+Bytes compile_files(Arena *arena, const SourceFile *files, uint32_t count, CompileOptions options) {
+    Compilation compilation = compile(arena, files, count, options);
     for (uint32_t i = 0; compilation.diagnostics.errors && i < compilation.diagnostics.list.count; i++)
         print_diagnostic(stderr, &compilation.diagnostics.list.items[i], false);
     assert_int_equal(compilation.diagnostics.errors, 0);
     return compilation.pack;
+}
+
+Bytes compile_source(Arena *arena, const char *text, size_t size, CompileOptions options) {
+    return compile_files(arena, &(SourceFile){"content.skill", "content.skill", text, size}, 1, options);
 }
 
 Bytes file_bytes(Arena *arena, const char *path) {
@@ -100,7 +103,8 @@ double roll_between(Dice *dice, double low, double high) {
 
 static void *allocate(void *user, size_t size) {
     Ledger *ledger = user;
-    if (++ledger->allocations >= ledger->fails_from && ledger->fails_from) return NULL;
+    size_t number = ++ledger->allocations;
+    if (number == ledger->fails_at || (number >= ledger->fails_from && ledger->fails_from)) return NULL;
     ledger->bytes_held += size;
     void *memory = malloc(size);
     /* Nothing may rely on fresh memory being zeros. */

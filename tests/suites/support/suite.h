@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 /* Each of these fails the test if the source has an error. Paths are from the project's root. */
+Bytes compile_files(Arena *arena, const SourceFile *files, uint32_t count, CompileOptions options);
 Bytes compile_source(Arena *arena, const char *text, size_t size, CompileOptions options);
 Bytes compile_file(Arena *arena, const char *path, CompileOptions options);
 Bytes file_bytes(Arena *arena, const char *path);
@@ -45,6 +46,7 @@ double roll_between(Dice *dice, double low, double high);
 typedef struct Ledger {
     size_t allocations, bytes_held;
     size_t fails_from; /* the first allocation to fail, counting from 1; or 0 for none */
+    size_t fails_at;   /* the same, for one that fails alone */
 } Ledger;
 
 ct_allocator allocator_of(Ledger *ledger);
