@@ -52,7 +52,7 @@ holding() { forget && xdotool keydown "$1" && says "$2" && xdotool keyup "$1"; }
 # edit FILE SCRIPT
 edit() { forget && sed "$2" "$1" >edited && ! cmp -s edited "$1" && mv edited "$1"; }
 
-# Takes a screenshot of the rows from TOP to BOTTOM, and prints a pixel to a line. Xvfb keeps its screen at a file's end.
+# screenshot TOP BOTTOM: prints those rows, a pixel to a line. Xvfb keeps its screen at the end of a file.
 screenshot() {
     tail -c $(((height - $1) * width * 4)) Xvfb_screen0 | head -c $((($2 - $1) * width * 4)) | od -An -v -tx4 -w4
 }
@@ -72,6 +72,7 @@ eventually test -s display || { cat screen.log && exit 1; }
 DISPLAY=:$(<display)
 export DISPLAY SDL_VIDEODRIVER=x11 SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0
 
+edit graphs/boss.skill 's/delay(2s)/delay(100ms)/' || exit 1 # the door, which only takes time
 "$root/vm/examples/arena/play.sh" cantrip "$build/examples/arena" arena.ctb graphs arena >>log 2>&1 &
 game=$!
 
@@ -82,7 +83,8 @@ take_focus() { xdotool search --onlyvisible --name 'Cantrip arena' windowfocus; 
 it_starts() { says 'a fight begins' && eventually take_focus && says 'he speaks'; }
 
 the_screen_is_not_blank() {
-    eventually has_many_colours && eventually has_colour 300 360 $hero_blue 100 && eventually has_colour 12 30 $white 500
+    eventually has_many_colours && eventually has_colour 300 360 $hero_blue 100 &&
+        eventually has_colour 12 30 $white 500
 }
 
 the_warden_is_answered() { xdotool key Return 1 && says 'he is defied'; }
@@ -123,7 +125,8 @@ ids_survive_new_declarations() {
 }
 
 a_broken_source_is_survived() {
-    edit graphs/boss.skill 's/speed: 4/speed: four/' && says "graphs/boss.skill:$(sed -n '/four/=' graphs/boss.skill):10: error:" &&
+    edit graphs/boss.skill 's/speed: 4/speed: four/' &&
+        says "graphs/boss.skill:$(sed -n '/four/=' graphs/boss.skill):10: error:" &&
         eventually has_colour "${error_rows[@]}" $red 1000 && holding j 'he is cut'
 }
 

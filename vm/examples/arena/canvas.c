@@ -20,6 +20,10 @@ static SDL_Texture *make_font(SDL_Renderer *renderer) {
 bool canvas_open(Canvas *canvas, const char *title) {
     *canvas = (Canvas){0};
     if (SDL_Init(SDL_INIT_VIDEO) != 0) return false;
+    if (SDL_strcmp(SDL_GetCurrentVideoDriver(), "offscreen") == 0) { /* SDL's last resort, which nobody could see */
+        SDL_SetError("there is no screen to play on");
+        return false;
+    }
     canvas->window = SDL_CreateWindow(title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, CANVAS_WIDTH,
                                       CANVAS_HEIGHT, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     if (!canvas->window) return false;
@@ -46,6 +50,11 @@ SDL_Color faded(SDL_Color colour, double opacity) {
 
 /* Scripts may give any number, and SDL turns these into ints. */
 static float bounded(double pixels) { return (float)fmin(fmax(pixels, -8000), 8000); }
+
+void clip_to_box(const Canvas *canvas, Point corner, double width, double height) {
+    SDL_Rect box = {(int)bounded(corner.x), (int)bounded(corner.y), (int)bounded(width), (int)bounded(height)};
+    SDL_RenderSetClipRect(canvas->renderer, &box);
+}
 
 void draw_box(const Canvas *canvas, Point corner, double width, double height, SDL_Color colour) {
     SDL_FRect box = {bounded(corner.x), bounded(corner.y), bounded(width), bounded(height)};

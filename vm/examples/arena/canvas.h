@@ -5,6 +5,10 @@
 #include <SDL.h>
 #include <stdbool.h>
 
+#if !SDL_VERSION_ATLEAST(2, 0, 18)
+#error "The arena needs SDL 2.0.18 or later"
+#endif
+
 enum { CANVAS_WIDTH = 1120, CANVAS_HEIGHT = 700, LETTER_WIDTH = 6, LETTER_HEIGHT = 10 };
 #define FULL_TURN 6.283185307179586
 
@@ -30,6 +34,9 @@ bool canvas_open(Canvas *canvas, const char *title);
 void canvas_close(Canvas *canvas);
 
 SDL_Color faded(SDL_Color colour, double opacity);
+
+/* Keeps drawing within a box, until SDL_RenderSetClipRect lifts that. */
+void clip_to_box(const Canvas *canvas, Point corner, double width, double height);
 
 void draw_box(const Canvas *canvas, Point corner, double width, double height, SDL_Color colour);
 

@@ -82,10 +82,12 @@ bool fight_load(Fight *fight, const void *bytes, size_t size, uint64_t seed, cha
     Fight next = {.hero = fight->hero, .is_won = fight->is_won};
     ct_result result = ct_pack_load(bytes, size, &pack_options, &next.pack);
     if (result == CT_OK) problem = find_ids(next.pack, &next.ids);
-    if (problem) result = CT_ERROR_PACK;
-    if (result == CT_OK) result = fight->world ? carry_over(fight, &next, seed, &options) : fight_restart(&next, seed);
+    if (result == CT_OK && !problem)
+        result = fight->world ? carry_over(fight, &next, seed, &options) : fight_restart(&next, seed);
+    if (result == CT_ERROR_SCRIPT) result = CT_OK; /* it has loaded, and the fault is an event */
+    if (result == CT_OK && !fight_skill(&next, 0)) problem = "`arena_buttons` must be a skill[5], and not empty";
 
-    if (result < CT_OK && result != CT_ERROR_SCRIPT) { /* that one has loaded, and its fault is an event */
+    if (result != CT_OK || problem) {
         snprintf(report, REPORT_SIZE, "The pack was refused: %s", problem ? problem : ct_result_text(result));
         fight_close(&next);
         return false;

@@ -185,6 +185,7 @@ int main(int count, char **arguments) {
     static Game game;
     game.pack.path = arguments[1];
     game.errors.path = count == 3 ? arguments[2] : NULL;
+    snprintf(game.refusal, sizeof game.refusal, "cannot read %s", game.pack.path); /* unless it now can */
     look_at_files(&game);
 
     Canvas canvas = {0};

@@ -26,7 +26,7 @@ static Popup *add_popup(View *view, const Fight *fight, ct_unit unit, SDL_Color 
     Popup *popup = &view->popups[view->popup_count++ % POPUPS];
     *popup = (Popup){.colour = colour, .scale = 2, .ends = time + POPUP_LIFE};
     ct_get_position(fight->world, unit, &popup->place);
-    popup->place.x += 0.5 * (view->popup_count % 3) - 0.5; /* so that a run of them can be read */
+    popup->place.x += 0.9 * (view->popup_count % 3) - 0.9; /* so that a run of them can be read */
     return popup;
 }
 
@@ -35,8 +35,8 @@ void view_call_out(View *view, const Fight *fight, ct_unit unit, const char *tex
     snprintf(popup->text, sizeof popup->text, "%s", text);
 }
 
-/* An edit can change the size of an event's data, so each use of a generated struct first checks that it is all there.
- */
+/* An edit can change the size of an event's data: each 64th tag widens a hit's `tags`. So check that a struct is all
+ * there, and read only what comes before any tags. */
 void view_notice(View *view, const Fight *fight, const ct_event *event) {
     if (event->kind == fight->ids.took_damage && event->data_size >= sizeof(arena_event_took_damage)) {
         const arena_event_took_damage *hit = event->data;
@@ -202,47 +202,41 @@ static void draw_offer(Frame *frame, const ct_event *event) {
     draw_speech(frame, BLUE, text);
 }
 
-typedef struct Layer {
+typedef void Drawer(Frame *frame, const ct_event *event);
+
+typedef struct Pass {
+    Frame *frame;
     ct_event_type type;
     ct_id kind;
     size_t size;
-    void (*draw)(Frame *frame, const ct_event *event);
-    Frame *frame;
-} Layer;
+    Drawer *draw;
+} Pass;
 
-static void draw_if_in_layer(ct_world *world, const ct_event *event, void *user) {
+static void draw_if_wanted(ct_world *world, const ct_event *event, void *user) {
     (void)world;
-    const Layer *layer = user;
-    if (event->type != layer->type || event->kind != layer->kind) return;
-    if (event->data_size == layer->size)
-        layer->draw(layer->frame, event);
+    const Pass *pass = user;
+    if (event->type != pass->type || event->kind != pass->kind) return;
+    if (event->data_size == pass->size)
+        pass->draw(pass->frame, event);
     else
-        draw_text(layer->frame->canvas, MIDDLE, ALIGN_CENTRE, 2, RED, "A clip has new fields: build the game again");
+        draw_text(pass->frame->canvas, MIDDLE, ALIGN_CENTRE, 2, RED, "A clip's fields have changed: run `make arena`");
 }
 
-/* A pass for each layer suits a few hundred things. With more, keep a scene from enters and exits, and list what is
+/* A pass for each kind suits a few hundred things. With more, keep a scene from enters and exits, and list what is
  * open only after a load. */
-static void draw_open(Frame *frame) {
-    const Ids *ids = &frame->fight->ids;
-#define CLIP(name) {CT_EVENT_CLIP_ENTER, ids->name, sizeof(arena_clip_##name), draw_##name, frame}
-#define NOTICE(name, draw) \
-    { CT_EVENT_NOTICE, ids->name, sizeof(arena_event_##name), draw, frame }
-    Layer layers[] = {CLIP(glow),
-                      CLIP(warning),
-                      CLIP(flash),
-                      CLIP(hitbox),
-                      CLIP(figure),
-                      NOTICE(projectile_launched, draw_projectile),
-                      NOTICE(buff_added, draw_buff),
-                      CLIP(hint),
-                      CLIP(line),
-                      CLIP(offer)};
-    for (size_t i = 0; i < SDL_arraysize(layers); i++) ct_list_open(frame->fight->world, draw_if_in_layer, &layers[i]);
+static void draw_each(Frame *frame, ct_event_type type, ct_id kind, size_t size, Drawer *draw) {
+    ct_list_open(frame->fight->world, draw_if_wanted, &(Pass){frame, type, kind, size, draw});
 }
+
+#define DRAW_CLIPS(frame, name) \
+    draw_each(frame, CT_EVENT_CLIP_ENTER, (frame)->fight->ids.name, sizeof(arena_clip_##name), draw_##name)
+#define DRAW_NOTICES(frame, name, draw) \
+    draw_each(frame, CT_EVENT_NOTICE, (frame)->fight->ids.name, sizeof(arena_event_##name), draw)
 
 /* ---- The rest of the screen ---- */
 
-static void draw_floor(const Frame *frame) {
+/* Draws the floor, and the areas that lie on it. */
+static void draw_floor(Frame *frame) {
     ct_vec reach = {0};
     ct_get_variable(frame->fight->world, (ct_unit){0}, frame->fight->ids.arena_reach, &reach, sizeof reach);
     Point corner = pixel_of(frame, (ct_vec){-reach.x, 0, reach.z});
@@ -253,6 +247,13 @@ static void draw_floor(const Frame *frame) {
         draw_box(frame->canvas, (Point){corner.x + i * tile - 1, corner.y}, 2, height, faded(NIGHT, 0.4));
     for (int i = 1; i * tile < fmin(height, CANVAS_HEIGHT); i++)
         draw_box(frame->canvas, (Point){corner.x, corner.y + i * tile - 1}, width, 2, faded(NIGHT, 0.4));
+
+    clip_to_box(frame->canvas, corner, width, height);
+    DRAW_CLIPS(frame, glow);
+    DRAW_CLIPS(frame, warning);
+    DRAW_CLIPS(frame, flash);
+    DRAW_CLIPS(frame, hitbox);
+    SDL_RenderSetClipRect(frame->canvas->renderer, NULL);
 }
 
 static void draw_popups(const Frame *frame, const View *view) {
@@ -277,7 +278,7 @@ static void draw_pool(const Frame *frame, ct_unit unit, ct_id pool, ct_id maximu
 static void draw_boss(const Frame *frame) {
     const Fight *fight = frame->fight;
     ct_unit boss = fight_boss(fight);
-    if (!boss.bits) return;
+    if (!ct_is_alive(fight->world, boss)) return;
     const char *phase = "";
     for (ct_id state = 1; state <= ct_count(fight->pack, CT_KIND_STATE); state++) {
         const char *dot = strrchr(ct_name(fight->pack, CT_KIND_STATE, state), '.');
@@ -329,9 +330,14 @@ void view_draw(View *view, const Fight *fight, const Canvas *canvas, const Capti
     SDL_SetRenderDrawColor(canvas->renderer, NIGHT.r, NIGHT.g, NIGHT.b, NIGHT.a);
     SDL_RenderClear(canvas->renderer);
     draw_floor(&frame);
-    draw_open(&frame);
+    DRAW_CLIPS(&frame, figure);
+    DRAW_NOTICES(&frame, projectile_launched, draw_projectile);
     draw_popups(&frame, view);
 
+    DRAW_CLIPS(&frame, hint);
+    DRAW_CLIPS(&frame, line);
+    DRAW_CLIPS(&frame, offer);
+    DRAW_NOTICES(&frame, buff_added, draw_buff);
     draw_boss(&frame);
     draw_pool(&frame, fight->hero, fight->ids.hp, fight->ids.max_hp, (SDL_FRect){40, 608, 280, 22}, GREEN);
     draw_pool(&frame, fight->hero, fight->ids.mana, fight->ids.max_mana, (SDL_FRect){40, 638, 280, 22}, BLUE);
