@@ -71,6 +71,8 @@ trap 'kill $game $screen 2>/dev/null; wait; rm -rf "$work"' EXIT
 eventually test -s display || { cat screen.log && exit 1; }
 DISPLAY=:$(<display)
 export DISPLAY SDL_VIDEODRIVER=x11 SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0
+export DBUS_SESSION_BUS_ADDRESS=disabled: # SDL would ask the real desktop to keep its screen on
+echo leak:libdbus >leaks && export LSAN_OPTIONS=suppressions=$work/leaks # and it never frees that library
 
 edit graphs/boss.skill 's/delay(2s)/delay(100ms)/' || exit 1 # the door, which only takes time
 "$root/vm/examples/arena/play.sh" cantrip "$build/examples/arena" arena.ctb graphs arena >>log 2>&1 &

@@ -106,11 +106,11 @@ static void draw_letter(const Canvas *canvas, Point at, int scale, SDL_Color col
 double draw_text(const Canvas *canvas, Point at, Align align, int scale, SDL_Color colour, const char *text) {
     double top = at.y, step = LETTER_WIDTH * scale;
     double room = (CANVAS_WIDTH - MARGIN - (align == ALIGN_LEFT ? at.x : MARGIN)) / step;
-    for (; *text && at.y < CANVAS_HEIGHT; at.y += LETTER_HEIGHT * scale) {
+    while (*text && at.y < CANVAS_HEIGHT) {
         const char *end = text;
         int letters = 0;
         for (; *end && *end != '\n' && (letters < room || !letters); end++) letters += starts_letter(*end);
-        Point pen = {at.x - letters * step * align / ALIGN_RIGHT, at.y};
+        Point pen = {at.x - letters * step * (align == ALIGN_RIGHT ? 1 : align == ALIGN_CENTRE ? 0.5 : 0), at.y};
         for (; text < end; text++) {
             if (!starts_letter(*text)) continue;
             draw_letter(canvas, (Point){pen.x + 2, pen.y + 2}, scale, (SDL_Color){0, 0, 0, colour.a / 2}, *text);
@@ -118,6 +118,7 @@ double draw_text(const Canvas *canvas, Point at, Align align, int scale, SDL_Col
             pen.x += step;
         }
         text += *text == '\n';
+        at.y += LETTER_HEIGHT * scale;
     }
     return at.y - top;
 }

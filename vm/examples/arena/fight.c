@@ -54,8 +54,7 @@ static void report_change(const ct_change *change, void *user) {
                        : change->type == CT_CHANGE_RESTARTED ? "restarted"
                                                              : "dropped";
     char *report = user, line[REPORT_SIZE];
-    snprintf(line, sizeof line, "\n%s%s%s was %s", change->holder, *change->holder ? "." : "",
-             *change->name ? change->name : "the world", what);
+    snprintf(line, sizeof line, "\n%s%s%s was %s", change->holder, *change->holder ? "." : "", change->name, what);
     size_t used = strlen(report), length = strlen(line);
     if (!strstr(report, line) && used + length < REPORT_SIZE) memcpy(report + used, line, length + 1);
 }
@@ -85,7 +84,8 @@ bool fight_load(Fight *fight, const void *bytes, size_t size, uint64_t seed, cha
     if (result == CT_OK && !problem)
         result = fight->world ? carry_over(fight, &next, seed, &options) : fight_restart(&next, seed);
     if (result == CT_ERROR_SCRIPT) result = CT_OK; /* it has loaded, and the fault is an event */
-    if (result == CT_OK && !fight_skill(&next, 0)) problem = "`arena_buttons` must be a skill[5], and not empty";
+    if (next.world && result == CT_OK && !fight_skill(&next, 0))
+        problem = "`arena_buttons` must be a skill[5], and not empty";
 
     if (result != CT_OK || problem) {
         snprintf(report, REPORT_SIZE, "The pack was refused: %s", problem ? problem : ct_result_text(result));
