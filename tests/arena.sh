@@ -99,6 +99,11 @@ the_mouse_aims() {
 the_hero_hurts_the_boss() { holding j 'he is cut'; }
 the_hero_is_hurt() { says 'a maul does 24'; }
 
+it_pauses() {
+    xdotool key p && eventually has_colour "${banner_rows[@]}" $white 2000 &&
+        xdotool key p && eventually lacks_colour "${banner_rows[@]}" $white 2000
+}
+
 an_edit_takes_effect() {
     edit graphs/boss.skill 's/600ms damage(target, caster.attack/600ms damage(target, 250/' && says Reloaded &&
         says 'a maul does 200'
@@ -158,7 +163,7 @@ has_ended() { ! kill -0 $game 2>/dev/null; }
 it_quits() { xdotool key Escape && eventually has_ended; }
 
 for step in it_starts the_screen_is_not_blank the_warden_is_answered the_hero_moves the_mouse_aims \
-    the_hero_hurts_the_boss the_hero_is_hurt an_edit_takes_effect a_reload_tells_what_it_did \
+    the_hero_hurts_the_boss the_hero_is_hurt it_pauses an_edit_takes_effect a_reload_tells_what_it_did \
     ids_survive_new_declarations a_broken_source_is_survived a_mended_source_is_taken a_broken_pack_is_survived \
     the_fight_is_won it_restarts the_fight_is_lost it_quits; do
     verdict "${step//_/ }" $step

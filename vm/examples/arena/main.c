@@ -56,14 +56,17 @@ static bool has_changed(Watched *file) {
 }
 
 static void look_at_files(Game *game) {
-    if (has_changed(&game->errors)) fputs(game->errors.bytes, stdout);
+    if (has_changed(&game->errors) && game->errors.size) {
+        fputs(game->errors.bytes, stdout);
+        game->news_ends = 0; /* it told of an earlier edit */
+    }
     if (!has_changed(&game->pack)) return;
     char report[REPORT_SIZE];
     bool is_reload = game->fight.world != NULL;
     bool has_loaded = fight_load(&game->fight, game->pack.bytes, game->pack.size, SDL_GetPerformanceCounter(), report);
     snprintf(game->refusal, sizeof game->refusal, "%s", has_loaded ? "" : report);
     if (is_reload) puts(report);
-    if (is_reload && has_loaded) announce(game, report);
+    if (is_reload) announce(game, has_loaded ? report : "");
 }
 
 /* ---- Inputs ---- */
