@@ -8,7 +8,7 @@ ARENA_CONTENT := graphs vm/examples/arena
 ARENA_OBJECTS := $(patsubst vm/examples/%.c,$(BUILD)/examples/objects/%.o,$(wildcard vm/examples/arena/*.c))
 SDL_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags sdl2 2>/dev/null))
 
-.PHONY: arena arena-test
+.PHONY: arena arena-test arena-lint
 
 $(BUILD)/packs/arena.h: $(shell find $(ARENA_CONTENT) -name '*.skill' -o -name '*.xml') $(CANTRIP)
 	$(PACK)
@@ -31,13 +31,13 @@ arena-test:
 	+@$(AGAIN) -s $(ARENA)
 	@BUILD=$(BUILD) tests/arena.sh
 
-ifeq ($(shell pkg-config --exists sdl2 2>/dev/null && echo yes),yes)
-lint: $(BUILD)/packs/arena.h
+HAS_SDL := $(shell pkg-config --exists sdl2 2>/dev/null && echo yes)
+
+lint: arena-lint $(BUILD)/packs/arena.h
 lint: private HOST_FLAGS += $(SDL_FLAGS)
-else
-.PHONY: lint-without-arena
-lint: lint-without-arena
-lint-without-arena:
-	@echo 'SDL2 is missing, so clang-tidy leaves out the arena.'
-	$(eval TIDY_FILES := $(filter-out vm/examples/arena/%,$(TIDY_FILES)))
-endif
+
+# The Makefile sets TIDY_FILES after it has read this file, so the arena can only be taken out of it here.
+arena-lint: $(CANTRIP)
+	$(CANTRIP) fmt --check vm/examples/arena
+	shellcheck vm/examples/arena/play.sh
+	$(if $(HAS_SDL),,$(eval TIDY_FILES := $(filter-out vm/examples/arena/%,$(TIDY_FILES))))
