@@ -12,6 +12,7 @@
 #   repl PATH                 lines that start with `> ` or `. ` are typed at `cantrip repl PATH`, which must print the rest
 #   csv file=NAME             is kept as NAME, which a `from` on the page must name
 #   c file=NAME               is kept as NAME, which a later command must compile
+#   csharp file=NAME          is kept as NAME, which tests/csharp/run.sh must compile and run
 #   console                   lines that start with `$ ` are run, and the rest is what they must print
 #   sh                        make and export commands, which are not run; the targets must exist
 #   opcodes                   the instruction set, as vm/format/opcodes.h has it
@@ -95,6 +96,7 @@ play_block() {
     skill:* | xml:*) verdict "$where" is_sound "$name" ;;
     csv:file) verdict "$where is never read" grep -qE "from[ =]\"$name\"" "$root/$1" ;;
     c:file) verdict "$where is never compiled and run" grep -q "^\\$ cc .*$name.* && \\./" "$root/$1" ;;
+    csharp:file) verdict "$where is never compiled and run" grep -qF "$1 $name" "$root/tests/csharp/run.sh" ;;
     console:) shows "$where" transcript "$work/block" ;;
     opcodes:) shows "$where" opcode_table ;;
     sh:) verdict "$where" only_makes "$work/block" ;;

@@ -1,5 +1,5 @@
 /* `cantrip build` and `cantrip check`. */
-#include "tools/tool.h"
+#include "generate.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,10 +7,12 @@
 static const Option OUTPUT_OPTION = {"-o", "OUT.ctb", .help = "the pack to write"};
 static const Option HEADER_OPTION = {"--header", "OUT.h",
                                      .help = "also write a C header with the pack's ids and structs"};
+static const Option CSHARP_OPTION = {"--csharp", "OUT.cs",
+                                     .help = "also write a C# class with the pack's ids and structs"};
 static const Option DEPFILE_OPTION = {"--depfile", "OUT.d",
                                       .help = "also write what the pack depends on, for Make or Ninja"};
 const Option STRIP_OPTION = {"--strip", .help = "leave out file names and line numbers"};
-static const Option *const OUTPUTS[] = {&OUTPUT_OPTION, &HEADER_OPTION, &DEPFILE_OPTION};
+static const Option *const OUTPUTS[] = {&OUTPUT_OPTION, &HEADER_OPTION, &CSHARP_OPTION, &DEPFILE_OPTION};
 
 static void append_escaped(Arena *arena, Bytes *text, const char *before, const char *path) {
     append_bytes(arena, text, before, strlen(before));
@@ -73,10 +75,12 @@ static Status check_outputs(const Call *call, const Project *project) {
 }
 
 static Status write_outputs(const Call *call, const Project *project) {
-    Output outputs[3];
+    Output outputs[COUNT_OF(OUTPUTS)];
     size_t count = 0;
-    const char *header = given(call, &HEADER_OPTION), *depfile = given(call, &DEPFILE_OPTION);
+    const char *header = given(call, &HEADER_OPTION), *csharp = given(call, &CSHARP_OPTION),
+               *depfile = given(call, &DEPFILE_OPTION);
     if (header) outputs[count++] = (Output){header, write_header(call->arena, project->pack, header)};
+    if (csharp) outputs[count++] = (Output){csharp, write_csharp(call->arena, project->pack, csharp)};
     if (depfile) outputs[count++] = (Output){depfile, write_depfile(call, project)};
     outputs[count++] = (Output){given(call, &OUTPUT_OPTION), project->compilation.pack};
     const char *failed = write_files(call->arena, outputs, count);
@@ -131,7 +135,7 @@ static Status run_check(const Call *call) {
 const Command BUILD_COMMAND = {"build",
                                "PATH... -o OUT.ctb",
                                "Compile sources to a pack",
-                               OPTIONS(&OUTPUT_OPTION, &HEADER_OPTION, &DEPFILE_OPTION, &STRIP_OPTION),
+                               OPTIONS(&OUTPUT_OPTION, &HEADER_OPTION, &CSHARP_OPTION, &DEPFILE_OPTION, &STRIP_OPTION),
                                run_build,
                                NULL};
 const Command CHECK_COMMAND = {

@@ -1,5 +1,5 @@
 /* Writes the C header of a pack: its ids, its enums, and a struct for each row of arguments. */
-#include "tools/tool.h"
+#include "generate.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -13,10 +13,6 @@ typedef struct Header {
     Map taken;
     Bytes text;
 } Header;
-
-static const char *const KIND_WORDS[] = {"string",     "unit",  "skill",  "buff",    "attribute", "state",
-                                         "tag",        "event", "clip",   "track",   "action",    "query",
-                                         "projectile", "field", "talent", "talents", "part",      "variable"};
 
 /* Of C and C++, and the macros and types that a field's name would most likely meet. */
 static const char *const RESERVED[] = {
@@ -39,23 +35,15 @@ static void PRINTF_LIKE(2, 3) print(Header *header, const char *format, ...) {
     append_bytes(header->arena, &header->text, text, strlen(text));
 }
 
-/* Two names that C would not tell apart, such as `Fire` and `fire` in capitals, differ by a closing `_`. */
-static const char *claim(Arena *arena, Map *taken, const char *name) {
-    while (index_of_word(RESERVED, name) >= 0 || map_entry(arena, taken, name, strlen(name))->number++)
-        name = format_text(arena, "%s_", name);
-    return name;
-}
-
 static const char *identifier(Header *header, const char *kind, const char *name, bool in_capitals) {
     char *text = format_text(header->arena, "%s_%s%s%s", header->prefix, kind ? kind : "", kind ? "_" : "", name);
     for (char *at = text; *at; at++)
         if (!(*at & 0x80)) *at = (char)(!isalnum(*at) ? '_' : in_capitals ? toupper(*at) : *at);
-    return claim(header->arena, &header->taken, text);
+    return claim_name(header->arena, &header->taken, RESERVED, text);
 }
 
 static const char *prefix_of(Arena *arena, const char *path) {
-    const char *slash = strrchr(path, '/'), *stem = slash ? slash + 1 : path;
-    char *prefix = copy_text(arena, stem, strcspn(stem, "."));
+    char *prefix = stem_of_path(arena, path);
     for (char *at = prefix; *at; at++) *at = (char)(*at & 0x80 ? '_' : tolower(*at));
     return isalpha(*prefix) && !same_text(prefix, "ct") ? prefix : "pack";
 }
@@ -65,8 +53,8 @@ static void print_ids(Header *header) {
         if (!ct_count(header->pack, kind)) continue;
         print(header, "\nenum {\n");
         for (ct_id id = 1; id <= ct_count(header->pack, kind); id++)
-            print(header, "    %s = %u,\n", identifier(header, KIND_WORDS[kind], ct_name(header->pack, kind, id), true),
-                  id);
+            print(header, "    %s = %u,\n",
+                  identifier(header, word_of_kind(kind), ct_name(header->pack, kind, id), true), id);
         print(header, "};\n");
     }
 }
@@ -105,7 +93,8 @@ static void print_type(Header *header, uint32_t id) {
             print(header, "    %s = %u,\n", identifier(header, name, pack->strings[field.name], true), i);
         else
             print(header, "    %s; /* %s */\n",
-                  declaration(header, field.type, claim(header->arena, &fields, pack->strings[field.name])),
+                  declaration(header, field.type,
+                              claim_name(header->arena, &fields, RESERVED, pack->strings[field.name])),
                   pack->strings[pack->types[field.type].name]);
     }
     print(header, is_enum ? "};\n" : "} %s;\n", header->type_names[id]);
@@ -122,13 +111,11 @@ Bytes write_header(Arena *arena, const ct_pack *pack, const char *path) {
     print(&header, "#define %s UINT64_C(0x%016" PRIx64 ")\n", identifier(&header, NULL, "signature", true),
           ct_signature(pack));
     print_ids(&header);
-    const ct_kind with_arguments[] = {CT_KIND_BUFF,  CT_KIND_EVENT,      CT_KIND_CLIP,  CT_KIND_ACTION,
-                                      CT_KIND_QUERY, CT_KIND_PROJECTILE, CT_KIND_FIELD, CT_KIND_PART};
-    for (size_t i = 0; i < COUNT_OF(with_arguments); i++) {
-        ct_kind kind = with_arguments[i];
-        for (ct_id id = 1; id <= ct_count(pack, kind); id++) /* each of these tables has the type after the name */
-            header.type_names[pack->words[kind][(size_t)id * cti_tables[kind].words + 1]] =
-                identifier(&header, KIND_WORDS[kind], ct_name(pack, kind, id), false);
+    for (ct_kind kind = CT_KIND_UNIT; kind <= CT_KIND_VARIABLE; kind++) {
+        for (ct_id id = 1; id <= ct_count(pack, kind); id++) {
+            uint32_t type = arguments_of(pack, kind, id);
+            if (type) header.type_names[type] = identifier(&header, word_of_kind(kind), ct_name(pack, kind, id), false);
+        }
     }
     for (uint32_t id = 1; id < pack->counts[CT_TABLE_TYPES]; id++) print_type(&header, id);
     print(&header, "\n#endif\n");

@@ -1,0 +1,148 @@
+#if NET
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using System.Runtime.InteropServices;
+using System.Text.RegularExpressions;
+using Cantrip;
+
+namespace Checks
+{
+    /// <summary>
+    /// Finds the C# for each function, struct and enum of cantrip.h and of the roster's header, and throws if there is
+    /// none. It prints their sizes, offsets and values as assertions, for the C compiler to judge.
+    /// </summary>
+    internal static class Layout
+    {
+        private const BindingFlags Any = BindingFlags.Public | BindingFlags.NonPublic;
+
+        private static readonly Type Native = typeof(World).Assembly.GetType("Cantrip.Native", true)!;
+
+        private static readonly Dictionary<string, string> Renamed = new()
+        {
+            ["ct_unit"] = "UnitHandle",
+            ["ct_action"] = "ActionHandle",
+            ["ct_effect"] = "EffectHandle",
+            ["ct_event_type"] = "WorldEventType",
+            ["ct_aspect"] = "Aspects",
+        };
+
+        internal static void WriteAssertions(string headerPath, string rosterPath)
+        {
+            string header = Read(headerPath), roster = Read(rosterPath);
+            Console.WriteLine($"#include \"{headerPath}\"\n#include \"{rosterPath}\"");
+            Assert($"CT_VERSION_NUMBER == {Native.GetField("VersionNumber", Any | BindingFlags.Static)!.GetValue(null)}");
+            Assert($"CT_SECOND == {Flicks.Second.Count} && CT_MILLISECOND == {Flicks.Millisecond.Count}");
+            Assert($"CT_FOREVER == {Flicks.Forever.Count} && ROSTER_SIGNATURE == {Roster.Signature}u");
+            foreach (string[] found in All(header, @"^CT_API ([^(]*?)(\w+)\((.*?)\);"))
+                CheckSignature(found[1], found[3], Native.GetMethod(found[2], Any | BindingFlags.Static), found[2]);
+            foreach (string[] found in All(header, @"^typedef (void) ct_(\w+)\((.*?)\);"))
+                CheckCallback(found[2] == "callback" ? "event" : found[2], found[3]);
+            CheckCallback("change", All(header, @"\(\*changed\)\((.*?)\)").Single()[1]);
+            foreach (string[] found in All(header, @"^typedef enum (\w+) \{(.*?)\}"))
+                CheckEnum(found[1], found[2], BoundType(found[1]));
+            foreach (string[] found in All(header, @"^typedef struct (\w+) \{(.*?)^\}"))
+                CheckStruct(found[1], found[2], BoundType(found[1]));
+            foreach (string[] found in All(roster, @"^typedef struct (roster_([a-z]+)_(\w+)) \{(.*?)^\}"))
+            {
+                string name = found[3] + (found[2] == "record" ? "" : found[2]);
+                CheckStruct(found[1], found[4], Named(typeof(Roster).GetNestedTypes(), name));
+            }
+        }
+
+        private static string Read(string path) =>
+            Regex.Replace(File.ReadAllText(path), @"/\*.*?\*/", "", RegexOptions.Singleline);
+
+        private static string[][] All(string text, string pattern)
+        {
+            string[][] all = Regex.Matches(text, pattern, RegexOptions.Singleline | RegexOptions.Multiline)
+                .Select(match => match.Groups.Values.Select(group => group.Value).ToArray()).ToArray();
+            Require(all.Length > 0, $"nothing matches {pattern}");
+            return all;
+        }
+
+        private static void Require(bool holds, string complaint)
+        {
+            if (!holds) throw new InvalidOperationException(complaint);
+        }
+
+        private static void Assert(string holds) => Console.WriteLine($"_Static_assert({holds}, \"{holds}\");");
+
+        private static string Plain(string name) => Regex.Replace(name, "k__BackingField|[<>_]", "").ToUpperInvariant();
+
+        private static Type Named(IEnumerable<Type> types, string name) =>
+            types.SingleOrDefault(type => Plain(type.Name) == Plain(name)) ?? throw new TypeLoadException($"no {name}");
+
+        /// <summary>A mirror inside Native comes before the public type that wraps it.</summary>
+        private static Type BoundType(string name)
+        {
+            Type[] mirrors = Native.GetNestedTypes(Any);
+            IEnumerable<Type> shown = Native.Assembly.GetExportedTypes().ExceptBy(mirrors.Select(type => type.Name), type => type.Name);
+            return Named(mirrors.Concat(shown), Renamed.GetValueOrDefault(name, name["ct_".Length..]));
+        }
+
+        private static bool IsAddress(Type type) => type.IsPointer || type.IsByRef || type == typeof(IntPtr);
+
+        private static int SizeOf(Type type) => IsAddress(type) ? IntPtr.Size
+            : type == typeof(bool) || type == typeof(void) ? 1
+            : Marshal.SizeOf(type.IsEnum ? type.GetEnumUnderlyingType() : type);
+
+        private static void CheckCallback(string name, string parameters)
+        {
+            Type callback = Named(Native.Assembly.GetType("Cantrip.Receiver", true)!.GetNestedTypes(Any), name + "Callback");
+            CheckSignature("void", parameters, callback.GetMethod("Invoke"), name);
+        }
+
+        private static void CheckSignature(string result, string parameters, MethodInfo? method, string name)
+        {
+            Require(method is not null, $"{name} is not bound");
+            string[] types = parameters.Split(',').Where(text => text != "void").Select(text => Regex.Replace(text, @"\w+$", ""))
+                .Append(result).Select(text => text.Replace("const", "", StringComparison.Ordinal).Trim()).ToArray();
+            ParameterInfo[] bound = method!.GetParameters().Append(method.ReturnParameter).ToArray();
+            Require(types.Length == bound.Length, $"{name} has another number of parameters");
+            foreach ((string text, ParameterInfo parameter) in types.Zip(bound))
+            {
+                Type type = parameter.ParameterType;
+                bool fits = (text.EndsWith('*') || text == "size_t") == IsAddress(type)
+                    && text == "double" == (type == typeof(double)) && text == "void" == (type == typeof(void))
+                    && text == "bool" == (parameter.GetCustomAttribute<MarshalAsAttribute>()?.Value == UnmanagedType.U1);
+                Require(fits, $"{name} has {type} for {text}");
+                if (text != "void") Assert($"sizeof({text}) == {SizeOf(type)} /* {name} */");
+                if (type.IsByRef) Assert($"sizeof({text[..^1]}) == {SizeOf(type.GetElementType()!)} /* {name} */");
+            }
+        }
+
+        private static void CheckEnum(string name, string body, Type type)
+        {
+            string[] members = All(body, @"CT_\w+").Select(found => found[0]).ToArray();
+            Require(members.Length == Enum.GetNames(type).Length - (type == typeof(Aspects) ? 1 : 0), $"{name} differs");
+            Assert($"sizeof({name}) == {SizeOf(type)}");
+            foreach (string member in members)
+            {
+                string own = Plain(string.Concat(member.Split('_').Skip(type == typeof(Result) ? 1 : 2)));
+                Assert($"{member} == {Enum.Parse(type, own, ignoreCase: true):D}");
+            }
+        }
+
+        private static void CheckStruct(string name, string body, Type type)
+        {
+            string flat = Regex.Replace(body, @"\(\*(\w+)\)\(.*?\)|\{.*?\}|\[\d+\]", " $1", RegexOptions.Singleline);
+            string[] members = All(flat, @"(\w+)\s*[,;]").Select(found => found[1]).ToArray();
+            FieldInfo[] fields = type.GetFields(Any | BindingFlags.Instance).OrderBy(field => field.MetadataToken).ToArray();
+            Require(members.Length == fields.Length, $"{name} has another number of members");
+            Assert($"sizeof({name}) == {SizeOf(type)}");
+            foreach ((string member, FieldInfo field) in members.Zip(fields))
+            {
+                bool isBehindProperty = Regex.IsMatch(field.Name, @"^cell\d+$");
+                Require(isBehindProperty || Plain(member) == Plain(field.Name), $"{name} has {field.Name} for {member}");
+                Require(field.FieldType != typeof(bool), $"{name}.{member} is not blittable");
+                Assert($"offsetof({name}, {member}) == {Marshal.OffsetOf(type, field.Name)}");
+                Assert($"sizeof((({name} *)0)->{member}) == {SizeOf(field.FieldType)}");
+                Assert($"_Generic((({name} *)0)->{member}, double: 1, default: 0) == {(field.FieldType == typeof(double) ? 1 : 0)}");
+            }
+        }
+    }
+}
+#endif
