@@ -1,5 +1,8 @@
 # make              build/cantrip, libcantrip.a, libcantrip.so and, if Assimp is there, cantrip-bake. Installs nothing
 # make amalgamation the VM as build/cantrip.c and build/cantrip.h
+# make install      the command, the libraries and the rest, under PREFIX; docs/installing.md has the details
+# make dist         build/cantrip-VERSION.tar.gz, which builds without flex and bison
+# make deb          a Debian package, in build/
 # make demo         play a duel                        } these install what is missing,
 # make test         run the tests                      } and say so
 # make bench        time the benchmarks beside Lua     }
@@ -12,6 +15,7 @@
 # make conformance  check against the reference material in SHARED
 # make portability  one fight on other compilers and processors, which it installs
 # make races        two worlds that share a pack, under ThreadSanitizer
+# make installs     install from the package, a clone and the archive, and build a game against each
 # make reference    rewrite docs/library.md from the comments in stdlib/
 # make schema       rewrite grammar/cantrip.xsd
 # make picture      redraw the README's picture
@@ -44,7 +48,7 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(sort $(wildcard $(1))))
 VM_SOURCES := $(sort $(filter-out vm/examples/% vm/bindings/%,$(wildcard vm/*/*.c)))
 GENERATED_OBJECTS := $(addprefix $(BUILD)/generated/,lexer.o parser.o library.o)
 COMPILER_OBJECTS := $(call objects,compiler/*.c compiler/*/*.c) $(GENERATED_OBJECTS)
-TOOL_OBJECTS := $(filter-out $(BUILD)/objects/tools/bake/%,$(call objects,tools/*.c tools/*/*.c)) $(call objects,tools/bake/call.c) $(addprefix $(BUILD)/generated/,starter.o picture_style.o)
+TOOL_OBJECTS := $(filter-out $(BUILD)/objects/tools/bake/%,$(call objects,tools/*.c tools/*/*.c)) $(call objects,tools/bake/call.c) $(addprefix $(BUILD)/generated/,starter.o picture_style.o page.o)
 CANTRIP := $(BUILD)/cantrip
 # Games link a library, which shows only the names in cantrip.h. The tools link this, for the VM's inner names too.
 VM_OBJECT := $(BUILD)/objects/vm.o
@@ -109,6 +113,22 @@ $(SHARED_LIBRARY): $(BUILD)/objects/cantrip.o
 
 # ---- The compiler and the command ----
 
+# The archive from `make dist` holds what flex and bison wrote, which serves for as long as the grammar is not changed.
+GRAMMAR_SUM = cksum grammar/lexer.l grammar/parser.y
+HAS_PARSER := $(shell $(GRAMMAR_SUM) | cmp -s - grammar/generated/cksum && echo yes)
+
+ifdef HAS_PARSER
+can-build:
+	@pkg-config --print-errors --exists $(PACKAGES)
+
+$(BUILD)/generated/lexer.c: grammar/generated/lexer.c | can-build
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(BUILD)/generated/parser.c: grammar/generated/parser.c grammar/generated/parser.h | can-build
+	@mkdir -p $(@D)
+	cp $^ $(@D)
+else
 can-build:
 	@scripts/dependencies.sh check build
 
@@ -119,6 +139,7 @@ $(BUILD)/generated/parser.c: grammar/parser.y | can-build
 $(BUILD)/generated/lexer.c: grammar/lexer.l | can-build
 	@mkdir -p $(@D)
 	$(FLEX) -o $@ $<
+endif
 
 $(BUILD)/generated/library.c: scripts/embed.sh $(sort $(wildcard stdlib/*.skill))
 	@mkdir -p $(@D)
@@ -256,7 +277,7 @@ include $(wildcard make/*.mk)
 
 # ---- Upkeep ----
 
-C_FILES = $(shell find compiler scripts tests tools vm -name '*.[ch]')
+C_FILES = $(shell find compiler packaging scripts tests tools vm -name '*.[ch]')
 TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%) $(if $(HAS_ENET),,vm/examples/enet_%),$(filter %.c,$(C_FILES)))
 
 format:
@@ -267,7 +288,7 @@ ANALYSIS ?= 50000
 lint: $(CANTRIP) $(BUILD)/packs/roster.h $(patsubst %,$(BUILD)/packs/%.bytes,$(WORKLOADS) volley)
 	clang-format --dry-run --Werror $(C_FILES)
 	$(CANTRIP) fmt --check graphs stdlib tools/starter
-	shellcheck -x .ci/run $(shell find scripts tests -name '*.sh')
+	shellcheck -x .ci/run $(shell find packaging scripts tests -name '*.sh' -o -name '*.bash')
 	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -I @ clang-tidy --quiet @ -- $(STANDARD) $(TOOL_FLAGS) $(ASSIMP_FLAGS) $(ENET_FLAGS) $(HOST_FLAGS) -DSTRIDE=1 \
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSIS)
 

@@ -5,7 +5,7 @@ $(BUILD)/generated/picture_style.c: scripts/embed.sh tools/draw/picture.css
 	$< PICTURE_STYLE $(filter %.css,$^) > $@
 
 # tests/commands/graph.sh runs this, to check what no command prints.
-$(BUILD)/draw/inspect: $(call objects,tests/draw/inspect.c) $(filter-out %/tools/main.o $(BUILD)/objects/tools/view/%,$(TOOL_OBJECTS)) $(COMPILER_OBJECTS) $(VM_OBJECT)
+$(BUILD)/draw/inspect: $(call objects,tests/draw/inspect.c) $(filter-out %/tools/main.o,$(TOOL_OBJECTS)) $(COMPILER_OBJECTS) $(VM_OBJECT)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 

@@ -3,5 +3,3 @@
 $(BUILD)/generated/page.c: scripts/embed.sh $(sort $(wildcard tools/view/page/*.js tools/view/page/*.css tools/view/page/*.html))
 	@mkdir -p $(@D)
 	$< PAGE $(filter-out $<,$^) > $@
-
-$(CANTRIP): $(BUILD)/generated/page.o

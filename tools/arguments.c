@@ -10,10 +10,6 @@
 const Option FORMAT_OPTION = {"--format", "text|json", .help = "json is for a program to read (default: text)"};
 const Option SOURCE_OPTION = {"-o", "OUT.skill", .help = "the source to write"};
 
-#define EACH_OPTION(option, command)                                                                             \
-    for (const Option *const *option##_at = (command)->options, *option; option##_at && (option = *option##_at); \
-         option##_at++)
-
 const char *given(const Call *call, const Option *option) {
     for (uint32_t i = 0; i < call->options.count; i++)
         if (call->options.items[i].option == option) return call->options.items[i].value;
@@ -37,9 +33,13 @@ void print_notes(FILE *out, const Command *command) {
                                      : "A PATH is a .skill or .xml file, or a folder, which is searched for them.");
 }
 
+const char *usage_of(Arena *arena, const Command *command) {
+    return format_text(arena, "%s%s%s", *command->operands ? " " : "", command->operands,
+                       command->options ? " [OPTION]..." : "");
+}
+
 void print_help(Arena *arena, const Command *command) {
-    printf("%s.\n\nUsage: cantrip %s%s%s%s\n\n", command->help, command->name, *command->operands ? " " : "",
-           command->operands, command->options ? " [OPTION]..." : "");
+    printf("%s.\n\nUsage: cantrip %s%s\n\n", command->help, command->name, usage_of(arena, command));
     EACH_OPTION (option, command)
         printf("  %-24s %s\n", format_text(arena, "%s %s", option->name, option->value ? option->value : ""),
                option->help);

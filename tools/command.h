@@ -43,6 +43,10 @@ typedef struct Command {
     const char *note; /* on its operands, if they are not sources */
 } Command;
 
+#define EACH_OPTION(option, command)                                                                             \
+    for (const Option *const *option##_at = (command)->options, *option; option##_at && (option = *option##_at); \
+         option##_at++)
+
 extern const Option FORMAT_OPTION, SOURCE_OPTION;
 
 /* The option's value, or NULL if it was not given. */
@@ -53,6 +57,7 @@ Status read_whole_number(const Call *call, const Option *option, uint64_t least,
 
 Status run_command(Call *call, const Command *command, char **next);
 bool asks_for_help(const char *argument);
+const char *usage_of(Arena *arena, const Command *command); /* what follows its name */
 void print_help(Arena *arena, const Command *command);
 void print_notes(FILE *out, const Command *command);
 
@@ -63,6 +68,11 @@ int exit_status(Status status);
 Status complain(const char *format, ...) PRINTF_LIKE(1, 2);
 Status wrong_call(const Call *call, const char *format, ...) PRINTF_LIKE(2, 3);
 Status report_unknown(const Call *call, const char *what, const Suggestion *suggestion);
+
+/* ---- commands.c ---- */
+
+extern const Command *const COMMANDS[];
+extern const size_t COMMAND_COUNT;
 
 /* ---- bake.c: the part of `cantrip bake` that needs no Assimp ---- */
 

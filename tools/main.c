@@ -1,14 +1,9 @@
 /* The `cantrip` command: picks what to run. */
 #include "tool.h"
 
-static const Command *const COMMANDS[] = {
-    &INIT_COMMAND,   &BUILD_COMMAND,   &CHECK_COMMAND,  &TEST_COMMAND, &RUN_COMMAND,    &REPL_COMMAND,
-    &FRAMES_COMMAND, &SIM_COMMAND,     &GRAPH_COMMAND,  &VIEW_COMMAND, &REPLAY_COMMAND, &LSP_COMMAND,
-    &FMT_COMMAND,    &CONVERT_COMMAND, &SCHEMA_COMMAND, &DUMP_COMMAND, &IMPORT_COMMAND, &BAKE_COMMAND};
-
 static void print_overview(FILE *out) {
     fputs("Cantrip compiles and plays combat scripts.\n\nUsage: cantrip COMMAND [OPTION]... PATH...\n\n", out);
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) fprintf(out, "  %-9s%s\n", COMMANDS[i]->name, COMMANDS[i]->help);
+    for (size_t i = 0; i < COMMAND_COUNT; i++) fprintf(out, "  %-9s%s\n", COMMANDS[i]->name, COMMANDS[i]->help);
     fputs("\n`cantrip COMMAND --help` lists a command's options, and `cantrip --version` prints the version.\n", out);
     print_notes(out, NULL);
 }
@@ -24,7 +19,7 @@ static Status dispatch(Call *call, char **arguments) {
         return STATUS_OK;
     }
     Suggestion suggestion = {.typed = arguments[helps]};
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
         offer_name(&suggestion, COMMANDS[i]->name);
         if (!same_text(COMMANDS[i]->name, suggestion.typed)) continue;
         if (!helps) return run_command(call, COMMANDS[i], arguments + 1);
