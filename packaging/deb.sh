@@ -12,7 +12,7 @@ libdir=usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 ARCHITECTURE=$(dpkg-architecture -qDEB_HOST_ARCH)
 MAINTAINER="${DEBFULLNAME:-The Cantrip authors} <${DEBEMAIL:-cantrip@cantrip.invalid}>"
 DATE=$(date -u -R -d "@$SOURCE_DATE_EPOCH")
-package=$1/cantrip_$VERSION-1_$ARCHITECTURE.deb
+package=$1/cantrip_${VERSION}_$ARCHITECTURE.deb
 
 fill() { awk -f packaging/fill.awk "packaging/debian/$1"; }
 
@@ -36,8 +36,8 @@ gzip -9n "$root/usr/share/man/man1/cantrip.1"
 mv "$doc/LICENSE" "$doc/copyright"
 ln -s copyright "$doc/LICENSE"
 export ARCHITECTURE MAINTAINER DATE
-fill changelog >"$doc/changelog.Debian"
-gzip -9n "$doc/changelog.Debian"
+fill changelog >"$doc/changelog"
+gzip -9n "$doc/changelog"
 install -D -m 644 packaging/debian/lintian-overrides "$root/usr/share/lintian/overrides/cantrip"
 
 # Only `cantrip bake` needs Assimp, and only some pictures need Graphviz.

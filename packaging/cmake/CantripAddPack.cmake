@@ -71,9 +71,14 @@ function(cantrip_add_pack name)
     endif()
   endforeach()
 
+  # For Make, CMake adds each depfile to a list of its own and drops nothing, so after a source had been deleted, every
+  # build would make the pack. Without that list, it starts afresh.
+  set(remembered "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal")
+
   add_custom_command(OUTPUT ${written}
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${drafts}" "${pack_folder}"
     COMMAND "${command}" build ${arguments}
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${remembered}"
     DEPENDS "${command}" DEPFILE "${drafts}/pack.d" COMMENT "Building Cantrip pack ${name}" VERBATIM)
 
   add_library(${name} INTERFACE "${pack}" ${copies})
