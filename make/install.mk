@@ -51,6 +51,12 @@ deb: all
 	@scripts/dependencies.sh check deb
 	@$(FACTS) packaging/deb.sh $(BUILD)
 
+# The header that tests/install/game includes.
+$(BUILD)/packs/combat.h: $(wildcard tools/starter/*.skill) $(CANTRIP)
+	$(PACK)
+
+lint: $(BUILD)/packs/combat.h
+
 installs:
 	@scripts/dependencies.sh install build installs deb
 	+@$(AGAIN) -s all amalgamation

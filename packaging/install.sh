@@ -63,7 +63,12 @@ put_output() {
 
 # ---- The files that are written here ----
 
-fill() { awk -f packaging/fill.awk "$1"; }
+# fill TEMPLATE [NAME=VALUE]...
+fill() {
+    template=$1
+    shift
+    env "$@" awk -f packaging/fill.awk "$template"
+}
 
 # A folder as a .pc file has it: from ${prefix} if it is below that, and escaped as for a shell.
 for_pkg_config() {
@@ -72,26 +77,23 @@ for_pkg_config() {
     printf '%s\n' "$1" | sed "s/[ \"#'\\\\]/\\\\&/g"
 }
 
-pkg_config_file() (
-    INCLUDEDIR=$(for_pkg_config "$INCLUDEDIR") LIBDIR=$(for_pkg_config "$LIBDIR")
-    PREFIX=$(for_pkg_config "$PREFIX")
-    fill packaging/cantrip.pc.in
-)
+pkg_config_file() {
+    fill packaging/cantrip.pc.in PREFIX="$(for_pkg_config "$PREFIX")" INCLUDEDIR="$(for_pkg_config "$INCLUDEDIR")" \
+        LIBDIR="$(for_pkg_config "$LIBDIR")"
+}
 
-man_page() (
-    DETAILS=$("$DESCRIBE" man)
-    DATE=$(date -u -d "@$SOURCE_DATE_EPOCH" +%F 2>/dev/null || date -u -r "$SOURCE_DATE_EPOCH" +%F)
-    DOCDIR=$(printf '%s\n' "$DOCDIR" | sed -e 's/\\/\\e/g' -e 's/-/\\-/g' -e 's/"/\\(dq/g')
-    export DETAILS DATE
-    fill packaging/cantrip.1.in
-)
+man_page() {
+    details=$("$DESCRIBE" man)
+    day=$(date -u -d "@$SOURCE_DATE_EPOCH" +%F 2>/dev/null || date -u -r "$SOURCE_DATE_EPOCH" +%F)
+    fill packaging/cantrip.1.in DETAILS="$details" DATE="$day" \
+        DOCDIR="$(printf '%s\n' "$DOCDIR" | sed -e 's/\\/\\e/g' -e 's/-/\\-/g' -e 's/"/\\(dq/g')"
+}
 
-completion() (
-    LIST=$("$DESCRIBE" "$1-list")
-    DETAILS=$("$DESCRIBE" "$1")
-    export LIST DETAILS
-    fill "packaging/completion/cantrip.$1"
-)
+completion() {
+    list=$("$DESCRIBE" "$1-list")
+    details=$("$DESCRIBE" "$1")
+    fill "packaging/completion/cantrip.$1" LIST="$list" DETAILS="$details"
+}
 
 # ---- The parts ----
 
@@ -120,7 +122,7 @@ tools() {
     put_output "$ZSHDIR/_cantrip" completion zsh
     put_output "$FISHDIR/cantrip.fish" completion fish
     # The manual keeps its layout, so that its links to the examples and the bindings hold.
-    for part in README*.md docs graphs vm/cantrip.h vm/examples vm/bindings; do
+    for part in README*.md docs graphs vm/cantrip.h vm/examples vm/bindings tests/install/game; do
         [ ! -e "$part" ] || find "$part" -name '.*' -prune -o -type f -print
     done | while IFS= read -r file; do put 644 "$file" "$DOCDIR/$file"; done
 }

@@ -2,7 +2,7 @@
 # Usage: amalgamate.sh SOURCE...    Prints the VM as one file of C, which needs only cantrip.h beside it.
 # Each of the VM's own headers goes in where it is first included, and each cti_ name becomes static.
 set -eu
-echo '/* The Cantrip virtual machine in one file, written by `make amalgamation`. Compile it as C11, beside cantrip.h.'
+echo "/* The Cantrip virtual machine in one file, written by \`make amalgamation\`. Compile it as C11, beside cantrip.h."
 echo ' *'
 sed -e 's/^/ * /' -e 's/ $//' LICENSE
 cat <<'END'

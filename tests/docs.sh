@@ -15,6 +15,7 @@
 #   csharp file=NAME          is kept as NAME, which tests/csharp/run.sh must compile and run
 #   console                   lines that start with `$ ` are run, and the rest is what they must print
 #   sh                        make and export commands, which are not run; the targets must exist
+#   KIND from=FILE            its lines are in FILE, in that order, and another check runs that file
 #   opcodes                   the instruction set, as vm/format/opcodes.h has it
 . tests/common.sh
 root=$PWD
@@ -69,6 +70,12 @@ only_makes() {
     done <"$1"
 }
 
+# Indentation aside.
+is_taken_from() {
+    awk '{ sub(/^ +/, "") } NR == FNR { wanted[++count] = $0; next } found < count && $0 == wanted[found + 1] { found++ }
+         END { if (found < count) print "it lacks: " wanted[found + 1]; exit !count || found < count }' "$work/block" "$root/$1"
+}
+
 # shows WHERE COMMAND...: the block is what the command prints.
 shows() {
     local where=$1
@@ -81,6 +88,7 @@ shows() {
 # play_block PAGE LINE KIND [HOW=NAME]
 play_block() {
     local where=$1:$2 kind=$3 how=${4%%=*} name=${4#*=}
+    [ "$how" != from ] || { verdict "$where is not in $name" is_taken_from "$name" && return; }
     case $kind in
     diff) verdict "$where" apply_change "$name" && return ;;
     repl) shows "$where" conversation "$4" && return ;;

@@ -2,6 +2,7 @@
 # What the tests of installing share.
 . tests/common.sh
 root=$PWD
+# shellcheck disable=SC2034 # for those that source this
 version=$(cantrip --version | cut -d ' ' -f 2)
 PATH=${PATH#*:} # from here on, only a cantrip that has been installed is found
 own_build=${BUILD:-build}
