@@ -83,12 +83,14 @@ only_packs() {
 
 test_options() {
     echo 'unit bat { max_hp: 5 }' >'a bat.skill'
-    only_packs 'cantrip_add_pack(shipped SOURCES combat "a bat.skill" OUTPUT "game data/all.ctb" HEADER ids/all.h STRIP)'
+    only_packs 'cantrip_add_pack(shipped SOURCES combat "a bat.skill" OUTPUT "game data/all.ctb" HEADER ids/all.h' \
+        'CSHARP Scripts/All.cs STRIP)'
     PATH=$prefix/bin:$PATH configure -G Ninja
     builds pack
-    "$prefix/bin/cantrip" build combat 'a bat.skill' -o all.ctb --header all.h --strip
+    "$prefix/bin/cantrip" build combat 'a bat.skill' -o all.ctb --header all.h --csharp All.cs --strip
     cmp all.ctb '../my build/game data/all.ctb'
     cmp all.h '../my build/ids/all.h'
+    cmp All.cs '../my build/Scripts/All.cs'
 }
 
 test_a_cross_build_runs_the_hosts_command() {
