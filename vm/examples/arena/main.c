@@ -170,6 +170,8 @@ static void play(Game *game, const Canvas *canvas) {
         if (!captions.is_paused) {
             obey_held_keys(game);
             ct_advance(game->fight.world, (ct_time)SDL_min(now - last, LONGEST_FRAME) * CT_MILLISECOND);
+        } else if (now < game->news_ends) {
+            game->news_ends += now - last; /* so that it is still there when the player comes back */
         }
         last = now;
         hear_events(game);
