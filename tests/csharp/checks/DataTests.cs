@@ -34,7 +34,8 @@ namespace Checks
             Expect(heard.Is(Sample.Events.Echoed, out Sample.EchoedEvent echo));
             Same(Hero, echo.Who);
             Same(33.0, echo.Total);
-            Expect(echo.Finds.Count == 2 && !echo.Finds[0].Cursed && echo.Finds[1].Cursed && echo.Finds[1].Gems[1] == 2);
+            Expect(echo.Finds.Count == 2 && !echo.Finds[0].Cursed && echo.Finds[1].Cursed);
+            Expect(echo.Finds[1].Gems[1] == 2);
             Expect((int)Sample.Tags.LastTag > 64 && echo.Marks.Contains(Sample.Tags.LastTag));
             Expect(echo.Marks.Contains(Sample.Tags.Movement) && !echo.Marks.Contains(Sample.Tags.LastTag - 64));
             echo.Marks.Remove(Sample.Tags.LastTag);

@@ -40,10 +40,14 @@ namespace Checks
             ActionHandle walk = default;
             World.OnQuery(Sample.Queries.CanSee, line => line.To.Z == 4);
             World.OnAction(
-                Sample.Actions.WalkTo, (heard, _) => walk = heard.Action, (heard, to) => log += $"{to.Place} {heard.Reason}");
+                Sample.Actions.WalkTo,
+                start: (heard, _) => walk = heard.Action,
+                cancel: (heard, to) => log += $"{to.Place} {heard.Reason}");
             World.Listen(WorldEventType.ActionStart, Sample.Actions.WalkTo);
             World.Cast(Hero, Sample.Skills.Pursue);
-            Expect(World.Poll(out WorldEvent start) && start.Is(Sample.Actions.WalkTo, out var job) && job.Place.Z == 4);
+            Expect(World.Poll(out WorldEvent start));
+            Expect(start.Is(Sample.Actions.WalkTo, out var job));
+            Expect(job.Place.Z == 4);
             Same(Result.Ok, World.FinishAction(walk, true));
             Same(95.0, FoeHp);
             World.Cast(Hero, Sample.Skills.Pursue);
@@ -60,15 +64,19 @@ namespace Checks
             World.Emit(Sample.Events.Rang);
             Same("rang", log);
             Same(Result.ErrorScript, World.Cast(Hero, Sample.Skills.Blunder));
-            Expect(fault.File.EndsWith("sample.skill", StringComparison.Ordinal) && fault.Line > 0 && fault.Text.Length > 0);
+            Expect(fault.File.EndsWith("sample.skill", StringComparison.Ordinal) && fault.Line > 0);
+            Expect(fault.Text.Length > 0);
         }
 
         public void PollingKeepsOnlyWhatIsListenedTo()
         {
             World.Listen(WorldEventType.ClipExit, Sample.Clips.Sound);
             Jab();
-            Expect(World.Poll(out WorldEvent heard) && heard.Is(Sample.Clips.Sound, out var sound) && sound.Volume == 1);
-            Expect(heard.Type == WorldEventType.ClipExit && heard.Time == 100 * Flicks.Millisecond && heard.World == World);
+            Expect(World.Poll(out WorldEvent heard));
+            Expect(heard.Is(Sample.Clips.Sound, out var sound));
+            Expect(sound.Volume == 1);
+            Expect(heard.Type == WorldEventType.ClipExit && heard.Time == 100 * Flicks.Millisecond);
+            Expect(heard.World == World);
             World.Listen(WorldEventType.ClipExit, keep: false);
             Jab();
             Expect(!World.Poll(out _));

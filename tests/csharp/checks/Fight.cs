@@ -13,7 +13,8 @@ namespace Checks
         private readonly UnitHandle[] units = new UnitHandle[Units];
         private ulong digest, events, dice;
 
-        private Fight(Pack pack) => world = new World(pack, new() { Seed = 11, Step = Flicks.Second / 50, Fuel = 5000 });
+        private Fight(Pack pack) =>
+            world = new World(pack, new() { Seed = 11, Step = Flicks.Second / 50, Fuel = 5000 });
 
         public void Dispose() => world.Dispose();
 
@@ -80,7 +81,8 @@ namespace Checks
             if (!world.IsAlive(unit))
             {
                 world.Despawn(unit);
-                var options = new SpawnOptions { Team = (int)small, Position = place, Key = dice, Facing = new(1, 0, 0) };
+                var options = new SpawnOptions { Team = (int)small, Position = place, Key = dice };
+                options.Facing = new Vec(1, 0, 0);
                 return world.Spawn((UnitKindId)Any<UnitKindId>(), options, out slot);
             }
             return Roll(Inputs) switch

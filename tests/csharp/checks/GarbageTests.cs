@@ -30,7 +30,8 @@ namespace Checks
                 World.Cast(Hero, frame % 2 == 0 ? Sample.Skills.Jab : Sample.Skills.Pursue, new() { Target = Foe });
                 World.Apply(Foe, Sample.Buffs.Fortified, new() { By = frame % 3 });
                 World.Emit(Sample.Events.Haggling, new() { Buyer = Hero, Price = 1 });
-                World.SetVariable(default, Sample.Variables.IsOpen, !World.GetVariable(default, Sample.Variables.IsOpen));
+                bool isOpen = World.GetVariable(default, Sample.Variables.IsOpen);
+                World.SetVariable(default, Sample.Variables.IsOpen, !isOpen);
                 World.SetAttribute(Foe, Sample.Attributes.Hp, FoeHp + 50);
                 World.SetPosition(Hero, World.GetPosition(Hero));
                 World.Advance(Frame);
@@ -38,7 +39,8 @@ namespace Checks
                 World.Save(save, out _);
                 World.TryGetPlayback(out _);
                 while (World.Poll(out WorldEvent heard))
-                    if (heard.Is(Sample.Events.TookDamage, out var hit) && !hit.Tags.Contains(Sample.Tags.LastTag)) polled++;
+                    if (heard.Is(Sample.Events.TookDamage, out var hit) && !hit.Tags.Contains(Sample.Tags.LastTag))
+                        polled++;
             }));
             Expect(called > 1000 && polled > 100 && asked > 100 && undone > 100);
         }

@@ -23,7 +23,8 @@ namespace Checks
             World.Cast(Hero, Sample.Skills.Jab);
             World.Stop(Hero);
             World.Advance(Flicks.Second / 4);
-            World.FinishRollback(heard => log += heard.Is(Sample.Clips.Sound, out var clip) ? Pack.Name(clip.Name) : "?");
+            World.FinishRollback(
+                heard => log += heard.Is(Sample.Clips.Sound, out var clip) ? Pack.Name(clip.Name) : "?");
             Same("New New Repeated swish", log);
         }
 
@@ -49,7 +50,8 @@ namespace Checks
             using var reloaded = new World(edited);
             Change told = default;
             reloaded.Load(World.Save(), change => told = change);
-            Expect(told is { Type: ChangeType.Cancelled, Kind: Kind.Skill, Name: "jab", Holder: "" } && told.Unit == Hero);
+            Expect(told is { Type: ChangeType.Cancelled, Kind: Kind.Skill, Name: "jab", Holder: "" });
+            Expect(told.Unit == Hero);
         }
 
         public void AReplayEndsOrDiffers()

@@ -33,7 +33,8 @@ namespace Checks
         {
             string header = Read(headerPath), roster = Read(rosterPath);
             Console.WriteLine($"#include \"{headerPath}\"\n#include \"{rosterPath}\"");
-            Assert($"CT_VERSION_NUMBER == {Native.GetField("VersionNumber", Any | BindingFlags.Static)!.GetValue(null)}");
+            FieldInfo version = Native.GetField("VersionNumber", Any | BindingFlags.Static)!;
+            Assert($"CT_VERSION_NUMBER == {version.GetValue(null)}");
             Assert($"CT_SECOND == {Flicks.Second.Count} && CT_MILLISECOND == {Flicks.Millisecond.Count}");
             Assert($"CT_FOREVER == {Flicks.Forever.Count} && ROSTER_SIGNATURE == {Roster.Signature}u");
             foreach (string[] found in All(header, @"^CT_API ([^(]*?)(\w+)\((.*?)\);"))
@@ -79,7 +80,8 @@ namespace Checks
         private static Type BoundType(string name)
         {
             Type[] mirrors = Native.GetNestedTypes(Any);
-            IEnumerable<Type> shown = Native.Assembly.GetExportedTypes().ExceptBy(mirrors.Select(type => type.Name), type => type.Name);
+            IEnumerable<Type> shown = Native.Assembly.GetExportedTypes()
+                .ExceptBy(mirrors.Select(type => type.Name), type => type.Name);
             return Named(mirrors.Concat(shown), Renamed.GetValueOrDefault(name, name["ct_".Length..]));
         }
 
@@ -91,23 +93,26 @@ namespace Checks
 
         private static void CheckCallback(string name, string parameters)
         {
-            Type callback = Named(Native.Assembly.GetType("Cantrip.Receiver", true)!.GetNestedTypes(Any), name + "Callback");
+            Type receiver = Native.Assembly.GetType("Cantrip.Receiver", true)!;
+            Type callback = Named(receiver.GetNestedTypes(Any), name + "Callback");
             CheckSignature("void", parameters, callback.GetMethod("Invoke"), name);
         }
 
         private static void CheckSignature(string result, string parameters, MethodInfo? method, string name)
         {
             Require(method is not null, $"{name} is not bound");
-            string[] types = parameters.Split(',').Where(text => text != "void").Select(text => Regex.Replace(text, @"\w+$", ""))
-                .Append(result).Select(text => text.Replace("const", "", StringComparison.Ordinal).Trim()).ToArray();
+            string[] types = parameters.Split(',').Where(text => text != "void")
+                .Select(text => Regex.Replace(text, @"\w+$", "")).Append(result)
+                .Select(text => text.Replace("const", "", StringComparison.Ordinal).Trim()).ToArray();
             ParameterInfo[] bound = method!.GetParameters().Append(method.ReturnParameter).ToArray();
             Require(types.Length == bound.Length, $"{name} has another number of parameters");
             foreach ((string text, ParameterInfo parameter) in types.Zip(bound))
             {
                 Type type = parameter.ParameterType;
+                bool isOneByte = parameter.GetCustomAttribute<MarshalAsAttribute>()?.Value == UnmanagedType.U1;
                 bool fits = (text.EndsWith('*') || text == "size_t") == IsAddress(type)
                     && text == "double" == (type == typeof(double)) && text == "void" == (type == typeof(void))
-                    && text == "bool" == (parameter.GetCustomAttribute<MarshalAsAttribute>()?.Value == UnmanagedType.U1);
+                    && text == "bool" == isOneByte;
                 Require(fits, $"{name} has {type} for {text}");
                 if (text != "void") Assert($"sizeof({text}) == {SizeOf(type)} /* {name} */");
                 if (type.IsByRef) Assert($"sizeof({text[..^1]}) == {SizeOf(type.GetElementType()!)} /* {name} */");
@@ -117,7 +122,8 @@ namespace Checks
         private static void CheckEnum(string name, string body, Type type)
         {
             string[] members = All(body, @"CT_\w+").Select(found => found[0]).ToArray();
-            Require(members.Length == Enum.GetNames(type).Length - (type == typeof(Aspects) ? 1 : 0), $"{name} differs");
+            int count = Enum.GetNames(type).Length - (type == typeof(Aspects) ? 1 : 0); // flags have a None
+            Require(members.Length == count, $"{name} has another number of values");
             Assert($"sizeof({name}) == {SizeOf(type)}");
             foreach (string member in members)
             {
@@ -130,17 +136,19 @@ namespace Checks
         {
             string flat = Regex.Replace(body, @"\(\*(\w+)\)\(.*?\)|\{.*?\}|\[\d+\]", " $1", RegexOptions.Singleline);
             string[] members = All(flat, @"(\w+)\s*[,;]").Select(found => found[1]).ToArray();
-            FieldInfo[] fields = type.GetFields(Any | BindingFlags.Instance).OrderBy(field => field.MetadataToken).ToArray();
+            FieldInfo[] fields = type.GetFields(Any | BindingFlags.Instance)
+                .OrderBy(field => field.MetadataToken).ToArray();
             Require(members.Length == fields.Length, $"{name} has another number of members");
             Assert($"sizeof({name}) == {SizeOf(type)}");
             foreach ((string member, FieldInfo field) in members.Zip(fields))
             {
-                bool isBehindProperty = Regex.IsMatch(field.Name, @"^cell\d+$");
-                Require(isBehindProperty || Plain(member) == Plain(field.Name), $"{name} has {field.Name} for {member}");
+                bool isNamedAlike = Plain(member) == Plain(field.Name) || Regex.IsMatch(field.Name, @"^cell\d+$");
+                Require(isNamedAlike, $"{name} has {field.Name} for {member}");
                 Require(field.FieldType != typeof(bool), $"{name}.{member} is not blittable");
                 Assert($"offsetof({name}, {member}) == {Marshal.OffsetOf(type, field.Name)}");
                 Assert($"sizeof((({name} *)0)->{member}) == {SizeOf(field.FieldType)}");
-                Assert($"_Generic((({name} *)0)->{member}, double: 1, default: 0) == {(field.FieldType == typeof(double) ? 1 : 0)}");
+                string not = field.FieldType == typeof(double) ? "" : "!";
+                Assert($"{not}_Generic((({name} *)0)->{member}, double: 1, default: 0)");
             }
         }
     }

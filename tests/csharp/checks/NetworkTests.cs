@@ -16,7 +16,8 @@ namespace Checks
             connection.Play(Frame, 1);
             Same(Connection.Player, connection.LastPeer);
             UnitHandle hero = client.GetUnit(7), foe = client.GetUnit(8);
-            Expect(client.Controls(hero) && !client.Controls(foe) && client.GetKey(foe) == 8 && client.Time is not null);
+            Expect(client.Controls(hero) && !client.Controls(foe) && client.GetKey(foe) == 8);
+            Expect(client.Time is not null);
 
             string log = "";
             client.World.OnNotice(Sample.Events.TookDamage, (_, hit) => log += hit.Amount);

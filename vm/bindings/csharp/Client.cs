@@ -22,7 +22,7 @@ namespace Cantrip
 
         public World World => link.World;
 
-        /// <summary>The time on the server's world that this one shows, or null until the server has answered.</summary>
+        /// <summary>The server's time that this world shows, or null until the server has answered.</summary>
         public Flicks? Time =>
             World.EndWith(Native.ct_client_time(link.Begin())) is long time and not -1 ? new Flicks(time) : null;
 

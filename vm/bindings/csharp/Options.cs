@@ -131,7 +131,7 @@ namespace Cantrip
         internal nint Size { get; set; }
         internal IntPtr Send { get; set; }
         internal IntPtr User { get; set; }
-        /// <summary>Whether the game moves the player's units, and takes only the moves that the server forces.</summary>
+        /// <summary>Whether the game moves the player's units, and takes only the server's forced moves.</summary>
         public bool MovesOwnUnits { readonly get => movesOwnUnits != 0; set => movesOwnUnits = Convert.ToByte(value); }
         private byte movesOwnUnits;
     }

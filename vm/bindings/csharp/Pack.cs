@@ -58,7 +58,8 @@ namespace Cantrip
             if (pack.Signature == signature) return pack;
             pack.Dispose();
             throw new CantripException(
-                Result.ErrorPack, "the generated C# is stale for this pack: write both with one `cantrip build --csharp`");
+                Result.ErrorPack,
+                "the generated C# is stale for this pack: write both with one `cantrip build --csharp`");
         }
 
         /// <summary>The id of a name, or none. It is slow and makes garbage, so keep the id.</summary>

@@ -44,8 +44,11 @@ namespace Cantrip
     {
         private readonly Native.Playback fields;
 
-        internal Playback(in Native.Playback fields) =>
-            (this.fields, Missing, MissingKind) = (fields, Native.Text(fields.Missing), Native.Text(fields.MissingKind));
+        internal Playback(in Native.Playback fields)
+        {
+            this.fields = fields;
+            (Missing, MissingKind) = (Native.Text(fields.Missing), Native.Text(fields.MissingKind));
+        }
 
         public Flicks Played => fields.Played;
         public Flicks Length => fields.Length;

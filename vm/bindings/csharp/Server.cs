@@ -29,7 +29,8 @@ namespace Cantrip
         public Result Disconnect(uint peer) => World.End(Native.ct_server_disconnect(link.Begin(), peer));
 
         /// <summary>Makes a connected peer the authority for a unit's casts. Peer 0 is the server.</summary>
-        public Result Control(UnitHandle unit, uint peer) => World.End(Native.ct_server_control(link.Begin(), unit, peer));
+        public Result Control(UnitHandle unit, uint peer) =>
+            World.End(Native.ct_server_control(link.Begin(), unit, peer));
 
         /// <summary>Says how long a message takes one way: half of the round trip.</summary>
         public Result SetLatency(uint peer, Flicks oneWay) =>

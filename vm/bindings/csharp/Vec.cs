@@ -12,7 +12,8 @@ namespace Cantrip
         public double Y { get; }
         public double Z { get; }
 
-        public static bool operator ==(Vec left, Vec right) => left.X == right.X && left.Y == right.Y && left.Z == right.Z;
+        public static bool operator ==(Vec left, Vec right) =>
+            left.X == right.X && left.Y == right.Y && left.Z == right.Z;
         public static bool operator !=(Vec left, Vec right) => !(left == right);
         public bool Equals(Vec other) => X.Equals(other.X) && Y.Equals(other.Y) && Z.Equals(other.Z);
         public override bool Equals(object? obj) => obj is Vec other && Equals(other);

@@ -81,8 +81,8 @@ namespace Cantrip
         public void OnLog(Action<WorldEvent>? callback) => On(WorldEventType.Log, 0, callback);
 
         /// <summary>
-        /// Answers an <c>extern fn</c>. It runs in the middle of a script, so it may read the world but not give inputs.
-        /// For a fight to repeat, its answers must.
+        /// Answers an <c>extern fn</c>. It runs in the middle of a script, so it may read the world but not give
+        /// inputs. For a fight to repeat, its answers must.
         /// </summary>
         public void OnQuery<TArguments, TResult>(
             Typed<QueryId, Func<TArguments, TResult>> query, Func<TArguments, TResult>? answer)
@@ -139,7 +139,8 @@ namespace Cantrip
             return receiver;
         }
 
-        private static IntPtr CallbackFor(Action<WorldEvent>? callback) => callback is null ? default : Receiver.ForEvents;
+        private static IntPtr CallbackFor(Action<WorldEvent>? callback) =>
+            callback is null ? default : Receiver.ForEvents;
 
         private static Action<WorldEvent>? WithData<T>(Action<WorldEvent, T>? callback) where T : unmanaged
         {

@@ -47,7 +47,8 @@ namespace Cantrip
         }
 
         /// <summary>Lets a button go, which ends a loop or a held charge. No skill means every cast.</summary>
-        public Result LetGo(UnitHandle unit, SkillId skill = SkillId.None) => End(Native.ct_let_go(Begin(), unit, skill));
+        public Result LetGo(UnitHandle unit, SkillId skill = SkillId.None) =>
+            End(Native.ct_let_go(Begin(), unit, skill));
 
         /// <summary>Ends a cast at once, running or queued. No skill means every cast.</summary>
         public Result Stop(UnitHandle unit, SkillId skill = SkillId.None) => End(Native.ct_stop(Begin(), unit, skill));
@@ -91,7 +92,8 @@ namespace Cantrip
             End(Native.ct_set_attribute(Begin(), unit, attribute, value));
 
         /// <summary>Moves a unit. Its open hitboxes sweep along the way.</summary>
-        public Result SetPosition(UnitHandle unit, Vec position) => End(Native.ct_set_position(Begin(), unit, position));
+        public Result SetPosition(UnitHandle unit, Vec position) =>
+            End(Native.ct_set_position(Begin(), unit, position));
 
         /// <summary>Moves a unit, with no sweep.</summary>
         public Result Teleport(UnitHandle unit, Vec position) => End(Native.ct_teleport(Begin(), unit, position));
@@ -99,7 +101,8 @@ namespace Cantrip
         public Result SetFacing(UnitHandle unit, Vec direction) => End(Native.ct_set_facing(Begin(), unit, direction));
 
         /// <summary>Has the world move the unit on each step, this far a second.</summary>
-        public Result SetVelocity(UnitHandle unit, Vec velocity) => End(Native.ct_set_velocity(Begin(), unit, velocity));
+        public Result SetVelocity(UnitHandle unit, Vec velocity) =>
+            End(Native.ct_set_velocity(Begin(), unit, velocity));
 
         /// <summary>Says where the player is pointing, for skills that can be steered. Zero is nowhere.</summary>
         public Result Steer(UnitHandle unit, Vec direction) => End(Native.ct_steer(Begin(), unit, direction));
@@ -127,7 +130,7 @@ namespace Cantrip
 
         public Result Detach(UnitHandle unit, PartId part) => End(Native.ct_detach(Begin(), unit, part));
 
-        /// <summary>Disabling a part closes all that it runs, and keeps its variables. Enabling starts it afresh.</summary>
+        /// <summary>Disabling a part closes all that it runs, but keeps its variables. Enabling restarts it.</summary>
         public Result Enable(UnitHandle unit, PartId part, bool enabled) =>
             End(Native.ct_enable(Begin(), unit, part, enabled));
 

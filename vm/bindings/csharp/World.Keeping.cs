@@ -12,13 +12,14 @@ namespace Cantrip
         /// <summary>A hash of the whole state, the same on every platform for one pack and one release.</summary>
         public ulong Checksum() => EndWith(Native.ct_checksum(Begin()));
 
-        /// <summary>Copies the world over what a snapshot held. It makes garbage only if the snapshot must grow.</summary>
+        /// <summary>Copies the world over what a snapshot held. It allocates only if the snapshot must grow.</summary>
         public void TakeSnapshot(Snapshot snapshot)
         {
             if (snapshot is null) throw new ArgumentNullException(nameof(snapshot));
             Result result;
             int size;
-            while ((result = Write(Form.Snapshot, snapshot.Room, out size)) == Result.ErrorFull) snapshot.MakeRoom(size);
+            while ((result = Write(Form.Snapshot, snapshot.Room, out size)) == Result.ErrorFull)
+                snapshot.MakeRoom(size);
             snapshot.Size = result == Result.Ok ? size : throw new CantripException(result);
         }
 
@@ -40,8 +41,8 @@ namespace Cantrip
         }
 
         /// <summary>
-        /// For building a view afresh. The callback gets the event that began every unit, cast, buff, projectile, field,
-        /// clip and action that there now is. It may read, but not give inputs.
+        /// For building a view afresh. The callback gets the event that began every unit, cast, buff, projectile,
+        /// field, clip and action that there now is. It may read, but not give inputs.
         /// </summary>
         public void ListOpen(Action<WorldEvent> each)
         {
@@ -88,7 +89,7 @@ namespace Cantrip
         /// <summary>Starts a recording afresh, or discards it.</summary>
         public void Record(bool records = true) => EndDone(Native.ct_record(Begin(), records));
 
-        /// <summary>The replay of all that has been recorded so far. The recording goes on.</summary>
+        /// <summary>The replay of all that has been recorded so far. It throws if there is no recording.</summary>
         public byte[] GetRecording() => WriteNew(Form.Recording);
 
         /// <summary>Makes a world that plays a replay as it is advanced, and refuses the game's own inputs.</summary>

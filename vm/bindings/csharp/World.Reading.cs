@@ -89,8 +89,8 @@ namespace Cantrip
         }
 
         /// <summary>Reads a variable, if the unit exists and has the skill, buff or part that holds it.</summary>
-        public bool TryGetVariable<T>(UnitHandle unit, Typed<VariableId, T> variable, out T value) where T : unmanaged =>
-            ReadVariable(unit, variable.Id, out value) == Result.Ok;
+        public bool TryGetVariable<T>(UnitHandle unit, Typed<VariableId, T> variable, out T value)
+            where T : unmanaged => ReadVariable(unit, variable.Id, out value) == Result.Ok;
 
         private Result ReadVariable<T>(UnitHandle unit, VariableId variable, out T value) where T : unmanaged
         {

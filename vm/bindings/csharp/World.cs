@@ -7,8 +7,8 @@ using System.Runtime.InteropServices;
 namespace Cantrip
 {
     /// <summary>
-    /// One fight, which one thread uses at a time. A wrong call throws a <see cref="CantripException"/>. What can happen
-    /// in a sound game, such as a refusal, a stale handle or a full pool, is an input's <see cref="Result"/>.
+    /// One fight, which one thread uses at a time. A wrong call throws a <see cref="CantripException"/>. What can
+    /// happen in a sound game, such as a refusal, a stale handle or a full pool, is an input's <see cref="Result"/>.
     /// </summary>
     public sealed unsafe partial class World : IDisposable
     {
@@ -48,7 +48,7 @@ namespace Cantrip
         private IntPtr Handle => IsDisposed ? throw new ObjectDisposedException(nameof(World)) : handle;
 
         /// <summary>Runs all that is due within the span, each thing at its exact time.</summary>
-        /// <returns>With <see cref="Result.More"/> less time has passed, and <see cref="Now"/> tells how much.</returns>
+        /// <returns>With <see cref="Result.More"/> less time has passed: see <see cref="Now"/>.</returns>
         public Result Advance(Flicks span) => End(Native.ct_advance(Begin(), span.Count));
 
         /// <summary>
@@ -61,7 +61,7 @@ namespace Cantrip
             Close();
         }
 
-        /// <summary>Each native call lies between this and an <c>End</c>, with nothing between that could throw.</summary>
+        /// <summary>Each native call lies between this and an <c>End</c>, with nothing else that could throw.</summary>
         internal IntPtr Begin()
         {
             IntPtr world = Handle;

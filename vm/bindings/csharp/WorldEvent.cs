@@ -61,7 +61,7 @@ namespace Cantrip
 
         private void* Data => World is not null && World.StillLends(loan)
             ? (void*)fields.Data
-            : throw new InvalidOperationException("An event's data is gone after its callback, or after the next poll.");
+            : throw new InvalidOperationException("An event's data is gone after its callback, or the next poll.");
 
         /// <summary>Whether it is this notice. If so, it also gives the data.</summary>
         public bool Is<T>(Typed<EventId, T> notice, out T data) where T : unmanaged =>
