@@ -7,7 +7,7 @@ root=$PWD here=$PWD/tests/csharp binding=$PWD/vm/bindings/csharp kept=$build/csh
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=true DOTNET_NOLOGO=1 \
     DOTNET_SKIP_WORKLOAD_INTEGRITY_CHECK=true DOTNET_GENERATE_ASPNET_CERTIFICATE=false DOTNET_EnableDiagnostics=0 \
     DOTNET_ADD_GLOBAL_TOOLS_TO_PATH=false DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_CLI_HOME=$kept/home \
-    NUGET_PACKAGES=$kept/home/packages XDG_DATA_HOME=$kept/home
+    NUGET_PACKAGES=$kept/home/packages
 # These runs are too short to gain from compiling hot code again, or from a collector on every core.
 export DOTNET_TieredPGO=0 DOTNET_TC_CallCountThreshold=4000 DOTNET_gcServer=0 DOTNET_GCgen0size=4000000
 export LD_LIBRARY_PATH=$build DYLD_LIBRARY_PATH=$build
@@ -44,8 +44,9 @@ writes_all_or_nothing() {
 }
 
 build_with_analyzers() {
-    cd "$here" && "$dotnet" build checks --configuration Release --verbosity quiet --disable-build-servers -maxCpuCount:1 \
-        --artifacts-path "$work/artifacts" -p:DirectoryBuildPropsPath="$here/strict.props" -p:Generated="$work/generated"
+    cd "$here" && XDG_DATA_HOME=$kept/home "$dotnet" build checks --configuration Release --verbosity quiet \
+        --disable-build-servers -maxCpuCount:1 --artifacts-path "$work/artifacts" \
+        -p:DirectoryBuildPropsPath="$here/strict.props" -p:Generated="$work/generated"
 }
 
 matches_the_headers() {
