@@ -58,7 +58,7 @@ HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
 HAS_ENET := $(shell pkg-config --exists libenet 2>/dev/null && echo yes)
 AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all amalgamation demo bake test test-programs benchmarks conformance round-trips portability lint format clean can-build
+.PHONY: all amalgamation demo bake test test-programs benchmarks conformance round-trips lint format clean can-build
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
@@ -252,26 +252,8 @@ $(BUILD)/conformance/talents: $(wildcard tests/conformance/*.[ch]) $(LIBRARY)
 conformance: all benchmarks $(BUILD)/conformance/talents
 	@BUILD=$(BUILD) tests/conformance.sh $(SHARED)
 
-# ---- One fight on every compiler, setting and processor ----
-
-PORTS := $(foreach cpu,x86_64 aarch64,$(foreach cc,gcc clang,$(cpu)-$(cc)-O0 $(cpu)-$(cc)-O3))
-port = $(word $(1),$(subst -, ,$*))
-PORT_gcc = $(call port,1)-linux-gnu-gcc
-PORT_clang = clang --target=$(call port,1)-linux-gnu -fuse-ld=lld
-PORT_O0 = -O0
-PORT_O3 = -O3 -flto=auto -ffp-contract=fast $(if $(filter x86_64,$(call port,1)),-mfma)
-
-$(BUILD)/ports/%/fight: tests/portability/fight.c $(VM_SOURCES) $(wildcard vm/*.h vm/*/*.h)
-	@mkdir -p $(@D)
-	$(PORT_$(call port,2)) -std=c11 $(WARNINGS) $(PORT_$(call port,3)) -Ivm $< $(VM_SOURCES) -static -lm -o $@
-
 round-trips: all
 	@BUILD=$(BUILD) tests/round_trip.sh
-
-portability:
-	@scripts/dependencies.sh install build ports
-	+@$(AGAIN) -s $(CANTRIP) $(PORTS:%=$(BUILD)/ports/%/fight)
-	@BUILD=$(BUILD) tests/portability.sh $(PORTS)
 
 include $(wildcard make/*.mk)
 

@@ -2,7 +2,7 @@
 
 PAGE_TESTS := tests/page
 PAGE_TOOLS := $(PAGE_TESTS)/node_modules
-PAGE_SCRIPTS = $(wildcard tools/view/page/*.js $(PAGE_TESTS)/*.js tests/bench/*.mjs)
+PAGE_SCRIPTS = $(wildcard tools/view/page/*.js $(PAGE_TESTS)/*.js tests/*/*.mjs)
 PRETTIER = $(PAGE_TOOLS)/.bin/prettier --log-level warn --config $(PAGE_TESTS)/.prettierrc
 
 .PHONY: page page-lint page-format page-bench

@@ -1,32 +1,46 @@
 #!/usr/bin/env bash
-# Usage: tests/portability.sh PORT...      `make portability` builds them, each named PROCESSOR-COMPILER-SETTING.
-# Every port must play each fight to the same checksums, write the same save, and go on alike from another's save.
+# Usage: tests/portability.sh PORT...      `make portability` builds them, each named TARGET-COMPILER-SETTING.
+# Every port must play each fight to the same checksums, write the same save and replay, and go on alike from another's save.
 . tests/common.sh
 ports=("$@")
 
+export WINEPREFIX=$build/ports/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' DISPLAY=
+
 # fight PORT ARGUMENT...
 fight() {
-    local port=$1 processor=${1%%-*} runner=()
+    local target=${1%%-*} command=("$build/ports/$1/fight.exe")
     shift
-    if [ "$processor" != "$(uname -m)" ] || { [ "$processor" = x86_64 ] && ! grep -qw fma /proc/cpuinfo; }; then
-        runner=("qemu-$processor" -cpu max)
+    if [ "$target" = windows ]; then
+        command=(wine "${command[@]}")
+    elif [ "$target" = wasm32 ]; then
+        command=(node --no-warnings tests/portability/wasi.mjs "${command[@]}" "$work")
+    elif [ "$target" != "$(uname -m)" ] || { [ "$target" = x86_64 ] && ! grep -qw fma /proc/cpuinfo; }; then
+        command=("qemu-$target" -cpu max "${command[@]}")
     fi
-    timeout 600 "${runner[@]}" "$build/ports/$port/fight" "$@"
+    timeout 600 "${command[@]}" "$@" | tr -d '\r'
+}
+
+# What is left of the VM's own lines for a compiler that is neither gcc nor clang.
+needs_no_extension() {
+    clang -std=c11 -fgnuc-version=0 -U__clang__ -E -fdirectives-only "$build/cantrip.c" |
+        awk '/^# [0-9]+ "/ { is_ours = $3 ~ /cantrip\.[ch]"/; next } is_ours' >"$work/standard.c"
+    grep -q ct_advance "$work/standard.c" && ! grep -E '\b__[a-z]|\b(asm|typeof)\b|^ *# *pragma|&&[a-z_]+' "$work/standard.c"
 }
 
 # A port that was meant to fuse, and did not, would show nothing.
 fuses() {
-    [[ $1 == *O0 ]] || "${1%%-*}-linux-gnu-objdump" -d "$build/ports/$1/fight" --disassemble=fused_probe | grep -qE 'fmadd'
+    "${1%%-*}-linux-gnu-objdump" -d "$build/ports/$1/fight.exe" --disassemble=fused_probe | grep -qE 'fmadd'
 }
 
 plays_alike() {
-    diff "$work/$2.${ports[0]}" "$work/$2.$1" && cmp "$work/$2.${ports[0]}.save" "$work/$2.$1.save" &&
+    diff "$work/$2.${ports[0]}" "$work/$2.$1" && cmp "$work/$2.${ports[0]}.cts" "$work/$2.$1.cts" &&
+        cmp "$work/$2.${ports[0]}.ctr" "$work/$2.$1.ctr" &&
         grep -q '^second half ' "$work/$2.$1"
 }
 
 goes_on_from() { diff <(tail -n 1 "$work/$3.$2") "$work/$3.$1.rest"; }
 
-# The port at the other end of the list is for the other processor.
+# The port at the other end of the list is for another target.
 opposite() { echo "${ports[${#ports[@]} - 1 - $1]}"; }
 
 # check NAME SECONDS PATH...
@@ -34,11 +48,11 @@ check() {
     local name=$1 seconds=$2 i
     cantrip build "${@:3}" -o "$work/$name.ctb" || exit 1
     for i in "${!ports[@]}"; do
-        fight "${ports[i]}" "$work/$name.ctb" "$seconds" write "$work/$name.${ports[i]}.save" >"$work/$name.${ports[i]}" &
+        fight "${ports[i]}" "$work/$name.ctb" "$seconds" write "$work/$name.${ports[i]}" >"$work/$name.${ports[i]}" &
     done
     wait
     for i in "${!ports[@]}"; do
-        fight "${ports[i]}" "$work/$name.ctb" "$seconds" read "$work/$name.$(opposite "$i").save" >"$work/$name.${ports[i]}.rest" &
+        fight "${ports[i]}" "$work/$name.ctb" "$seconds" read "$work/$name.$(opposite "$i")" >"$work/$name.${ports[i]}.rest" &
     done
     wait
     for i in "${!ports[@]}"; do
@@ -58,11 +72,13 @@ uses_everything() {
     return $status
 }
 
+verdict "the VM has a standard fallback for each extension" needs_no_extension
+wineboot --init >/dev/null 2>&1
 check everything 180 graphs tests/portability/remainder.skill
 verdict "the long fight leaves out instructions or natives" uses_everything
 for port in "${ports[@]}"; do
-    printf '%-18s%s\n' "$port" "$(tail -n 1 "$work/everything.$port" | sed 's/.* //')"
-    verdict "$port fuses" fuses "$port"
+    printf '%-23s%s\n' "$port" "$(tail -n 1 "$work/everything.$port" | sed 's/.* //')"
+    [[ $port != *O3 ]] || verdict "$port fuses" fuses "$port"
 done
 for content in brawl skirmish council; do
     check "$content" 20 "tests/suites/content/$content.skill"

@@ -1,8 +1,9 @@
 /* Plays a long fight of any pack with seeded inputs, and prints the checksums of its state and of its events.
  *
- * Usage: fight PACK SECONDS write|read SAVE
- * `write` plays it all, and saves at half time. `read` plays the second half from that save. It needs only the VM, so
- * that it can be built for any processor, and it does no floating-point arithmetic that could round. */
+ * Usage: fight PACK SECONDS write|read NAME
+ * `write` plays it all, saves NAME.cts at half time, and records NAME.ctr. `read` plays the second half from that save.
+ * It needs only the VM, so that it can be built for any processor, and does no floating-point arithmetic that could
+ * round. */
 #include "cantrip.h"
 
 #include <inttypes.h>
@@ -22,7 +23,13 @@ typedef struct Game {
 } Game;
 
 /* Never called: tests/portability.sh looks here to see that the compiler does fuse where it is free to. */
-__attribute__((used)) static double fused_probe(double a, double b, double c) { return a * b + c; }
+#ifdef __GNUC__
+__attribute__((used))
+#endif
+static double
+fused_probe(double a, double b, double c) {
+    return a * b + c;
+}
 
 static void must(bool is_well, const char *what) {
     if (is_well) return;
@@ -145,10 +152,21 @@ static size_t read_all(const char *path, char *bytes) {
     return size;
 }
 
+static void write_out(const ct_world *world, ct_result (*keep)(const ct_world *, void *, size_t, size_t *),
+                      const char *path, char *bytes) {
+    size_t size;
+    FILE *file = fopen(path, "wb");
+    must(keep(world, bytes, ROOM, &size) == CT_OK && file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0,
+         "write a file");
+}
+
 int main(int count, char **arguments) {
     static char bytes[ROOM];
     static Game game;
-    must(count == 5, "tell what is wanted. Usage: fight PACK SECONDS write|read SAVE");
+    must(count == 5, "tell what is wanted. Usage: fight PACK SECONDS write|read NAME");
+    char save[4096], replay[4096];
+    snprintf(save, sizeof save, "%s.cts", arguments[4]);
+    snprintf(replay, sizeof replay, "%s.ctr", arguments[4]);
     long seconds = strtol(arguments[2], NULL, 10);
     size_t size = read_all(arguments[1], bytes);
     must(ct_pack_load(bytes, size, NULL, &game.pack) == CT_OK, "load the pack");
@@ -161,19 +179,19 @@ int main(int count, char **arguments) {
     for (ct_id query = 1; query <= ct_count(game.pack, CT_KIND_QUERY); query++)
         ct_on_query(game.world, query, answer_zeros, NULL);
 
-    if (strcmp(arguments[3], "read") == 0) {
-        size = read_all(arguments[4], bytes);
+    bool reads = strcmp(arguments[3], "read") == 0;
+    if (reads) {
+        size = read_all(save, bytes);
         must(ct_load(game.world, bytes, size, NULL) == CT_OK, "load the save");
     } else {
+        must(ct_record(game.world, true) == CT_OK, "record");
         play(&game, 0, seconds / 2);
         printf("first half  %016" PRIx64 "\n", game.events);
-        FILE *file = fopen(arguments[4], "wb");
-        must(ct_save(game.world, bytes, ROOM, &size) == CT_OK && file && fwrite(bytes, 1, size, file) == size &&
-                 fclose(file) == 0,
-             "save");
+        write_out(game.world, ct_save, save, bytes);
     }
     play(&game, seconds / 2, seconds);
     printf("second half %016" PRIx64 ", ending in %016" PRIx64 "\n", game.events, ct_checksum(game.world));
+    if (!reads) write_out(game.world, ct_get_recording, replay, bytes);
     ct_world_destroy(game.world);
     ct_pack_destroy(game.pack);
     return 0;
