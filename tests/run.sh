@@ -54,6 +54,7 @@ suite tests/cases.sh
 suite cantrip test graphs
 suite cantrip test graphs --rollback
 suite tests/docs.sh
+suite tests/releases/check.sh
 for script in tests/commands/*.sh; do
     suite "$script"
 done
