@@ -137,6 +137,9 @@ const char *fields_text(Roster *roster, uint32_t record, const ct_value *cells, 
 json_t *value_json(Roster *roster, uint32_t type, const ct_value *cells);
 json_t *number_json(double number);
 
+/* Sets `time`, in seconds, and `flicks`, and then the members of `rest`, which it frees. */
+json_t *add_time_json(json_t *object, ct_time time, json_t *rest);
+
 /* Text from a pack or a file name may not be UTF-8. */
 json_t *text_json(const char *text);
 

@@ -112,7 +112,7 @@ static Status graph(const Call *call) {
 }
 
 const Command GRAPH_COMMAND = {"graph",
-                               "PATH...",
+                               "PATH... -o OUT",
                                "Draw trees, machines, flow graphs, talents, timelines and relations",
                                OPTIONS(&PICTURE_OPTION, &NAME_ONLY_OPTION),
                                graph,

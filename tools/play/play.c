@@ -227,9 +227,9 @@ const char *play_and_report(const Call *call, const Project *project, const Play
                           : colour     ? "\033[32mok\033[0m  "
                                        : "ok  ";
     if (call->wants_json) {
-        print_json(json_pack("{s:s, s:o, s:b, s:o}", "type", "end", "time",
-                             number_json((double)play.end / (double)CT_SECOND), "passed", !play.failure, "failure",
-                             play.failure ? text_json(play.failure) : json_null()));
+        print_json(add_time_json(json_pack("{s:s}", "type", "end"), play.end,
+                                 json_pack("{s:b, s:o}", "passed", !play.failure, "failure",
+                                           play.failure ? text_json(play.failure) : json_null())));
     } else {
         if (!settings->shows_fight || play.failure) printf("%s %s\n", verdict, one_line(&arena, name));
         if (play.failure) puts(play.failure);

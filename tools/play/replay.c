@@ -124,8 +124,6 @@ static Change change_in(const ct_playback *playback, size_t aspect) {
     return then == now ? CHANGE_OTHER : then ? CHANGE_GONE : CHANGE_NEW;
 }
 
-static json_t *seconds_json(ct_time time) { return number_json((double)time / (double)CT_SECOND); }
-
 static json_t *difference_json(const ct_playback *playback, double frame) {
     static const char *const CHANGES[] = {"other", "gone", "new"};
     if (!playback->differs) return json_null();
@@ -136,8 +134,9 @@ static json_t *difference_json(const ct_playback *playback, double frame) {
     json_t *missing = playback->missing ? json_pack("{s:s, s:o}", "kind", playback->missing_kind, "name",
                                                     text_json(playback->missing))
                                         : json_null();
-    return json_pack("{s:o, s:I, s:o, s:o, s:o}", "time", seconds_json(playback->time), "flicks",
-                     (json_int_t)playback->time, "frame", number_json(frame), "aspects", aspects, "missing", missing);
+    return add_time_json(
+        json_object(), playback->time,
+        json_pack("{s:o, s:o, s:o}", "frame", number_json(frame), "aspects", aspects, "missing", missing));
 }
 
 /* `before` is how many lines there were when the instant was over. */
@@ -197,8 +196,9 @@ static Status show_replay(Showing *showing, ct_world *world) {
     ct_playback playback = *ct_get_playback(world);
     double frame = (double)playback.time / showing->roster.pack->whole.frame;
     if (showing->call->wants_json)
-        print_json(json_pack("{s:s, s:o, s:b, s:o}", "type", "end", "time", seconds_json(ct_now(world)), "matches",
-                             !playback.differs, "difference", difference_json(&playback, frame)));
+        print_json(add_time_json(
+            json_pack("{s:s}", "type", "end"), ct_now(world),
+            json_pack("{s:b, s:o}", "matches", !playback.differs, "difference", difference_json(&playback, frame))));
     else if (playback.differs)
         explain_difference(showing, world, playback, frame);
     else

@@ -127,8 +127,7 @@ json_t *event_json(Roster *roster, const ct_event *event, const char *file) {
                                         "notice", "action_start", "action_cancel", "fault",
                                         "log",    "expect_failed"};
     const ct_pack *pack = roster->pack;
-    json_t *object = json_pack("{s:s, s:o, s:I}", "type", TYPES[event->type], "time",
-                               number_json((double)event->time / (double)CT_SECOND), "flicks", (json_int_t)event->time);
+    json_t *object = add_time_json(json_pack("{s:s}", "type", TYPES[event->type]), event->time, NULL);
     set_name(object, "id", format_text(roster->scratch, "%016" PRIx64, event->id), true);
     set_name(object, event->type < CT_EVENT_FAULT ? "name" : "text",
              event->type < CT_EVENT_FAULT ? ct_name(pack, kind_of(event), event->kind) : event->text, true);

@@ -166,6 +166,14 @@ const char *value_text(Roster *roster, uint32_t id, const ct_value *cells, bool 
     }
 }
 
+json_t *add_time_json(json_t *object, ct_time time, json_t *rest) {
+    json_object_set_new(object, "time", number_json((double)time / (double)CT_SECOND));
+    json_object_set_new(object, "flicks", json_integer(time));
+    json_object_update(object, rest);
+    json_decref(rest);
+    return object;
+}
+
 json_t *text_json(const char *text) {
     json_t *string = json_string(text);
     if (string) return string;

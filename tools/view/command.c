@@ -197,7 +197,7 @@ static Status view(const Call *call) {
 }
 
 const Command VIEW_COMMAND = {"view",
-                              "PATH...",
+                              "PATH... -o OUT.html",
                               "Write a page that draws a project, and plays its scenarios and tests",
                               OPTIONS(&PAGE_OPTION, &SEED_OPTION, &FIGHT_LIMIT_OPTION, &REFRESH_OPTION),
                               view,

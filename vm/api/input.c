@@ -67,7 +67,7 @@ ct_result ct_set_slot(ct_world *world, ct_unit handle, uint32_t slot, ct_id skil
     uint32_t unit;
     ct_result result = begin_on(world, handle, skill ? CT_TABLE_SKILLS : CT_TABLE_STRINGS, skill, &unit);
     if (result != CT_OK) return result;
-    CT_RECORD(world, INPUT_SLOT_SKILL, CT_BITS(handle.bits), CT_BITS(slot), CT_BITS(skill));
+    CT_RECORD(world, INPUT_SET_SLOT, CT_BITS(handle.bits), CT_BITS(slot), CT_BITS(skill));
     return cti_end_input(world, cti_slot_skill(world, unit, slot, skill));
 }
 

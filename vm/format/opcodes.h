@@ -301,7 +301,7 @@ enum { CT_MAX_LISTED = 64 }; /* the capacity of the lists that natives return */
     X(CAST_CHARGE, 128, cast_charge, 1, 1, READS) \
     X(SET_CAST_CHARGE, 129, set_cast_charge, 2, 0, WRITES) \
     X(LEARN, 130, learn, 3, 0, WRITES) \
-    X(SLOT_SKILL, 131, slot_skill, 3, 1, WRITES) \
+    X(SET_SLOT, 131, set_slot, 3, 1, WRITES) \
     X(SKILL_IN_SLOT, 132, skill_in_slot, 2, 1, READS) \
     X(LEND_SKILL, 133, lend_skill, 3, 0, HOLDS) \
     X(TALENT_RANK, 134, talent_rank, 2, 1, READS) \

@@ -18,7 +18,7 @@
     X(DESPAWN, 18, "u", ct_despawn(world, a[0].unit)) \
     X(SET_SKILL, 19, "uSi", ct_set_skill(world, a[0].unit, ID(1), ID(2))) \
     X(LEARN, 20, "uSi", ct_learn_skill(world, a[0].unit, ID(1), ID(2))) \
-    X(SLOT_SKILL, 21, "uiS", ct_set_slot(world, a[0].unit, ID(1), ID(2))) \
+    X(SET_SLOT, 21, "uiS", ct_set_slot(world, a[0].unit, ID(1), ID(2))) \
     X(CAST, 22, "uSuiv", ct_cast(world, a[0].unit, ID(1), \
         OPTIONS(ct_cast_options, .target = a[2].unit, .aim = (ct_aim)ID(3), .at = VEC(4)), NULL)) \
     X(LET_GO, 23, "uS", ct_let_go(world, a[0].unit, ID(1))) \

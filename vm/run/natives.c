@@ -190,7 +190,7 @@ static void set_level_in(NativeCall *call, bool needs_slot) {
 
 NATIVE(set_level) { set_level_in(call, false); }
 NATIVE(learn) { set_level_in(call, true); }
-GETTER(slot_skill, bits,
+GETTER(set_slot, bits,
        cti_slot_skill(call->world, unit_in(call, 0), cti_whole(call->in[1].num, INT32_MAX),
                       id_in(call, 2, CT_TABLE_SKILLS)) == CT_OK)
 GETTER(skill_in_slot, bits, cti_skill_in_slot(call->world, unit_in(call, 0), cti_whole(call->in[1].num, INT32_MAX)))

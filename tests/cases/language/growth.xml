@@ -31,7 +31,7 @@
     <take_talent unit="hero" talent="fork"/>
     <take_talent unit="hero" talent="fork"/>
     <expect that="take_talent(hero, gale) == ok and take_talent(hero, calm) == excluded and hero.speed == 3"/>
-    <slot_skill unit="hero" slot="2" skill="zap"/>
+    <set_slot unit="hero" slot="2" skill="zap"/>
     <set target="hero.hp" value="50"/>
     <cast unit="hero" skill="zap"/>
     <expect that="hero.hp == 31 and cooldown(hero, zap) == 2s and buffs(hero).count == 1"/>
