@@ -42,6 +42,7 @@ static uint32_t lower_activity(const Lowerer *starter, const Symbol *part, Nodes
     Lowerer script = begin_nested(starter, CT_FUNCTION_FRAME, part->span);
     mark_entry(&script, part);
     if (part->kind == SYMBOL_PART || part->notation == AS_BEHAVIOR) {
+        EACH_ITEM (item, items) item->is_once_only = part->kind == SYMBOL_PART && is_hook(item, HOOK_ENTER);
         if (find_property(part, "again")) script.nest.firing = new_slot(&script, &script.program->types.time);
         lower_node_body(&script, part, items, true);
         emit(&script, OP_STAY, 0, 0, 0, 0);
