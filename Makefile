@@ -277,4 +277,4 @@ lint: $(CANTRIP) $(BUILD)/packs/roster.h $(patsubst %,$(BUILD)/packs/%.bytes,$(W
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -type f -name '*.d' 2>/dev/null)

@@ -116,6 +116,7 @@ typedef struct Roster {
     Map names, counts;
 } Roster;
 
+ct_id kind_of_unit(const ct_world *world, ct_unit unit); /* or 0 */
 void enrol(Roster *roster, ct_unit unit, ct_id kind);
 const char *unit_name(Roster *roster, ct_unit unit);
 

@@ -378,6 +378,10 @@ CT_API ct_result ct_decide(ct_world *world, ct_unit unit, ct_id skill, const ct_
 
 /* ---- Reading. These never change the fight, and may be called from any callback ---- */
 
+/* The declaration that a unit was spawned from, which tells what to show for one that a script has spawned. */
+CT_API ct_result ct_get_kind(const ct_world *world, ct_unit unit, ct_id *unit_kind);
+CT_API ct_result ct_get_team(const ct_world *world, ct_unit unit, int32_t *team);
+
 /* An attribute with its modifiers, or what a pool holds. */
 CT_API ct_result ct_get_attribute(const ct_world *world, ct_unit unit, ct_id attribute, double *value);
 
@@ -389,6 +393,9 @@ CT_API ct_result ct_get_socket(const ct_world *world, ct_unit unit, ct_id name, 
 
 /* Where a projectile or a field is, and which way it faces, for drawing it. `direction` may be NULL. */
 CT_API ct_result ct_get_place(const ct_world *world, ct_effect effect, ct_vec *position, ct_vec *direction);
+
+/* How long a buff, a projectile or a field has left, or CT_FOREVER. The notice that begins it has its handle. */
+CT_API ct_result ct_get_remaining(const ct_world *world, ct_effect effect, ct_time *left);
 
 /* The skill in a slot, or 0. */
 CT_API ct_result ct_get_slot(const ct_world *world, ct_unit unit, uint32_t slot, ct_id *skill);

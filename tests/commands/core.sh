@@ -210,7 +210,7 @@ test_a_table_may_have_ten_thousand_rows() {
 
 test_a_signature_changes_with_the_header_and_only_then() {
     local plain='use std; enum mood { calm, angry }; record loot(gold: num, gems: num[2]); var hoard: loot = loot(1, [])
-        extern event fell(victim: unit, height: num, how: mood); unit imp { max_hp: 30 }; skill nap { wait 1s; hoard.gold += 2 }'
+        extern fn seen() -> bool; var calls = 0; extern event fell(victim: unit, height: num, how: mood); unit imp { max_hp: 30 }; skill nap { wait 1s; hoard.gold += 2 }'
     signature() { # EDIT OPTION...
         sed "$1" <<<"$plain" >edited.skill
         cantrip build edited.skill -o game.ctb --header game.h "${@:2}"
@@ -223,6 +223,7 @@ test_a_signature_changes_with_the_header_and_only_then() {
         [ "$(signature "$edit")" = "$first" ]
     done
     for edit in s/imp/elf/ 's/$/; tag odd/;q' 's/calm, angry/angry, calm/' 's/height: num/height: time/' s/height/depth/ \
+        's/-> bool/-> vec/' 's/calls = 0/calls = 0s/' \
         's/num\[2/num[3/' 's/num\[2/time[2/' 's/victim: unit, height: num/height: num, victim: unit/'; do
         signature "$edit" >edited
         lacks edited "$first"
@@ -431,7 +432,7 @@ test_run_writes_a_json_object_on_each_line() {
     exits 0 run src --only jab --format json
     diff /dev/null <(sed '/^{"type":".*}$/d' out)
     has out '"data":{"words":"看招吧","loudness":3,"at":[1,2,3]}'
-    ends_with out '{"type":"end","time":1,"passed":true,"failure":null}'
+    ends_with out '{"type":"end","time":1,"flicks":705600000,"passed":true,"failure":null}'
 }
 
 # ---- Every command ----
@@ -538,7 +539,7 @@ test_a_replay_prints_the_fight_that_run_did() {
     cantrip run src --only dice --seed 7 --record dice.ctr --format json >ran
     exits 0 replay dice.ctr src --format json
     diff <(sed '$d' ran) <(sed '$d' out)
-    ends_with out '{"type":"end","time":0,"matches":true,"difference":null}'
+    ends_with out '{"type":"end","time":0,"flicks":0,"matches":true,"difference":null}'
 }
 
 test_a_recording_is_the_same_in_any_slices() {
@@ -563,7 +564,7 @@ test_a_replay_names_the_first_instant_that_differs() {
     has out '>   0.200s  (nothing to show)'
     has out '    0.233s  imp takes 10 damage'
     exits 1 replay fight.ctr hero.skill src/foes --format json
-    ends_with out '{"type":"end","time":0.20000000000000001,"matches":false,"difference":{"time":0.20000000000000001,"flicks":141120000,"frame":6,"aspects":{"attributes":"gone","events":"gone"},"missing":null}}'
+    ends_with out '{"type":"end","time":0.20000000000000001,"flicks":141120000,"matches":false,"difference":{"time":0.20000000000000001,"flicks":141120000,"frame":6,"aspects":{"attributes":"gone","events":"gone"},"missing":null}}'
 }
 
 test_a_replay_names_what_the_sources_have_lost() {

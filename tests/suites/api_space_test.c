@@ -99,8 +99,14 @@ STAGE_TEST(a_field_is_placed_at_the_point_given) {
     assert_ok(ct_get_place(stage.world, field, &place, &direction));
     assert_vec_near(place, 3, 0, 4);
     assert_vec_near(direction, 0.6, 0, 0.8);
+    ct_time whole, left;
+    assert_ok(ct_get_remaining(stage.world, field, &whole));
+    assert_ok(ct_advance(stage.world, FRAME));
+    assert_ok(ct_get_remaining(stage.world, field, &left));
+    assert_same(whole - left, FRAME);
     assert_ok(ct_advance(stage.world, CT_SECOND));
     assert_same(ct_get_place(stage.world, field, &place, NULL), CT_ERROR_STALE);
+    assert_same(ct_get_remaining(stage.world, field, &left), CT_ERROR_STALE);
 }
 
 STAGE_TEST(a_steered_shot_can_be_followed_by_its_clip) {

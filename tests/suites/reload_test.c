@@ -419,6 +419,34 @@ TEST(a_restart_repeats_nothing_that_happens_once_and_keeps_the_beat) {
     assert_number_equal(variable(game.hero, "venom.bites").num, 4);
 }
 
+TEST(a_part_that_restarts_does_not_enter_again) {
+    restate("action rest", "part charm { on enter { score += 1 }; modify attack += 1 }\n action rest");
+    assert_ok(ct_attach(game.world, game.hero, ID(PART, "charm"), NULL, 0));
+    pass(1);
+    edit("modify attack += 1 }", "modify attack += 2 }");
+    reload("restarted charm;");
+    pass(1);
+    assert_number_equal(variable((ct_unit){0}, "score").num, 1);
+    assert_number_equal(stat(game.hero, "attack"), 17);
+    assert_ok(ct_enable(game.world, game.hero, ID(PART, "charm"), false));
+    assert_ok(ct_enable(game.world, game.hero, ID(PART, "charm"), true));
+    assert_number_equal(variable((ct_unit){0}, "score").num, 2);
+}
+
+TEST(a_unit_has_its_kind_and_team_in_a_pack_whose_ids_have_moved) {
+    ct_id kind;
+    int32_t team;
+    edit("unit dummy", "unit adder\n unit dummy");
+    reload("");
+    assert_ok(ct_get_kind(game.world, game.foe, &kind));
+    assert_ok(ct_get_team(game.world, game.foe, &team));
+    assert_string_equal(ct_name(game.pack, CT_KIND_UNIT, kind), "dummy");
+    assert_int_equal(team, 1);
+    assert_ok(ct_despawn(game.world, game.foe));
+    assert_same(ct_get_kind(game.world, game.foe, &kind), CT_ERROR_STALE);
+    assert_same(ct_get_team(game.world, game.foe, &team), CT_ERROR_STALE);
+}
+
 TEST(a_machine_goes_back_to_the_state_that_it_was_in) {
     restate("action rest", "machine phases { state one { wait 1s; -> three }\n state two { state early { }\n state "
                            "three { modify attack += 1 } } }\n action rest");
@@ -492,6 +520,8 @@ int main(void) {
         IN_GAME(a_unit_follows_the_parts_and_skills_of_its_kind),
         IN_GAME(what_is_granted_again_keeps_its_state),
         IN_GAME(a_restart_repeats_nothing_that_happens_once_and_keeps_the_beat),
+        IN_GAME(a_part_that_restarts_does_not_enter_again),
+        IN_GAME(a_unit_has_its_kind_and_team_in_a_pack_whose_ids_have_moved),
         IN_GAME(a_machine_goes_back_to_the_state_that_it_was_in),
         IN_GAME(a_released_timeline_that_has_changed_is_reported),
         IN_GAME(talents_follow_their_ranks_and_a_new_field_its_default),

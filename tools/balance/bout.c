@@ -37,7 +37,9 @@ static void add(Bout *bout, Measure measure, Subject subject, double amount) {
 }
 
 static int32_t team_of(const ct_world *world, ct_unit unit) {
-    return cti_details(world, cti_resolve(world, POOL_UNITS, unit.bits))->team;
+    int32_t team;
+    ct_get_team(world, unit, &team);
+    return team;
 }
 
 /* A unit counts under the team that it first had. */
@@ -46,7 +48,7 @@ static Fighter *fighter_of(Bout *bout, const ct_world *world, ct_unit unit) {
     if (entry->pointer) return entry->pointer;
     Fighter *fighter = entry->pointer = NEW(&bout->arena, Fighter);
     *fighter =
-        (Fighter){unit, {.team = team_of(world, unit), .unit = cti_kind_of_unit(world, unit)}, .born = ct_now(world)};
+        (Fighter){unit, {.team = team_of(world, unit), .unit = kind_of_unit(world, unit)}, .born = ct_now(world)};
     if (fighter->who.unit) APPEND(&bout->arena, bout->fighters, fighter);
     return fighter;
 }

@@ -128,7 +128,7 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
     play->roster.world = world;
     play->end = event->time;
     if (event->type == CT_EVENT_NOTICE && event->kind == play->roster.pack->roles[CT_ROLE_SPAWNED])
-        enrol(&play->roster, event->unit, cti_kind_of_unit(world, event->unit));
+        enrol(&play->roster, event->unit, kind_of_unit(world, event->unit));
     play->is_over = (int)event->type == EVENT_SCRIPT_ENDED;
     if (!play->is_over && play->settings->shows_fight) show(play, event);
     const char *failure = failure_of_event(&play->roster, event, false);

@@ -92,7 +92,7 @@ static void hear_replay(ct_world *world, const ct_event *event, void *user) {
     Showing *showing = user;
     Roster *roster = &showing->roster;
     if (event->type == CT_EVENT_NOTICE && event->kind == roster->pack->roles[CT_ROLE_SPAWNED])
-        enrol(roster, event->unit, cti_kind_of_unit(world, event->unit));
+        enrol(roster, event->unit, kind_of_unit(world, event->unit));
     const char *file = path_of_source(showing->project, event->file), *line = NULL;
     bool ends = (int)event->type == EVENT_SCRIPT_ENDED;
     bool fails = event->type == CT_EVENT_FAULT || (int)event->type == EVENT_EXPECT_FAILED;

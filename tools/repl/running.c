@@ -22,7 +22,7 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
     Roster *roster = &session->stage->roster;
     const ct_pack *pack = roster->pack;
     if (event->type == CT_EVENT_NOTICE && event->kind == pack->roles[CT_ROLE_SPAWNED])
-        enrol(roster, event->unit, cti_kind_of_unit(world, event->unit));
+        enrol(roster, event->unit, kind_of_unit(world, event->unit));
     const char *line = session->run.is_quiet || (int)event->type > CT_EVENT_LOG ? NULL : describe_event(roster, event);
     if (line) print_fight_line(event->time, line);
     bool ends = (int)event->type == EVENT_SCRIPT_ENDED;

@@ -5,6 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+ct_id kind_of_unit(const ct_world *world, ct_unit unit) {
+    ct_id kind;
+    ct_get_kind(world, unit, &kind);
+    return kind;
+}
+
 void enrol(Roster *roster, ct_unit unit, ct_id kind) {
     const char *name = kind ? ct_name(roster->pack, CT_KIND_UNIT, kind) : "unit";
     if (map_entry(roster->arena, &roster->names, &unit, sizeof unit)->pointer) return;
@@ -15,7 +21,7 @@ void enrol(Roster *roster, ct_unit unit, ct_id kind) {
 
 const char *unit_name(Roster *roster, ct_unit unit) {
     if (!unit.bits) return "none";
-    enrol(roster, unit, roster->world ? cti_kind_of_unit(roster->world, unit) : 0);
+    enrol(roster, unit, kind_of_unit(roster->world, unit));
     return map_entry(roster->arena, &roster->names, &unit, sizeof unit)->pointer;
 }
 

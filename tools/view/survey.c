@@ -12,7 +12,7 @@ int32_t figure_of(Survey *survey, ct_unit unit) {
     if (!entry->number) {
         Figure *figure = NEW(arena, Figure);
         figure->name = unit_name(survey->scene.roster, unit);
-        figure->item = item_of_id(survey->catalogue, SYMBOL_UNIT, cti_kind_of_unit(survey->scene.world, unit));
+        figure->item = item_of_id(survey->catalogue, SYMBOL_UNIT, kind_of_unit(survey->scene.world, unit));
         APPEND(arena, survey->figures, figure);
         entry->number = survey->figures.count;
     }

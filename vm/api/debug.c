@@ -36,10 +36,6 @@ void cti_step_back(ct_world *world, Aside aside) {
 
 void cti_halt(ct_world *world, bool halts) { world->outbox.limit = halts ? 0 : UINT32_MAX; }
 
-ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit) {
-    return cti_details(world, cti_resolve(world, POOL_UNITS, unit.bits))->kind;
-}
-
 uint32_t cti_records_in_use(const ct_world *world) {
     uint32_t count = 0;
     for (PoolId pool = 0; pool < POOL_COUNT; pool++) count += world->state->pools[pool].used;

@@ -51,9 +51,6 @@ void cti_halt(ct_world *world, bool halts);
 ct_result cti_create_watched(const ct_pack *pack, const ct_world_options *options, Watcher *watcher, void *user,
                              ct_world **made);
 
-/* The declaration that a unit was spawned from, or 0. */
-ct_id cti_kind_of_unit(const ct_world *world, ct_unit unit);
-
 /* Whether a modifier changes the number of a skill that is named by the string `name`. */
 bool cti_tunes(const ct_pack *pack, const ModifierRow *row, uint32_t name, uint32_t skill);
 

@@ -52,6 +52,20 @@ ct_result ct_get_parent(const ct_world *world, ct_unit handle, ct_unit *parent) 
     return result;
 }
 
+ct_result ct_get_kind(const ct_world *world, ct_unit handle, ct_id *unit_kind) {
+    uint32_t unit;
+    ct_result result = unit_kind ? cti_find_unit(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
+    if (unit_kind) *unit_kind = result == CT_OK ? cti_details(world, unit)->kind : 0;
+    return result;
+}
+
+ct_result ct_get_team(const ct_world *world, ct_unit handle, int32_t *team) {
+    uint32_t unit;
+    ct_result result = team ? cti_find_unit(world, handle, CT_TABLE_STRINGS, 0, &unit) : CT_ERROR_ARGUMENT;
+    if (team) *team = result == CT_OK ? cti_details(world, unit)->team : 0;
+    return result;
+}
+
 ct_result ct_get_attribute(const ct_world *world, ct_unit handle, ct_id attribute, double *value) {
     uint32_t unit;
     ct_result result = value ? cti_find_unit(world, handle, CT_TABLE_ATTRIBUTES, attribute, &unit) : CT_ERROR_ARGUMENT;
@@ -90,6 +104,16 @@ ct_result ct_get_place(const ct_world *world, ct_effect effect, ct_vec *position
     *position = cti_effect_position(world, box);
     if (direction) *direction = cti_effect_direction(world, box);
     return box->role ? CT_OK : CT_ERROR_STALE;
+}
+
+ct_result ct_get_remaining(const ct_world *world, ct_effect effect, ct_time *left) {
+    if (left) *left = 0;
+    if (!world || !left) return CT_ERROR_ARGUMENT;
+    const Live *live = cti_live(world, cti_resolve(world, POOL_LIVES, effect.bits));
+    if (!live->kind || live->flags & LIVE_ENDED) return CT_ERROR_STALE;
+    if (cti_root(world, live)->kind != TASK_TIMED_ROOT) return CT_ERROR_ARGUMENT;
+    *left = cti_remaining(world, live);
+    return CT_OK;
 }
 
 ct_result ct_get_slot(const ct_world *world, ct_unit handle, uint32_t slot, ct_id *skill) {

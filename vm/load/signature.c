@@ -30,6 +30,10 @@ uint64_t ct_signature(const ct_pack *pack) {
         signature = sign_number(signature, ct_count(pack, kind));
         for (ct_id id = 1; id <= ct_count(pack, kind); id++) signature = sign_text(signature, ct_name(pack, kind, id));
     }
+    for (ct_id id = 1; id <= ct_count(pack, CT_KIND_QUERY); id++)
+        signature = sign_type(signature, pack, pack->queries[id].result);
+    for (ct_id id = 1; id <= ct_count(pack, CT_KIND_VARIABLE); id++)
+        signature = sign_type(signature, pack, pack->variables[id].type);
     /* A sum, as the order of the types means nothing to a game. */
     for (uint32_t id = 1; id < pack->counts[CT_TABLE_TYPES]; id++) {
         const TypeRow *type = &pack->types[id];

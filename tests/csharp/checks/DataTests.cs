@@ -105,6 +105,7 @@ namespace Checks
             Same(Sample.Skills.Spare, World.GetSlot(Hero, 1));
             World.SetParent(Foe, Hero);
             Same(Hero, World.GetParent(Foe));
+            Expect(World.GetTeam(Hero) != World.GetTeam(Foe) && World.GetKind(Hero) != default);
             World.Apply(Foe, Sample.Buffs.Dazed);
             Expect(World.HasState(Foe, Sample.States.Reeling) && !World.HasState(Hero, Sample.States.Reeling));
             Expect(World.IsBlocked(Foe, Sample.Tags.Movement) && !World.IsBlocked(Hero, Sample.Tags.Movement));

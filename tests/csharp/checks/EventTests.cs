@@ -95,8 +95,9 @@ namespace Checks
                 dart = launch.Projectile;
             });
             Expect(World.TryGetPlace(dart, out Vec at, out Vec heading) && Math.Abs(at.X - 5) < 1e-9 && heading.X == 1);
+            Expect(World.TryGetRemaining(dart, out Flicks left) && left > default(Flicks));
             World.Advance(Flicks.Second);
-            Expect(!World.TryGetPlace(dart, out _, out _));
+            Expect(!World.TryGetPlace(dart, out _, out _) && !World.TryGetRemaining(dart, out _));
         }
 
         public void ACastWaitsForItsDecision()

@@ -208,6 +208,12 @@ namespace Cantrip
         internal static extern Result ct_get_variable(
             IntPtr world, UnitHandle unit, VariableId variable, void* value, nint size);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Result ct_get_kind(IntPtr world, UnitHandle unit, out UnitKindId kind);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Result ct_get_team(IntPtr world, UnitHandle unit, out int team);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Result ct_get_remaining(IntPtr world, EffectHandle effect, out long left);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Result ct_get_parent(IntPtr world, UnitHandle unit, out UnitHandle parent);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Result ct_get_cooldown(IntPtr world, UnitHandle unit, SkillId skill, out long left);

@@ -56,6 +56,19 @@ namespace Cantrip
             return status;
         }
 
+        /// <summary>The declaration that a unit was spawned from.</summary>
+        public UnitKindId GetKind(UnitHandle unit)
+        {
+            EndDone(Native.ct_get_kind(Begin(), unit, out UnitKindId kind));
+            return kind;
+        }
+
+        public int GetTeam(UnitHandle unit)
+        {
+            EndDone(Native.ct_get_team(Begin(), unit, out int team));
+            return team;
+        }
+
         public UnitHandle GetParent(UnitHandle unit)
         {
             EndDone(Native.ct_get_parent(Begin(), unit, out UnitHandle parent));
@@ -79,6 +92,14 @@ namespace Cantrip
         /// <summary>Where a projectile or a field is, and which way it faces. False once it has ended.</summary>
         public bool TryGetPlace(EffectHandle effect, out Vec position, out Vec direction) =>
             End(Native.ct_get_place(Begin(), effect, out position, out direction)) == Result.Ok;
+
+        /// <summary>How long a buff, a projectile or a field has left. False once it has ended.</summary>
+        public bool TryGetRemaining(EffectHandle effect, out Flicks left)
+        {
+            bool lives = End(Native.ct_get_remaining(Begin(), effect, out long count)) == Result.Ok;
+            left = new Flicks(count);
+            return lives;
+        }
 
         /// <summary>Reads a variable. No unit means the world. It throws if nothing of the unit's holds it.</summary>
         public T GetVariable<T>(UnitHandle unit, Typed<VariableId, T> variable) where T : unmanaged
