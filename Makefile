@@ -6,6 +6,7 @@
 # make demo         play a duel                        } these install what is missing,
 # make test         run the tests                      } and say so
 # make bench        time the benchmarks beside Lua     }
+# make arena        fight the boss, on SDL2            }
 # make bake         build/cantrip-bake, with Assimp    }
 # make vsix         build/cantrip.vsix, for VS Code    }
 # make editors      lint and test the editors' files   }
@@ -14,8 +15,7 @@
 # make benchmarks   only build the benchmarks
 # make conformance  check against the reference material in SHARED
 # make portability  one fight on other compilers and processors, which it installs
-# make races        two worlds that share a pack, under ThreadSanitizer
-# make installs     install from the package, a clone and the archive, and build a game against each
+# make races, installs, csharp, arena-test, fuzz, hardships, endurance, coverage: docs/internals.md lists the checks
 # make reference    rewrite docs/library.md from the comments in stdlib/
 # make schema       rewrite grammar/cantrip.xsd
 # make picture      redraw the README's picture

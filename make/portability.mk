@@ -9,7 +9,7 @@ TRIPLE_windows := x86_64-w64-mingw32
 TRIPLE_wasm32 := wasm32-wasi
 PORT_gcc = $(TRIPLE)-gcc
 PORT_clang = clang --target=$(TRIPLE) -fuse-ld=lld
-PORT_O0 := -O0
+PORT_O0 := -O0 -DCT_PORTABLE
 PORT_Os := -Os
 PORT_O3 = -O3 -flto=auto -ffp-contract=fast $(if $(filter x86_64,$(call port,1)),-mfma)
 # With __GNUC__ undefined, the VM takes every one of its standard fallbacks.

@@ -83,7 +83,8 @@ links_with_sanitizers() {
 is_present() {
     case $1 in
     compiler) has "${cc%% *}" ;;
-    bison) "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
+    flex) [ -e grammar/generated/cksum ] || has "${FLEX:-flex}" ;; # a source archive has what these two write
+    bison) [ -e grammar/generated/cksum ] || "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
     chromium) has "${CHROMIUM:-chromium}" || has chromium-browser || has google-chrome ;;
     sanitizers) links_with_sanitizers ;;
     arm64-libc) [ -e /usr/aarch64-linux-gnu/include/stdio.h ] || [ "$(uname -m)" = aarch64 ] ;;
