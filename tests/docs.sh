@@ -100,7 +100,7 @@ play_block() {
     esac
     case $kind:$how in
     skill:broken | xml:broken) verdict "$where should not pass" is_broken "$name" ;;
-    skill:part) verdict "$where is never tested" grep -qE "^\\$ cantrip test (.*$name|\\.$)" "$root/$1" ;;
+    skill:part) verdict "$where is never tested" grep -qE "^\\$ cantrip test (.*$name|${name%/*}$|\\.$)" "$root/$1" ;;
     skill:* | xml:*) verdict "$where" is_sound "$name" ;;
     csv:file) verdict "$where is never read" grep -qE "from[ =]\"$name\"" "$root/$1" ;;
     c:file) verdict "$where is never compiled and run" grep -q "^\\$ cc .*$name.* && \\./" "$root/$1" ;;
