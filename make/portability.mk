@@ -17,8 +17,8 @@ PORT_standard := -O1 -fgnuc-version=0 -pedantic-errors -Wno-unused-function
 # The stack that cantrip.h states, placed so that running over it traps.
 PORT_wasm32 := -Wl,--stack-first,-z,stack-size=262144
 
-# Windows and WebAssembly take the amalgamation, as their games would.
-PORT_SOURCES = $(if $(TRIPLE_$(call port,1)),$(BUILD)/cantrip.c,$(VM_SOURCES))
+# The ports at -O3 take the separate files, so that the linker has to inline across them. The rest take the amalgamation.
+PORT_SOURCES = $(if $(filter O3,$(call port,3)),$(VM_SOURCES),$(BUILD)/cantrip.c)
 
 .PHONY: portability
 

@@ -22,9 +22,9 @@ fight() {
 
 # What is left of the VM's own lines for a compiler that is neither gcc nor clang.
 needs_no_extension() {
-    clang -std=c11 -fgnuc-version=0 -U__clang__ -E -fdirectives-only "$build/cantrip.c" |
+    clang -std=c11 -fgnuc-version=0 -U__clang__ -E "$build/cantrip.c" |
         awk '/^# [0-9]+ "/ { is_ours = $3 ~ /cantrip\.[ch]"/; next } is_ours' >"$work/standard.c"
-    grep -q ct_advance "$work/standard.c" && ! grep -E '\b__[a-z]|\b(asm|typeof)\b|^ *# *pragma|&&[a-z_]+' "$work/standard.c"
+    grep -q ct_advance "$work/standard.c" && ! sed 's/__builtin_offsetof//g' "$work/standard.c" | grep -E '\b__[a-z]|\b(asm|typeof)\b|^ *# *pragma|&&[a-z_]+'
 }
 
 # A port that was meant to fuse, and did not, would show nothing.

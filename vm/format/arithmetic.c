@@ -32,7 +32,7 @@ double cti_arctangent(double y, double x) {
     bool steep = fabs(y) > fabs(x);
     double slope = steep ? fabs(x / y) : fabs(y / x), degrees = 45;
     if (slope != 1) {
-        for (int halvings = 0; halvings < 2; halvings++) slope /= 1 + sqrt(1 + cti_product(slope, slope));
+        for (int halvings = 0; halvings < 2; halvings++) slope /= 1 + cti_square_root(1 + cti_product(slope, slope));
         degrees = cti_product(odd_series(slope, -1), 4 * 180 / PI);
     }
     if (steep) degrees = 90 - degrees;
@@ -67,7 +67,7 @@ static double exponential(double x) {
 double cti_power(double base, double exponent) {
     if (!cti_is_finite(base) || !cti_is_finite(exponent)) return not_a_number();
     if (fabs(exponent) < 0x1p31 && exponent == cti_floor(exponent)) return whole_power(base, (int64_t)exponent);
-    if (exponent == 0.5) return sqrt(base);
+    if (exponent == 0.5) return cti_square_root(base);
     if (base <= 0) return base == 0 && exponent > 0 ? 0 : not_a_number();
     return exponential(cti_product(exponent, logarithm(base)));
 }
@@ -78,5 +78,6 @@ bool cti_floating_point_is_sound(void) {
     bool unfused = cti_product(near_one, near_one) - square == 0;
     bool gradual = subnormal * 4 == least;
     bool nearest = one + tiny == 1 && one - tiny == 1;
-    return unfused && gradual && nearest;
+    volatile double awkward = 2435; /* its root comes out wrong if it is rounded twice */
+    return unfused && gradual && nearest && cti_square_root(awkward) == 0x1.8ac40868f92c1p+5;
 }

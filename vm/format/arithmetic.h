@@ -21,6 +21,16 @@ static inline double cti_product(double a, double b) {
     return product;
 }
 
+/* MinGW's sqrt rounds twice, by way of the x87, and the compiler calls that unless it is optimising for speed. */
+static inline double cti_square_root(double number) {
+#if defined(__GNUC__) && defined(__SSE2_MATH__)
+    __asm__("sqrtsd %0, %0" : "+x"(number));
+    return number;
+#else
+    return sqrt(number);
+#endif
+}
+
 /* By its bits, since -ffast-math would assume the answer. */
 static inline bool cti_is_finite(double number) {
     ct_value value = {.num = number};
@@ -107,7 +117,7 @@ CT_DEFINE(abs, num, fabs(b.num))
 CT_DEFINE(floor, num, cti_floor(b.num))
 CT_DEFINE(ceil, num, 0 - cti_floor(-b.num))
 CT_DEFINE(round, num, round(b.num) + 0)
-CT_DEFINE(sqrt, num, sqrt(b.num))
+CT_DEFINE(sqrt, num, cti_square_root(b.num))
 CT_DEFINE(pow, num, cti_power(b.num, c.num))
 CT_DEFINE(sin, num, cti_sine(b.num, 0))
 CT_DEFINE(cos, num, cti_sine(b.num, 1))

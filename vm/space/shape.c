@@ -150,7 +150,7 @@ static double contact_with_ball(const Approach *approach, double radius) {
     /* Unlike the usual discriminant, this loses nothing on a long way to a small ball. */
     double aside = cti_length(cti_plus(approach->start, cti_times(heading, ahead)));
     if (!(aside <= touching)) return NO_CONTACT;
-    double half_chord = aside < radius ? sqrt(cti_product(radius - aside, radius + aside)) : 0;
+    double half_chord = aside < radius ? cti_square_root(cti_product(radius - aside, radius + aside)) : 0;
     return size_up_to((ahead - half_chord) / length, 1);
 }
 

@@ -18,7 +18,7 @@ Rotation cti_compose(Rotation outer, Rotation inner) {
 }
 
 Rotation cti_normal_rotation(Rotation rotation) {
-    double length = sqrt(overlap(rotation, rotation));
+    double length = cti_square_root(overlap(rotation, rotation));
     /* Any shorter, and its square has lost digits. */
     if (!(length > 0x1p-500) || !cti_is_finite(length)) return NO_ROTATION;
     return (Rotation){rotation.x / length, rotation.y / length, rotation.z / length, rotation.w / length};
@@ -27,7 +27,7 @@ Rotation cti_normal_rotation(Rotation rotation) {
 Rotation cti_rotation_between(Rotation a, Rotation b, double t) {
     double cosine = fabs(overlap(a, b)), of_a = 1 - t, of_b = t;
     if (cosine < 1 - 1e-9) {
-        double degrees = cti_arctangent(sqrt(1 - cti_product(cosine, cosine)), cosine);
+        double degrees = cti_arctangent(cti_square_root(1 - cti_product(cosine, cosine)), cosine);
         of_a = cti_sine(cti_product(degrees, of_a), 0), of_b = cti_sine(cti_product(degrees, of_b), 0);
     }
     if (overlap(a, b) < 0) of_b = -of_b;
@@ -36,7 +36,7 @@ Rotation cti_rotation_between(Rotation a, Rotation b, double t) {
 }
 
 Rotation cti_looking(ct_vec direction) {
-    double level = sqrt(cti_product(direction.x, direction.x) + cti_product(direction.z, direction.z));
+    double level = cti_square_root(cti_product(direction.x, direction.x) + cti_product(direction.z, direction.z));
     /* Two forms of the half angle, each of which fails at one end. */
     Rotation yaw = direction.z >= 0 ? (Rotation){0, direction.x, 0, level + direction.z}
                                     : (Rotation){0, level - direction.z, 0, direction.x};

@@ -30,7 +30,7 @@ static inline ct_vec cti_cross(ct_vec a, ct_vec b) {
     return (ct_vec){cti_product(a.y, b.z) - cti_product(a.z, b.y), cti_product(a.z, b.x) - cti_product(a.x, b.z),
                     cti_product(a.x, b.y) - cti_product(a.y, b.x)};
 }
-static inline double cti_length(ct_vec v) { return sqrt(cti_dot(v, v)); }
+static inline double cti_length(ct_vec v) { return cti_square_root(cti_dot(v, v)); }
 static inline double cti_distance(ct_vec a, ct_vec b) { return cti_length(cti_minus(a, b)); }
 static inline bool cti_is_zero_vec(ct_vec v) { return v.x == 0 && v.y == 0 && v.z == 0; }
 static inline bool cti_is_finite_vec(ct_vec v) {
