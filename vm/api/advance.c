@@ -56,15 +56,17 @@ static void count_instant(ct_world *world) {
         timers->instants = 0;
         timers->instants_until = cti_next_step(world);
     }
-    timers->instants++;
+    if (++timers->instants == INSTANTS_UNTIL_STRETCHED) cti_fault(world, TIME_HARDLY_PASSES);
 }
+
+enum { MOST_HIT_ROUNDS = 4096 };
 
 /* Hits may make things due, and those may open more boxes. */
 static void run_hits(ct_world *world, Phase last) {
-    enum { MOST_ROUNDS = 4096 };
+
     for (int round = 0; cti_test_hits(world); round++) {
         fire_due(world, last);
-        if (round < MOST_ROUNDS || !world->state->due.first) continue;
+        if (round < MOST_HIT_ROUNDS || !world->state->due.first) continue;
         cti_fault(world, "hits keep setting each other off without time passing");
         world->scratch.nesting += MAX_NESTING; /* so that no script runs to set off another */
         for (uint32_t box = world->state->due.first; box; box = cti_box(world, box)->due.next)
@@ -133,11 +135,15 @@ bool cti_finish_instant(ct_world *world, uint32_t *rounds, uint64_t most) {
     for (; most && has_work_left(state); most--) {
         world->scratch.faulted = false;
         bool tests = state->due.first || state->lingering.first;
+        /* A test and a hit can take turns without end. With too much nesting, no script runs to set off another. */
+        uint32_t brake = *rounds >= (uint64_t)world->fuel + MOST_HIT_ROUNDS ? MAX_NESTING : 0;
+        world->scratch.nesting += brake;
         if (tests)
             run_hits(world, PHASE_BUFFER);
         else
             do_late_work(world, *rounds >= world->fuel);
         fire_due(world, PHASE_SCRIPT);
+        world->scratch.nesting -= brake;
         faulted |= world->scratch.faulted;
         ++*rounds;
         if (world->tape) cti_record_round(world);

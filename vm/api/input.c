@@ -16,10 +16,12 @@ static ct_result begin_local(ct_world *world, ct_unit handle, Table table, ct_id
 /* Copies a row of cells from the game, which may not have aligned it, to the scratch stack. NULL if it is not valid. */
 static ct_value *take_cells(ct_world *world, uint32_t type, const void *data, size_t size) {
     uint32_t cells = cti_width(world->pack, type);
-    ct_value *copy = world->scratch.top;
-    if (size != cells * sizeof *copy || (size && !data)) return NULL;
+    ct_value *copy = size == cells * sizeof *copy && (data || !size) ? cti_push(world, cells) : NULL;
+    if (!copy) return NULL;
     if (size) memcpy(copy, data, size);
-    return cti_values_are_finite(world->pack, type, copy) ? cti_push(world, cells) : NULL;
+    if (cti_values_are_finite(world->pack, type, copy)) return copy;
+    world->scratch.top = copy;
+    return NULL;
 }
 
 ct_result ct_spawn(ct_world *world, ct_id kind, const ct_spawn_options *options, ct_unit *spawned) {

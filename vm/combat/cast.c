@@ -261,6 +261,11 @@ static bool is_blocked(const ct_world *world, const Live *cast, const void *unus
 void cti_enforce_blocks(ct_world *world, uint32_t index) {
     Unit *unit = cti_unit(world, index);
     if (!unit->states) return;
+    /* The end of one cast can wake a state that interrupts the next, and so on through every unit. */
+    if (world->scratch.nesting > 2 * MAX_NESTING) {
+        cti_fault(world, TOO_DEEP);
+        return;
+    }
     for (Task *queued = next_queued(world, unit->timers), *next; queued; queued = next) {
         const SkillRow *skill = &world->pack->skills[queued->code];
         next = next_queued(world, queued->siblings.next);

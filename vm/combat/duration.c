@@ -135,7 +135,8 @@ void cti_set_stacks(ct_world *world, Live *buff, uint32_t stacks) {
     if (last && buff->stacks > before) add_stack_timers(world, buff, buff->stacks - before, last->due);
     for (uint32_t count = before; last && count > buff->stacks; count--) {
         Task *oldest = stack_timer(world, buff, false);
-        if (oldest != last) cti_close(world, oldest, CT_REASON_REMOVED);
+        if (!oldest || oldest == last) break;
+        cti_close(world, oldest, CT_REASON_REMOVED);
     }
     if (buff->stacks != before) cti_stacks_changed(world, buff);
 }

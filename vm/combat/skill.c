@@ -302,15 +302,17 @@ bool cti_spend_charge(ct_world *world, Live *cast) {
     return true;
 }
 
-/* Gives back each charge that is due by now, if the next one is due at `due`. */
+/* Gives back each charge that is due by now, if the next one is due at `due`. A save or a server can claim that any
+ * number are spent, so after very many the rest come back unannounced. */
 static void recharge(ct_world *world, Task *cooldown, ct_time due, ct_time now) {
+    enum { MOST_NOTICES = 4096 };
     const ct_value fields[] = {cti_unit_value(world, cooldown->unit), {.bits = cooldown->pc}};
     Live cause = {.owner = cooldown->unit, .skill = cooldown->pc, .key = cti_details(world, cooldown->unit)->key};
     cti_will_change(world, cooldown->unit, ASPECT_COOLDOWNS);
     if (due <= now) cti_add_chore(world, cooldown->unit, CHORE_NEXT_CAST);
     if (due <= now) cti_tell_link(world, NEWS_COOLDOWN_READY, cooldown->unit, cooldown->pc);
-    for (; cooldown->count && due <= now; due = cti_time_sum(due, cooldown->period)) {
-        cooldown->count--;
+    for (int notices = 1; cooldown->count && due <= now; due = cti_time_sum(due, cooldown->period), notices++) {
+        cooldown->count = notices < MOST_NOTICES ? cooldown->count - 1 : 0;
         cti_emit_role(world, CT_ROLE_COOLDOWN_READY, &cause, fields);
     }
     if (cooldown->count)
@@ -340,14 +342,14 @@ const Task *cti_cooldown_of(const ct_world *world, uint32_t unit, uint32_t skill
 
 /* `left` may be below 0, if the news is old. */
 void cti_copy_cooldown(ct_world *world, uint32_t unit, uint32_t skill, uint32_t spent, ct_time left, ct_time period) {
-    enum { MOST_SPENT = 4096 }; /* each comes back with a notice, so a server could otherwise hang its client */
+
     Task *cooldown = find_cooldown(world, unit, skill);
     if (!spent) cti_reduce_cooldown(world, unit, skill, CT_FOREVER);
     if (!spent || (!cooldown && !(cooldown = start_cooldown(world, unit, skill, period)))) return;
     ct_time now = cti_task_time(world, cooldown);
     if (spent < cooldown->count) cti_add_chore(world, unit, CHORE_NEXT_CAST);
     cooldown->pc = skill;
-    cooldown->count = spent < MOST_SPENT ? spent : MOST_SPENT;
+    cooldown->count = spent;
     cooldown->period = period;
     recharge(world, cooldown, cti_time_sum(now, left), now);
 }

@@ -50,6 +50,7 @@ typedef struct Stream {
     const char *problem;
     bool is_other_pack;
     Tray changes, orphans; /* ct_changes and Orphans */
+    size_t orphan_count;
 } Stream;
 
 static inline bool cti_reads(const Stream *stream) { return stream->mode == STREAM_READS; }

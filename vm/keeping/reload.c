@@ -153,17 +153,13 @@ void cti_add_missing_roots(Stream *stream) {
 
 /* ---- Ending and restarting ---- */
 
-static bool is_a_gift(const Hold *hold) {
-    return hold->kind == HOLD_GRANT || hold->kind == HOLD_LOAN || hold->kind == HOLD_PART;
-}
-
 /* The buffs, skills and parts that old code gave go to the root, which keeps them until the new code has had the chance
  * to give them too. So they keep their stacks and variables. */
 static void pass_gifts_to_root(ct_world *world, Task *root) {
     for (Task *task = cti_next_below(world, root, root); task; task = cti_next_below(world, root, task))
         for (uint32_t *link = &task->hold, index; (index = *link);) {
             Hold *hold = cti_hold(world, index);
-            if (!is_a_gift(hold)) {
+            if (!cti_is_gift(hold)) {
                 link = &hold->older;
                 continue;
             }
@@ -191,7 +187,7 @@ static void undo_old_holds(ct_world *world, Task *root, uint64_t age, bool gifts
     const Box *own = cti_effect_box(world, cti_live(world, root->live));
     for (uint32_t *link = &root->hold; *link;) {
         Hold *hold = cti_hold(world, *link);
-        if (hold->age > age || is_a_gift(hold) != gifts ||
+        if (hold->age > age || cti_is_gift(hold) != gifts ||
             (hold->kind == HOLD_BOX && cti_box(world, hold->what) == own)) {
             link = &hold->older;
             continue;

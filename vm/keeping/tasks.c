@@ -216,6 +216,7 @@ static void exchange_shown_clips(Stream *stream, Task *timeline) {
         exchange_arguments(stream, world->pack->clips[world->pack->cues[cue].clip].type, arguments);
         if (exit) exit = cti_next_shown(world, timeline, exit);
         if (!cti_reads(stream) || timeline->code || timeline->state == TASK_CLOSED) continue;
+        if (++stream->orphan_count > world->capacities[POOL_TASKS]) continue; /* each is to be a task */
         Orphan *orphan = cti_add_to_tray(stream, &stream->orphans, sizeof *orphan + cells * sizeof(ct_value));
         if (!orphan) return;
         *orphan = (Orphan){id, cti_time_sum(timeline->origin, start), length, cti_task_index(world, timeline), cue};

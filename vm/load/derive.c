@@ -119,6 +119,7 @@ static void survey_code(ct_pack *pack, uint32_t function) {
         if (in->op == OP_EMIT || in->op == OP_ASK) pack->scripted_events |= UINT64_C(1) << in->k % 64;
         if (in->op == OP_PLAY) pack->scores[function].timeline = in->k;
     }
+    if (row->parameters > pack->most_arguments) pack->most_arguments = row->parameters;
     if (row->outer && pack->pulsing[function]) pack->pulsing[row->outer] = true;
 }
 
@@ -178,6 +179,7 @@ bool cti_derive(ct_pack *pack) {
     pack->derived_size = (size_t)carver.used;
     pack->derived = cti_allocate_zeros(&pack->allocator, carver.used);
     if (!pack->derived) return false;
+    pack->most_arguments = CT_ARGUMENTS_COPIED;
     carver = (Carver){pack->derived, 0};
     lay_out_derived(pack, &carver);
     for (uint32_t id = 1; id < pack->counts[CT_TABLE_FUNCTIONS]; id++) {

@@ -8,12 +8,6 @@ typedef struct Section {
     uint32_t rows, words, size;
 } Section;
 
-/* After the rows of each table that has names comes an index of them: one of these for each row. The rows whose names
- * hash to it are a chain, in order. A string's hash is kept, since any number of rows may have it as their name. */
-typedef struct NameLink {
-    uint32_t first, next, hash;
-} NameLink;
-
 static uint32_t read_word(const unsigned char *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
@@ -67,8 +61,9 @@ static bool lay_out(Carver *carver, const Section sections[CT_TABLE_COUNT]) {
         const Section *section = &sections[table];
         size_t words = cti_tables[table].words;
         pack->counts[table] = section->rows + 1;
-        size_t link = table <= CT_KIND_VARIABLE ? sizeof(NameLink) : 0;
-        uint32_t *rows = cti_carve(carver, pack->counts[table], words * sizeof *rows + link);
+        if (table <= CT_KIND_VARIABLE)
+            pack->name_links[table] = cti_carve(carver, pack->counts[table], sizeof(NameLink));
+        uint32_t *rows = cti_carve(carver, pack->counts[table], words * sizeof *rows);
         pack->words[table] = rows;
         for (size_t row = 0; rows && words && row < section->rows; row++)
             for (size_t word = 0; word < section->words; word++)
@@ -78,6 +73,7 @@ static bool lay_out(Carver *carver, const Section sections[CT_TABLE_COUNT]) {
     pack->code = cti_carve(carver, pack->counts[CT_TABLE_CODE], sizeof *pack->code);
     pack->constants = cti_carve(carver, pack->counts[CT_TABLE_CONSTANTS], sizeof *pack->constants);
     pack->strings = cti_carve(carver, pack->counts[CT_TABLE_STRINGS], sizeof *pack->strings);
+    pack->string_hashes = cti_carve(carver, pack->counts[CT_TABLE_STRINGS], sizeof *pack->string_hashes);
     char *text = cti_carve(carver, (uint64_t)strings->size + 1, 1);
     if (!text) return true;
 
@@ -106,30 +102,20 @@ static void decode(ct_pack *pack) {
     pack->whole = pack->project[pack->counts[CT_TABLE_PROJECT] - 1];
 }
 
-static uint32_t name_hash(const char *name) {
-    uint64_t hash = cti_checksum(name, strlen(name));
-    return (uint32_t)(hash ^ hash >> 32);
-}
+static uint64_t name_hash(const char *name) { return cti_checksum(name, strlen(name)); }
 
-static NameLink *links_of(const ct_pack *pack, ct_kind kind) {
-    return (NameLink *)(pack->words[kind] + (size_t)pack->counts[kind] * cti_tables[kind].words);
-}
-
-static uint32_t name_string(const ct_pack *pack, ct_kind kind, ct_id id) {
-    return kind == CT_KIND_STRING ? id : pack->words[kind][(size_t)id * cti_tables[kind].words];
+static NameLink *chain_for(const ct_pack *pack, ct_kind kind, uint64_t hash) {
+    return &pack->name_links[kind][(uint32_t)(hash ^ hash >> 32) % pack->counts[kind]];
 }
 
 static void index_names(const ct_pack *pack) {
-    NameLink *strings = links_of(pack, CT_KIND_STRING);
-    for (ct_id id = 0; id < pack->counts[CT_KIND_STRING]; id++) strings[id].hash = name_hash(pack->strings[id]);
-    for (ct_kind kind = CT_KIND_STRING; kind <= CT_KIND_VARIABLE; kind++) {
-        NameLink *links = links_of(pack, kind);
+    for (ct_id id = 0; id < pack->counts[CT_KIND_STRING]; id++) pack->string_hashes[id] = name_hash(pack->strings[id]);
+    for (ct_kind kind = CT_KIND_STRING; kind <= CT_KIND_VARIABLE; kind++)
         for (ct_id id = pack->counts[kind]; id-- > 1;) {
-            NameLink *chain = &links[strings[name_string(pack, kind, id)].hash % pack->counts[kind]];
-            links[id].next = chain->first;
+            NameLink *chain = chain_for(pack, kind, pack->string_hashes[cti_name_string(pack, kind, id)]);
+            pack->name_links[kind][id].next = chain->first;
             chain->first = id;
         }
-    }
 }
 
 char *cti_allocate_zeros(const ct_allocator *allocator, uint64_t size) {
@@ -175,8 +161,8 @@ void ct_pack_destroy(ct_pack *pack) {
     if (!pack) return;
     ct_allocator allocator = pack->allocator;
     if (pack->steps_memory) allocator.release(allocator.user, pack->steps_memory, pack->steps_size);
-    if (pack->derived) allocator.release(allocator.user, pack->derived, pack->derived_size);
-    allocator.release(allocator.user, pack, pack->size);
+    if (pack->derived) cti_release_carved(allocator, pack->derived, pack->derived_size);
+    cti_release_carved(allocator, pack, pack->size);
 }
 
 uint32_t ct_count(const ct_pack *pack, ct_kind kind) {
@@ -185,13 +171,12 @@ uint32_t ct_count(const ct_pack *pack, ct_kind kind) {
 
 const char *ct_name(const ct_pack *pack, ct_kind kind, ct_id id) {
     if (id == 0 || id > ct_count(pack, kind)) return "";
-    return pack->strings[name_string(pack, kind, id)];
+    return pack->strings[cti_name_string(pack, kind, id)];
 }
 
 ct_id ct_find(const ct_pack *pack, ct_kind kind, const char *name) {
     if (!name || !ct_count(pack, kind)) return 0;
-    const NameLink *links = links_of(pack, kind);
-    for (ct_id id = links[name_hash(name) % pack->counts[kind]].first; id; id = links[id].next)
+    for (ct_id id = chain_for(pack, kind, name_hash(name))->first; id; id = pack->name_links[kind][id].next)
         if (strcmp(ct_name(pack, kind, id), name) == 0) return id;
     return 0;
 }

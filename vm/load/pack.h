@@ -4,6 +4,7 @@
 
 #include "../run/steps.h"
 #include "../world/state.h"
+#include "carver.h"
 
 /* The order of a timeline's edges at one instant. */
 typedef enum EdgeRank { EDGE_EXIT, EDGE_COMMIT, EDGE_ENTER, EDGE_INSTANT, EDGE_RELEASE, EDGE_NONE } EdgeRank;
@@ -62,6 +63,12 @@ typedef struct BuffPlan {
 /* STATE_MEETS, shifted by a Relation, says that the state's column has one. */
 enum StateTrait { STATE_BLOCKS = 1, STATE_IN_SUPPRESSION = 2, STATE_MEETS = 4 };
 
+/* A table that has names has an index of them: one of these for each row. The rows whose names hash to it are a chain,
+ * in order. */
+typedef struct NameLink {
+    uint32_t first, next;
+} NameLink;
+
 #define CT_TABLE_MEMBER(NAME, number, Row, member) const Row *member;
 struct ct_pack {
     ct_allocator allocator;
@@ -76,6 +83,7 @@ struct ct_pack {
 
     ProjectRow whole; /* the one row of `project` */
     uint32_t roles[CT_ROLE_COUNT];
+    uint32_t most_arguments;  /* that any function takes, in cells; or that a call copies whatever it takes */
     uint64_t scripted_events; /* those that scripts raise, as a unit's `heard` has them */
     Instruction *code;
     Step *steps;           /* the same code, as the interpreter takes it */
@@ -94,6 +102,8 @@ struct ct_pack {
     uint8_t *state_traits;
     Shortcut *shortcuts; /* by function */
     bool *pulsing;       /* by function: whether an `every` can start in it, or in anything that it starts */
+    NameLink *name_links[CT_KIND_VARIABLE + 1];
+    uint64_t *string_hashes; /* worked out once, since any number of rows may have one long name */
 };
 
 /* Returns what is wrong with a pack whose tables have been read, or NULL. */
@@ -120,6 +130,11 @@ bool cti_is_routine(const ct_pack *pack, uint32_t function, uint32_t frame, uint
 static inline bool cti_is_id(const ct_pack *pack, Table table, uint64_t id) { return id && id < pack->counts[table]; }
 
 static inline uint32_t cti_width(const ct_pack *pack, uint32_t type) { return pack->types[type].width; }
+
+/* The string that names a row of a table that has names. */
+static inline uint32_t cti_name_string(const ct_pack *pack, ct_kind kind, ct_id id) {
+    return kind == CT_KIND_STRING ? id : pack->words[kind][(size_t)id * cti_tables[kind].words];
+}
 
 /* Whether a type is an enum or a record with a name, and so one that a game's generated header has. */
 static inline bool cti_is_declared_type(const ct_pack *pack, uint32_t id) {
@@ -151,17 +166,5 @@ bool cti_read_options(void *ours, size_t our_size, const void *theirs);
 
 /* Fills in malloc and free. False if only one of the two functions is set. */
 bool cti_complete_allocator(ct_allocator *allocator);
-
-/* Hands out the parts of one block, each a whole number of cache lines. With no `base` it only measures. */
-typedef struct Carver {
-    char *base;
-    uint64_t used;
-} Carver;
-
-static inline void *cti_carve(Carver *carver, uint64_t count, size_t size) {
-    void *part = carver->base ? carver->base + carver->used : NULL;
-    carver->used += (count * size + 127) & ~UINT64_C(127);
-    return part;
-}
 
 #endif

@@ -59,7 +59,7 @@ ct_result cti_make_link(Link *plan, size_t size, LinkLayout *layout) {
 void cti_free_link(Link *link) {
     ct_world *world = link->world;
     world->link = NULL;
-    world->allocator.release(world->allocator.user, link, link->size);
+    cti_release_carved(world->allocator, link, link->size);
 }
 
 ct_result cti_enter_link(Link *link) {

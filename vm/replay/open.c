@@ -1,6 +1,17 @@
 /* Checks a replay's bytes, and makes the world that plays it. */
 #include "tape.h"
 
+#include <stdlib.h>
+
+/* A replay names its own fuel and capacities, so a few bytes could ask for any amount of time or memory. */
+enum { MOST_REPLAYED_FUEL = 1 << 24, LARGEST_REPLAYED_BLOCK = 1 << 30 };
+
+/* For a game that has no allocator of its own to say how much is too much. */
+static void *allocate_within_reason(void *user, size_t size) {
+    (void)user;
+    return size <= LARGEST_REPLAYED_BLOCK ? malloc(size) : NULL;
+}
+
 static ct_result refuse_replay(const char **problem, ct_result result, const char *text) {
     *problem = text;
     return result;
@@ -36,6 +47,7 @@ static void get_world_options(TapeReader *reader, ct_world_options *options) {
         reader->is_broken |= !count || count > UINT32_MAX;
         *counts[i] = (uint32_t)count;
     }
+    if (options->fuel > MOST_REPLAYED_FUEL) options->fuel = MOST_REPLAYED_FUEL;
 }
 
 /* Reads every entry. With a world, it also notes what playback must know from the start. */
@@ -81,7 +93,9 @@ ct_result ct_replay_open(const ct_pack *pack, const void *bytes, size_t size, co
                          ct_world **made) {
     ct_replay_options chosen;
     const char *unread;
-    bool valid = cti_read_options(&chosen, sizeof chosen, options) && cti_complete_allocator(&chosen.allocator);
+    bool valid = cti_read_options(&chosen, sizeof chosen, options), has_allocator = chosen.allocator.allocate;
+    valid = valid && cti_complete_allocator(&chosen.allocator);
+    if (!has_allocator) chosen.allocator.allocate = allocate_within_reason;
     const char **problem = chosen.problem ? chosen.problem : &unread;
     if (made) *made = NULL;
     if (!valid || !pack || !made || (size && !bytes))
@@ -104,6 +118,8 @@ ct_result ct_replay_open(const ct_pack *pack, const void *bytes, size_t size, co
     ct_world *world;
     result = ct_world_create(pack, &recorded, &world);
     if (result == CT_ERROR_ARGUMENT) return refuse_replay(problem, CT_ERROR_DATA, "its world's options are not sound");
+    if (result == CT_ERROR_MEMORY && !has_allocator)
+        return refuse_replay(problem, result, "its world needs more than 1 GiB, or more memory than there is");
     if (result == CT_OK && !mount_replay(world, &reader, first)) result = CT_ERROR_MEMORY;
     *problem = result == CT_ERROR_SCRIPT ? "the first value of a world's variable faulted" : ct_result_text(result);
     if (result == CT_OK && save_size)

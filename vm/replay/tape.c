@@ -1,8 +1,6 @@
 /* What recording and playback share: the tape's memory, and the ways in which things are named. */
 #include "tape.h"
 
-uint64_t cti_hash_text(const char *text) { return cti_checksum(text, strlen(text)); }
-
 static void lay_out_tape(const ct_world *world, Tape *tape, Carver *carver) {
     const uint32_t *counts = world->pack->counts;
     uint64_t units = (uint64_t)world->capacities[POOL_UNITS] + 1;
@@ -34,7 +32,7 @@ bool cti_new_tape(ct_world *world, uint32_t names, size_t capacity) {
     }
     lay_out_tape(world, &plan, &carver);
     for (uint32_t string = 1; string < world->pack->counts[CT_TABLE_STRINGS]; string++)
-        plan.hashes[string] = cti_hash_text(world->pack->strings[string]);
+        plan.hashes[string] = world->pack->string_hashes[string];
     cti_drop_tape(world);
     world->tape = memcpy(carver.base, &plan, sizeof plan);
     cti_tap_events(world, true);
@@ -47,7 +45,7 @@ void cti_drop_tape(ct_world *world) {
     world->tape = NULL;
     cti_tap_events(world, false);
     world->allocator.release(world->allocator.user, tape->bytes, tape->capacity);
-    world->allocator.release(world->allocator.user, tape, tape->allocated);
+    cti_release_carved(world->allocator, tape, tape->allocated);
 }
 
 void cti_leave_instant(ct_world *world, ct_time span) {

@@ -95,7 +95,6 @@ typedef struct Tape {
 
 /* Gives a world a tape with room for this many names and bytes. False if there is no memory. */
 bool cti_new_tape(ct_world *world, uint32_t names, size_t capacity);
-uint64_t cti_hash_text(const char *text);
 
 /* The letters of an input, or NULL. */
 const char *cti_input_letters(unsigned kind);

@@ -20,10 +20,22 @@ CT_INLINE bool is_cancelled(const Task *frame, bool on_persist_track) {
  * time, as they were written: a wider read would have to wait for those writes to reach the cache. */
 CT_INLINE void pass_arguments(volatile ct_value *to, const ct_value *from, size_t count) {
     to[0].bits = from[0].bits, to[1].bits = from[1].bits, to[2].bits = from[2].bits, to[3].bits = from[3].bits;
-    for (size_t i = 4; !CT_LIKELY(i >= count); i++) to[i].bits = from[i].bits;
+    for (size_t i = CT_ARGUMENTS_COPIED; !CT_LIKELY(i >= count); i++) to[i].bits = from[i].bits;
+}
+
+/* Each run is charged to the reserve, or scripts that each set off two more would need neither a loop nor a call to go
+ * on for ever. Some may start after it is spent, so that what has run out of fuel can still clean up. */
+CT_RARE static bool may_begin_anyway(ct_world *world, const ct_value *registers, size_t count) {
+    enum { RUNS_IN_DEBT = 1 << 14 };
+    const Scratch *scratch = &world->scratch;
+    if (scratch->nesting <= MAX_NESTING && scratch->reserve >= -RUNS_IN_DEBT)
+        return cti_deepen(world, registers, count);
+    cti_fault(world, scratch->nesting > MAX_NESTING ? TOO_DEEP : "out of fuel: scripts keep setting each other off");
+    return false;
 }
 
 /* clang-format off */
+
 /* Where the compiler can take a label's address, each step jumps straight to the next, which the processor predicts far
  * better than one shared switch. */
 #if defined(__GNUC__) && !defined(CT_PORTABLE)
@@ -92,7 +104,9 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
     run->world = world, run->frame = frame, run->context = context, run->fuel = world->fuel, run->start = start;
     scratch->context = context;
     scratch->top = r + heading->a;
-    if (!CT_LIKELY(++scratch->nesting <= MAX_NESTING && scratch->top <= scratch->end)) goto too_deep;
+    if (!CT_LIKELY(++scratch->nesting <= MAX_NESTING && --scratch->reserve >= 0 && scratch->top <= scratch->end) &&
+        !may_begin_anyway(world, r, heading->a))
+        END_WITH(FAULTED);
     if (heading->b) bases[0] = cti_slots(world, frame_within(world, frame, heading->bases[0]));
     if (heading->b > 1) bases[1] = cti_slots(world, frame_within(world, frame, heading->bases[1]));
     BEGIN {
@@ -130,7 +144,7 @@ static int interpret(ct_world *world, const Step *heading, Task *frame, Live *co
         ct_value *registers = scratch->top + 1, *top = registers + in->to->a;
         NOTE_SITE;
         if (!CT_LIKELY(burn_fuel(world, run))) goto out_of_fuel;
-        if (!CT_LIKELY(top <= scratch->end)) goto too_deep;
+        if (!CT_LIKELY(top <= scratch->end)) goto deepen;
         scratch->top = top;
         registers[-1].bits = (uint64_t)((char *)registers - (char *)r) << 32 |
                              (uint64_t)((const char *)in - (const char *)world->pack->steps);
@@ -206,8 +220,10 @@ fails_check:
 out_of_fuel:
     NOTE_SITE;
     END_WITH(cti_run_out_of_fuel(run));
-too_deep:
-    result = cti_fail_run(run, "too deep a chain of calls and handlers");
+deepen: /* and make the call again, which has been paid for */
+    FORGET, run->fuel++, scratch->reserve++;
+    if (cti_deepen(world, scratch->top, 1 + (size_t)in->to->a)) goto call;
+    result = FAULTED;
 done:
     scratch->nesting--;
     scratch->top = first_registers;

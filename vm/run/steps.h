@@ -14,6 +14,9 @@ typedef enum Whence {
     WHENCE_COUNT
 } Whence;
 
+/* A call copies this many arguments even if it has fewer. */
+enum { CT_ARGUMENTS_COPIED = 4 };
+
 /* The slots of the two frames that a function uses most, and the attributes of the last few units that it has found. */
 enum { FRAME_BASES = 2, UNIT_BASES = 4, BASE_COUNT = FRAME_BASES + UNIT_BASES };
 

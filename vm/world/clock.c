@@ -75,8 +75,8 @@ void cti_move_to_world_clock(ct_world *world, Task *top) {
 }
 
 bool cti_stop_spinning(ct_world *world, Task *task) {
-    if (!task->place || cti_wake_time(task) - world->state->now > world->step / 1000) return false;
+    if (!task->place || !cti_is_tiny_wait(world, cti_wake_time(task))) return false;
     cti_unschedule(world, task);
-    cti_fault(world, "waits so short that time hardly passes");
+    cti_fault(world, TIME_HARDLY_PASSES);
     return true;
 }

@@ -95,6 +95,24 @@ CT_WITHIN void cti_undo_hold(ct_world *world, Hold *hold, ct_reason reason) {
     cti_give_back(world, POOL_HOLDS, cti_hold_index(world, hold));
 }
 
+/* A buff can hold one that holds another, for as many as there is room. So that closing them does not recurse as far,
+ * those that are deep in a chain wait until the one before is done. No script runs at such a depth. */
+CT_RARE static void undo_deep_hold(ct_world *world, Hold *hold, ct_reason reason) {
+    Scratch *scratch = &world->scratch;
+    if (hold->kind != HOLD_EFFECT && !cti_is_gift(hold)) {
+        cti_undo_hold(world, hold, reason);
+        return;
+    }
+    hold->older = scratch->put_off;
+    scratch->put_off = cti_hold_index(world, hold);
+    if (scratch->undoes_chain) return;
+    for (scratch->undoes_chain = true; scratch->put_off; cti_undo_hold(world, hold, reason)) {
+        hold = cti_hold(world, scratch->put_off);
+        scratch->put_off = hold->older;
+    }
+    scratch->undoes_chain = false;
+}
+
 /* Exit hooks run last, so that they find the world as it is without the scope. */
 void cti_undo_holds(ct_world *world, Task *task, ct_reason reason) {
     for (uint32_t *link = &task->hold; *link;) {
@@ -104,7 +122,10 @@ void cti_undo_holds(ct_world *world, Task *task, ct_reason reason) {
             continue;
         }
         *link = hold->older;
-        cti_undo_hold(world, hold, reason);
+        if (CT_LIKELY(world->scratch.nesting <= MAX_NESTING))
+            cti_undo_hold(world, hold, reason);
+        else
+            undo_deep_hold(world, hold, reason);
     }
     while (task->hold) {
         uint32_t index = task->hold, routine = cti_hold(world, index)->what;

@@ -16,12 +16,24 @@ bool cti_report_full(ct_world *world, PoolId pool) {
     return false;
 }
 
+/* Forged code can read registers that it never wrote, and must not find there what the game once kept in this memory.
+ * So the stack is cleared as it is first needed, always ahead of the arguments that are written past its end. */
+bool cti_deepen(ct_world *world, const ct_value *first, size_t count) {
+    Scratch *scratch = &world->scratch;
+    if (count > (size_t)(scratch->limit - first)) {
+        cti_fault(world, TOO_DEEP);
+        return false;
+    }
+    if (first + count <= scratch->end) return true;
+    size_t more = (size_t)(first + count - scratch->end);
+    memset(scratch->end + world->pack->most_arguments, 0, more * sizeof(ct_value));
+    scratch->end += more;
+    return true;
+}
+
 ct_value *cti_push(ct_world *world, size_t count) {
     ct_value *cells = world->scratch.top;
-    if (count > (size_t)(world->scratch.end - cells)) {
-        cti_fault(world, "too deep a chain of calls and handlers");
-        return NULL;
-    }
+    if (count > (size_t)(world->scratch.end - cells) && !cti_deepen(world, cells, count)) return NULL;
     world->scratch.top += count;
     return cells;
 }

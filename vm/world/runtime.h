@@ -228,6 +228,12 @@ static inline ct_time cti_next_step(const ct_world *world) {
 
 /* Whether the timer just set is one of countless tiny waits. If so, clears it and reports a fault. */
 enum { MAX_INSTANTS_PER_STEP = 100000 };
+/* Durations and cooldowns are not waits that can fail. After this many instants, tiny ones last until the next step. */
+enum { INSTANTS_UNTIL_STRETCHED = 2 * MAX_INSTANTS_PER_STEP };
+#define TIME_HARDLY_PASSES "waits so short that time hardly passes"
+static inline bool cti_is_tiny_wait(const ct_world *world, ct_time until) {
+    return until - world->state->now <= world->step / 1000;
+}
 CT_RARE bool cti_stop_spinning(ct_world *world, Task *task);
 static inline bool cti_is_spinning(ct_world *world, Task *task) {
     return world->state->timers.instants >= MAX_INSTANTS_PER_STEP && cti_stop_spinning(world, task);
@@ -298,6 +304,11 @@ ct_result cti_find_variable(const ct_world *world, ct_unit handle, ct_id variabl
 Hold *cti_new_hold(ct_world *world, Task *task, HoldKind kind, uint32_t what);
 static inline uint32_t cti_hold_index(const ct_world *world, const Hold *hold) {
     return (uint32_t)(hold - cti_hold(world, 0));
+}
+
+/* Whether it has given a buff, a skill or a part. */
+static inline bool cti_is_gift(const Hold *hold) {
+    return hold->kind == HOLD_GRANT || hold->kind == HOLD_LOAN || hold->kind == HOLD_PART;
 }
 
 /* Adds a hold at the end of a unit's list, and takes it out of any list. */
@@ -377,6 +388,7 @@ void cti_tap_events(ct_world *world, bool taps);
 
 /* ---- report.c ---- */
 
+#define TOO_DEEP "too deep a chain of calls and handlers"
 #define NOT_FINITE "a number is not finite: look for a division by zero"
 
 /* Reports a fault at the place in the game's scripts that ran last. */

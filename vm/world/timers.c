@@ -123,6 +123,10 @@ CT_INLINE Timer stamp_timer(ct_world *world, Task *task, ct_time time) {
 CT_APART static void place_slowly(ct_world *world, Task *task, ct_time time) {
     Timers *timers = &world->state->timers;
     cti_clear_timer(world, task);
+    if (timers->instants >= INSTANTS_UNTIL_STRETCHED && time > world->state->now && cti_is_tiny_wait(world, time)) {
+        task->wake = time = cti_next_step(world);
+        task->flags |= TASK_WAKES_APART;
+    }
     if (time >= CT_FOREVER) return;
     if (time >> WHEEL_SHIFT > timers->slot) {
         if (timers->chunks_in_wheel >= cti_chunks_for(world->state->pools[POOL_TASKS].used)) sweep_wheel(world);

@@ -19,7 +19,7 @@ static bool complete_options(const ct_pack *pack, ct_world_options *options) {
     return choose(&options->max_skills, 16 * units) && choose(&options->max_effects, 16 * units) &&
            choose(&options->max_tasks, 48 * units) && choose(&options->max_holds, 48 * units) &&
            choose(&options->max_boxes, 16 * units) && choose(&options->max_cells, 128 * units + 65536) &&
-           options->rollback_span >= 0 && options->step > 0 && options->step < CT_FOREVER &&
+           options->rollback_span >= 0 && options->step >= CT_MILLISECOND && options->step < CT_FOREVER &&
            cti_complete_allocator(&options->allocator);
 }
 
@@ -58,8 +58,9 @@ static void lay_out_world(ct_world *world, Carver *carver) {
     scratch->merging = cti_carve(carver, timers, sizeof(Timer));
 
     /* Past its end there is room for a call's arguments, which are written before the room is checked. */
-    scratch->top = scratch->stack = cti_carve(carver, (uint64_t)stack_cells + CT_MAX_CELLS + 1, sizeof(ct_value));
-    scratch->end = scratch->stack ? scratch->stack + stack_cells : NULL;
+    scratch->stack = cti_carve(carver, (uint64_t)stack_cells + pack->most_arguments + 1, sizeof(ct_value));
+    scratch->top = scratch->end = scratch->stack;
+    scratch->limit = scratch->stack ? scratch->stack + stack_cells : NULL;
     scratch->spare = cti_carve(carver, CT_MAX_CELLS, sizeof(ct_value));
     scratch->notices_capacity = STACK_CELLS + 4 * tasks;
     scratch->notices = cti_carve(carver, scratch->notices_capacity, sizeof(ct_value));
@@ -135,6 +136,7 @@ ct_result cti_create_watched(const ct_pack *pack, const ct_world_options *option
     world->state->random = cti_mix(chosen.seed, 0);
     world->state->cells_high = 1;
     world->cells[0].bits = 0;
+    memset(world->scratch.stack, 0, pack->most_arguments * sizeof(ct_value));
     memset(world->details, 0, sizeof(Details));
     memset(world->extras, 0, sizeof(Extras));
     memset(world->values, 0, world->row * sizeof(double));
@@ -156,6 +158,5 @@ void ct_world_destroy(ct_world *world) {
     if (!world) return;
     cti_drop_tape(world);
     cti_free_outbox(world);
-    ct_allocator allocator = world->allocator;
-    allocator.release(allocator.user, world->memory, world->size);
+    cti_release_carved(world->allocator, world->memory, world->size);
 }

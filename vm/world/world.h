@@ -103,7 +103,8 @@ typedef struct Past {
 
 /* All of this is empty or zero between the game's calls, so it is no part of the state. */
 typedef struct Scratch {
-    ct_value *stack, *top, *end;
+    ct_value *stack, *top;
+    ct_value *end, *limit;     /* the stack's room so far, and in all: see cti_deepen. They stay set between calls */
     ct_value *notices, *spare; /* `spare` has room for one value, of any type */
     uint32_t notices_read, notices_written, notices_capacity;
     UnitQueue chores[CHORE_COUNT];
@@ -120,9 +121,11 @@ typedef struct Scratch {
     uint32_t nesting;      /* counts towards MAX_NESTING */
     uint32_t handlers;     /* running now */
     uint32_t casts;        /* `cast` calls in progress */
-    uint32_t chain;        /* how many notices led to the code that runs now */
-    uint32_t ignored;      /* a Task whose modifiers attribute reads leave out */
-    bool retuning;         /* passives are following a change to their skills' numbers */
+    uint32_t put_off;      /* Holds, while a very long chain of them is undone */
+    bool undoes_chain;
+    uint32_t chain;   /* how many notices led to the code that runs now */
+    uint32_t ignored; /* a Task whose modifiers attribute reads leave out */
+    bool retuning;    /* passives are following a change to their skills' numbers */
     union {
         const Step *site;     /* the last step of the game's own scripts that called out */
         const Step *sites[2]; /* the library's is never read: it saves a test before each write of `site` */
@@ -328,6 +331,9 @@ CT_INLINE void cti_give_back(ct_world *world, PoolId pool, uint32_t index) {
 uint32_t cti_take_cells(ct_world *world, uint32_t count);
 uint32_t cti_try_cells(ct_world *world, uint32_t count); /* with no fault */
 void cti_give_back_cells(ct_world *world, uint32_t first, uint32_t count);
+
+/* Moves the end of the scratch stack to make room for `count` cells from `first`; or reports a fault. */
+CT_RARE bool cti_deepen(ct_world *world, const ct_value *first, size_t count);
 
 /* Cells on the scratch stack, which the caller frees by setting `top` back; or NULL, with a fault reported. */
 ct_value *cti_push(ct_world *world, size_t count);

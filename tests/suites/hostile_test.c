@@ -1,0 +1,262 @@
+/* Content, saves and replays that are made to take all the time, memory or C stack that there is, or to break the
+ * records of a world. tests/fuzz/ looks for more. */
+#include "support/patching.h"
+#include "support/recording.h"
+#include "vm/keeping/keeping.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#define FRAME (CT_SECOND / 30)
+#define ID(KIND, name) id_of(scene.pack, CT_KIND_##KIND, #name)
+#define SCENE_TEST(name) static void name(void **state __attribute__((unused)))
+#define IN_SCENE(test) cmocka_unit_test_teardown(test, clear_scene)
+
+static struct {
+    Bytes bytes;
+    ct_pack *pack;
+    ct_world *world;
+    ct_unit hero;
+    Recording heard;
+    Arena arena;
+    Ledger ledger;
+} scene;
+
+static int open_content(void **state) {
+    (void)state;
+    scene.bytes = compile_file(&scene.arena, "tests/suites/content/hostile.skill", (CompileOptions){0});
+    scene.pack = load_bytes(scene.bytes);
+    return 0;
+}
+
+static int close_content(void **state) {
+    (void)state;
+    ct_pack_destroy(scene.pack);
+    arena_free(&scene.arena);
+    return 0;
+}
+
+static int clear_scene(void **state) {
+    (void)state;
+    ct_world_destroy(scene.world);
+    scene.world = NULL;
+    forget_events(&scene.heard);
+    return 0;
+}
+
+static void set_scene(uint32_t units) {
+    clear_scene(NULL);
+    ct_world_options options = {.size = sizeof options, .max_units = units, .fuel = 100};
+    assert_ok(ct_world_create(scene.pack, &options, &scene.world));
+    assert_ok(ct_on_event(scene.world, CT_EVENT_FAULT, 0, record_event, &scene.heard));
+    assert_ok(ct_spawn(scene.world, ID(UNIT, hero), NULL, &scene.hero));
+}
+
+static ct_result give(ct_id buff) { return ct_apply(scene.world, scene.hero, buff, NULL); }
+
+static void assert_fault(const char *part) {
+    for (uint32_t i = 0; i < scene.heard.events.count; i++)
+        if (strstr(scene.heard.events.items[i].text, part)) return;
+    fail_msg("no fault says \"%s\"", part);
+}
+
+static uint32_t stacks_of(ct_id buff) {
+    uint32_t stacks;
+    assert_ok(ct_get_stacks(scene.world, scene.hero, buff, &stacks));
+    return stacks;
+}
+
+/* ---- Time ---- */
+
+SCENE_TEST(scripts_that_each_set_off_two_more_run_out_of_fuel) {
+    set_scene(64);
+    assert_same(give(ID(BUFF, fission)), CT_ERROR_SCRIPT);
+    assert_fault("scripts keep setting each other off");
+    set_scene(64);
+    assert_ok(give(ID(BUFF, relapse)));
+    assert_same(give(ID(BUFF, relapse)), CT_ERROR_SCRIPT);
+    assert_fault("scripts keep setting each other off");
+}
+
+SCENE_TEST(units_that_each_leave_another_to_bury_run_out_of_fuel) {
+    ct_unit unit;
+    set_scene(8);
+    uint32_t records = cti_records_in_use(scene.world);
+    assert_ok(ct_spawn(scene.world, ID(UNIT, revenant), NULL, &unit));
+    assert_same(ct_despawn(scene.world, unit), CT_ERROR_SCRIPT);
+    assert_int_equal(cti_records_in_use(scene.world), records);
+}
+
+SCENE_TEST(countless_tiny_durations_last_until_the_next_step) {
+    double count;
+    set_scene(8);
+    assert_ok(give(ID(BUFF, mayfly)));
+    assert_same(ct_advance(scene.world, FRAME), CT_ERROR_SCRIPT);
+    assert_fault("time hardly passes");
+    assert_ok(ct_get_variable(scene.world, (ct_unit){0}, ID(VARIABLE, count), &count, sizeof count));
+    assert_number_equal(count, INSTANTS_UNTIL_STRETCHED + 1);
+    assert_int_equal(stacks_of(ID(BUFF, mayfly)), 1);
+}
+
+SCENE_TEST(a_test_and_a_hit_cannot_take_turns_for_ever) {
+    set_scene(8);
+    assert_ok(cti_start_script(scene.world, 1));
+    assert_same(ct_advance(scene.world, FRAME), CT_ERROR_SCRIPT);
+    assert_same(ct_now(scene.world), FRAME);
+}
+
+/* ---- C stack ---- */
+
+static void *remove_hero(void *result) {
+    *(ct_result *)result = ct_despawn(scene.world, scene.hero);
+    return NULL;
+}
+
+/* Going past the bound is a crash. */
+static ct_result remove_hero_in_stated_stack(void) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    ct_result result;
+    assert_int_equal(pthread_attr_init(&attributes), 0);
+#ifndef CT_GUARDS_GAPS /* which pads every frame */
+    assert_int_equal(pthread_attr_setstacksize(&attributes, (size_t)256 << 10), 0);
+#endif
+    assert_int_equal(pthread_create(&thread, &attributes, remove_hero, &result), 0);
+    assert_int_equal(pthread_join(thread, NULL), 0);
+    pthread_attr_destroy(&attributes);
+    return result;
+}
+
+SCENE_TEST(a_long_chain_of_holders_closes_in_the_stated_stack) {
+    enum { LINKS = 4000 };
+    const ct_id first_links[] = {ID(BUFF, handing_on), ID(BUFF, spreading), ID(BUFF, recruiting)};
+    for (size_t i = 0; i < COUNT_OF(first_links); i++) {
+        set_scene(LINKS + 8);
+        assert_ok(give(first_links[i]));
+        assert_ok(ct_advance(scene.world, LINKS * CT_MILLISECOND));
+        assert_true(scene.world->state->pools[POOL_LIVES].used > LINKS);
+        assert_ok(remove_hero_in_stated_stack());
+        assert_int_equal(scene.world->state->pools[POOL_LIVES].used, 1);
+        assert_int_equal(scene.world->state->pools[POOL_HOLDS].used, 0);
+    }
+}
+
+SCENE_TEST(a_long_chain_of_interruptions_is_cut_in_the_stated_stack) {
+    enum { LINKS = 4000 };
+    set_scene(LINKS + 8);
+    ct_unit caster = scene.hero, next;
+    for (int i = 0; i < LINKS; i++, caster = next) {
+        assert_ok(ct_spawn(scene.world, ID(UNIT, hero), NULL, &next));
+        assert_ok(ct_cast(scene.world, caster, ID(SKILL, protect),
+                          &(ct_cast_options){sizeof(ct_cast_options), next, 0, {0, 0, 0}}, NULL));
+        assert_ok(ct_apply(scene.world, next, ID(BUFF, daze), NULL));
+    }
+    assert_same(remove_hero_in_stated_stack(), CT_ERROR_SCRIPT);
+    assert_fault("too deep");
+}
+
+/* ---- Memory ---- */
+
+/* The allocator fills what it gives with other bytes than zeros. */
+SCENE_TEST(a_register_that_was_never_written_shows_nothing_of_the_games) {
+    Bytes bytes = {0};
+    append_bytes(&scene.arena, &bytes, scene.bytes.items, scene.bytes.count);
+    for (uint32_t id = 1; id < scene.pack->counts[CT_TABLE_FUNCTIONS]; id++) {
+        const RowSpan code = scene.pack->functions[id].code;
+        for (uint32_t at = code.first; at < code.first + code.count; at++) {
+            Instruction in = scene.pack->code[at];
+            if (in.op != OP_NOTE) continue;
+            in.b = CT_MAX_CELLS - 1;
+            put_instruction(bytes, at, in);
+            put_word(row_of(bytes, CT_TABLE_FUNCTIONS, id) + offsetof(FunctionRow, registers), CT_MAX_CELLS);
+        }
+    }
+    repair_checksum(bytes);
+    ct_pack *pack = load_bytes(bytes);
+    ct_world_options options = {.size = sizeof options, .allocator = allocator_of(&scene.ledger), .max_units = 1};
+    assert_ok(ct_world_create(pack, &options, &scene.world));
+    assert_ok(ct_on_event(scene.world, CT_EVENT_LOG, 0, record_event, &scene.heard));
+    assert_ok(ct_spawn(scene.world, ID(UNIT, hero), NULL, &scene.hero));
+    assert_ok(give(ID(BUFF, tattler)));
+    assert_int_equal(cell_of(nth_event(&scene.heard, CT_EVENT_LOG, 0), 0).bits, 0);
+    clear_scene(NULL);
+    ct_pack_destroy(pack);
+}
+
+#ifdef CT_GUARDS_GAPS
+SCENE_TEST(the_sanitizer_sees_the_end_of_each_pool) {
+    set_scene(8);
+    for (PoolId pool = 0; pool < POOL_COUNT; pool++) {
+        size_t size = cti_record_size(pool);
+        char *end = scene.world->records[pool] + (scene.world->capacities[pool] + 1) * size;
+        assert_false(__asan_address_is_poisoned(end - 1));
+        assert_true(__asan_address_is_poisoned(end) && __asan_address_is_poisoned(end + size - 1));
+    }
+}
+#endif
+
+/* ---- Forged saves. A world's records are changed, and then saved ---- */
+
+static ct_result save_and_load(void) {
+    Bytes save = keep_world(&scene.arena, scene.world, ct_save);
+    set_scene(8);
+    return ct_load(scene.world, save.items, save.count, NULL);
+}
+
+static Unit *hero_record(void) { return cti_unit_at(scene.world, scene.hero.bits); }
+
+SCENE_TEST(countless_spent_charges_come_back_with_few_notices) {
+    set_scene(8);
+    assert_ok(ct_cast(scene.world, scene.hero, ID(SKILL, jab), NULL, NULL));
+    Task *cooldown = cti_task(scene.world, hero_record()->timers);
+    cooldown->count = 1 << 20, cooldown->period = 0;
+    assert_ok(save_and_load());
+    assert_ok(ct_on_event(scene.world, CT_EVENT_NOTICE, ID(EVENT, cooldown_ready), record_event, &scene.heard));
+    assert_ok(ct_advance(scene.world, CT_SECOND));
+    assert_int_equal(count_events(&scene.heard, CT_EVENT_NOTICE), 4096);
+    assert_ok(ct_cast(scene.world, scene.hero, ID(SKILL, jab), NULL, NULL));
+}
+
+/* ---- Forged replays ---- */
+
+/* The options are written as the recording starts. */
+static ct_result open_replay_of(ct_world forged, const ct_replay_options *options, ct_world **opened) {
+    ct_world *world;
+    assert_ok(ct_world_create(scene.pack, NULL, &world));
+    if (forged.step) world->step = forged.step;
+    if (forged.fuel) world->fuel = forged.fuel;
+    if (forged.cell_capacity) world->cell_capacity = forged.cell_capacity;
+    assert_ok(ct_record(world, true));
+    Bytes replay = keep_world(&scene.arena, world, ct_get_recording);
+    ct_world_destroy(world);
+    return ct_replay_open(scene.pack, replay.items, replay.count, options, opened);
+}
+
+SCENE_TEST(a_replay_cannot_ask_for_any_step_fuel_or_memory) {
+    const char *problem;
+    const ct_replay_options options = {.size = sizeof options, .problem = &problem};
+    assert_same(open_replay_of((ct_world){.step = CT_MILLISECOND - 1}, &options, &scene.world), CT_ERROR_DATA);
+    assert_contains(problem, "options are not sound");
+    assert_same(open_replay_of((ct_world){.cell_capacity = 1 << 27}, &options, &scene.world), CT_ERROR_MEMORY);
+    assert_contains(problem, "more than 1 GiB");
+    assert_ok(open_replay_of((ct_world){.step = CT_MILLISECOND, .fuel = UINT32_MAX}, &options, &scene.world));
+    assert_int_equal(scene.world->fuel, 1 << 24);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_SCENE(scripts_that_each_set_off_two_more_run_out_of_fuel),
+        IN_SCENE(units_that_each_leave_another_to_bury_run_out_of_fuel),
+        IN_SCENE(countless_tiny_durations_last_until_the_next_step),
+        IN_SCENE(a_test_and_a_hit_cannot_take_turns_for_ever),
+        IN_SCENE(a_long_chain_of_holders_closes_in_the_stated_stack),
+        IN_SCENE(a_long_chain_of_interruptions_is_cut_in_the_stated_stack),
+        IN_SCENE(a_register_that_was_never_written_shows_nothing_of_the_games),
+#ifdef CT_GUARDS_GAPS
+        IN_SCENE(the_sanitizer_sees_the_end_of_each_pool),
+#endif
+        IN_SCENE(countless_spent_charges_come_back_with_few_notices),
+        IN_SCENE(a_replay_cannot_ask_for_any_step_fuel_or_memory),
+    };
+    return cmocka_run_group_tests_name("hostile", tests, open_content, close_content);
+}
