@@ -9,6 +9,8 @@
 
 #define FRAME (CT_SECOND / 30)
 #define ID(KIND, name) id_of(scene.pack, CT_KIND_##KIND, #name)
+#define PUT_COLUMN(bytes, TABLE, Row, id, column, word) \
+    put_word(row_of(bytes, CT_TABLE_##TABLE, id) + offsetof(Row, column), word)
 #define SCENE_TEST(name) static void name(void **state __attribute__((unused)))
 #define IN_SCENE(test) cmocka_unit_test_teardown(test, clear_scene)
 
@@ -64,6 +66,12 @@ static uint32_t stacks_of(ct_id buff) {
     uint32_t stacks;
     assert_ok(ct_get_stacks(scene.world, scene.hero, buff, &stacks));
     return stacks;
+}
+
+static Bytes copy_of_pack(void) {
+    Bytes bytes = {0};
+    append_bytes(&scene.arena, &bytes, scene.bytes.items, scene.bytes.count);
+    return bytes;
 }
 
 /* ---- Time ---- */
@@ -159,8 +167,7 @@ SCENE_TEST(a_long_chain_of_interruptions_is_cut_in_the_stated_stack) {
 
 /* The allocator fills what it gives with other bytes than zeros. */
 SCENE_TEST(a_register_that_was_never_written_shows_nothing_of_the_games) {
-    Bytes bytes = {0};
-    append_bytes(&scene.arena, &bytes, scene.bytes.items, scene.bytes.count);
+    Bytes bytes = copy_of_pack();
     for (uint32_t id = 1; id < scene.pack->counts[CT_TABLE_FUNCTIONS]; id++) {
         const RowSpan code = scene.pack->functions[id].code;
         for (uint32_t at = code.first; at < code.first + code.count; at++) {
@@ -168,7 +175,7 @@ SCENE_TEST(a_register_that_was_never_written_shows_nothing_of_the_games) {
             if (in.op != OP_NOTE) continue;
             in.b = CT_MAX_CELLS - 1;
             put_instruction(bytes, at, in);
-            put_word(row_of(bytes, CT_TABLE_FUNCTIONS, id) + offsetof(FunctionRow, registers), CT_MAX_CELLS);
+            PUT_COLUMN(bytes, FUNCTIONS, FunctionRow, id, registers, CT_MAX_CELLS);
         }
     }
     repair_checksum(bytes);
@@ -195,6 +202,66 @@ SCENE_TEST(the_sanitizer_sees_the_end_of_each_pool) {
 }
 #endif
 
+SCENE_TEST(a_timeline_that_outlasts_its_unit_does_not_free_it_again) {
+    ct_unit unit;
+    set_scene(8);
+    uint32_t records = cti_records_in_use(scene.world);
+    assert_ok(ct_spawn(scene.world, ID(UNIT, fleeting), NULL, &unit));
+    assert_ok(ct_advance(scene.world, FRAME));
+    assert_ok(ct_despawn(scene.world, unit));
+    assert_same(ct_advance(scene.world, CT_SECOND), CT_ERROR_SCRIPT);
+    assert_int_equal(cti_records_in_use(scene.world), records);
+    assert_fault("no unit here");
+}
+
+/* ---- Forged packs ---- */
+
+static void expect_refusal(Bytes bytes, const char *part) {
+    const char *problem = "";
+    ct_pack *pack;
+    repair_checksum(bytes);
+    assert_same(
+        ct_pack_load(bytes.items, bytes.count, &(ct_pack_options){sizeof(ct_pack_options), .problem = &problem}, &pack),
+        CT_ERROR_PACK);
+    assert_contains(problem, part);
+}
+
+/* The first of a function's instructions with an opcode, or 0. */
+static uint32_t find_instruction(uint32_t function, Opcode op) {
+    const RowSpan code = scene.pack->functions[function].code;
+    for (uint32_t at = code.first; at < code.first + code.count; at++)
+        if (scene.pack->code[at].op == op) return at;
+    return 0;
+}
+
+SCENE_TEST(a_variable_must_belong_to_something) {
+    Bytes bytes = copy_of_pack();
+    PUT_COLUMN(bytes, VARIABLES, VariableRow, ID(VARIABLE, count), holder, CT_TABLE_BUFFS);
+    PUT_COLUMN(bytes, VARIABLES, VariableRow, ID(VARIABLE, count), id, scene.pack->counts[CT_TABLE_BUFFS]);
+    expect_refusal(bytes, "declaration");
+}
+
+SCENE_TEST(a_timeline_may_not_fork) {
+    Bytes bytes = copy_of_pack();
+    const uint32_t timeline =
+        scene.pack->code[find_instruction(scene.pack->skills[ID(SKILL, flourish)].body, OP_RUN)].k;
+    const uint32_t node = scene.pack->clips[ID(CLIP, glint)].body, first = scene.pack->functions[timeline].code.first;
+    assert_true(find_instruction(timeline, OP_PLAY) > first);
+    put_instruction(bytes, first, (Instruction){.op = OP_FORK, .k = node});
+    expect_refusal(bytes, "a timeline has forks");
+}
+
+SCENE_TEST(a_node_may_not_skip_the_frame_of_its_cast) {
+    Bytes bytes = copy_of_pack();
+    const SkillRow *skill = &scene.pack->skills[ID(SKILL, flourish)];
+    const uint32_t at = find_instruction(skill->body, OP_RUN);
+    Instruction run = scene.pack->code[at];
+    run.a = 1;
+    put_instruction(bytes, at, run);
+    PUT_COLUMN(bytes, FUNCTIONS, FunctionRow, run.k, outer, skill->known);
+    expect_refusal(bytes, "a call does not match");
+}
+
 /* ---- Forged saves. A world's records are changed, and then saved ---- */
 
 static ct_result save_and_load(void) {
@@ -209,7 +276,8 @@ SCENE_TEST(countless_spent_charges_come_back_with_few_notices) {
     set_scene(8);
     assert_ok(ct_cast(scene.world, scene.hero, ID(SKILL, jab), NULL, NULL));
     Task *cooldown = cti_task(scene.world, hero_record()->timers);
-    cooldown->count = 1 << 20, cooldown->period = 0;
+    cooldown->wake = cooldown->due, cooldown->flags |= TASK_WAKES_APART;
+    cooldown->count = 1 << 20, cooldown->period = 1, cooldown->due = -CT_SECOND;
     assert_ok(save_and_load());
     assert_ok(ct_on_event(scene.world, CT_EVENT_NOTICE, ID(EVENT, cooldown_ready), record_event, &scene.heard));
     assert_ok(ct_advance(scene.world, CT_SECOND));
@@ -255,6 +323,10 @@ int main(void) {
 #ifdef CT_GUARDS_GAPS
         IN_SCENE(the_sanitizer_sees_the_end_of_each_pool),
 #endif
+        IN_SCENE(a_timeline_that_outlasts_its_unit_does_not_free_it_again),
+        IN_SCENE(a_variable_must_belong_to_something),
+        IN_SCENE(a_timeline_may_not_fork),
+        IN_SCENE(a_node_may_not_skip_the_frame_of_its_cast),
         IN_SCENE(countless_spent_charges_come_back_with_few_notices),
         IN_SCENE(a_replay_cannot_ask_for_any_step_fuel_or_memory),
     };

@@ -56,15 +56,18 @@ Task *cti_clip_around(const ct_world *world, const Task *frame) {
     return cti_task(world, cti_task_index(world, frame));
 }
 
+/* Not the task's `unit`: a unit's own script does not keep it, and what that has released can play on without it. */
+static uint32_t owner_of(const ct_world *world, const Task *frame) { return cti_live(world, frame->live)->owner; }
+
 uint32_t cti_actor(const ct_world *world, const Task *frame) {
     uint32_t bound = cti_clip_around(world, frame)->count;
-    return bound ? bound : frame->unit;
+    return bound ? bound : owner_of(world, frame);
 }
 
 /* The unit that plays a new clip, or 0 for the script's own. */
 static uint32_t other_actor(const ct_world *world, const Task *frame, uint32_t bound) {
     uint32_t actor = bound ? bound : cti_actor(world, frame);
-    return actor == frame->unit ? 0 : actor;
+    return actor == owner_of(world, frame) ? 0 : actor;
 }
 
 uint64_t cti_shown_id(const ct_world *world, const Task *timeline, const Edge *edge) {

@@ -302,10 +302,12 @@ bool cti_spend_charge(ct_world *world, Live *cast) {
     return true;
 }
 
+enum { MOST_NOTICES = 4096 };
+
 /* Gives back each charge that is due by now, if the next one is due at `due`. A save or a server can claim that any
  * number are spent, so after very many the rest come back unannounced. */
 static void recharge(ct_world *world, Task *cooldown, ct_time due, ct_time now) {
-    enum { MOST_NOTICES = 4096 };
+
     const ct_value fields[] = {cti_unit_value(world, cooldown->unit), {.bits = cooldown->pc}};
     Live cause = {.owner = cooldown->unit, .skill = cooldown->pc, .key = cti_details(world, cooldown->unit)->key};
     cti_will_change(world, cooldown->unit, ASPECT_COOLDOWNS);
@@ -321,7 +323,11 @@ static void recharge(ct_world *world, Task *cooldown, ct_time due, ct_time now) 
         cti_drop_unit_timer(world, cooldown);
 }
 
-void cti_cooldown_fired(ct_world *world, Task *cooldown) { recharge(world, cooldown, cooldown->due, cooldown->due); }
+void cti_cooldown_fired(ct_world *world, Task *cooldown) {
+    /* Its unit's clock may be a flick short of the time that it was set for. */
+    ct_time now = cti_task_time(world, cooldown);
+    recharge(world, cooldown, cooldown->due, now > cooldown->due ? now : cooldown->due);
+}
 
 void cti_reduce_cooldown(ct_world *world, uint32_t unit, uint32_t skill, ct_time by) {
     Task *cooldown = find_cooldown(world, unit, skill);
@@ -349,7 +355,7 @@ void cti_copy_cooldown(ct_world *world, uint32_t unit, uint32_t skill, uint32_t 
     ct_time now = cti_task_time(world, cooldown);
     if (spent < cooldown->count) cti_add_chore(world, unit, CHORE_NEXT_CAST);
     cooldown->pc = skill;
-    cooldown->count = spent;
+    cooldown->count = spent < MOST_NOTICES ? spent : MOST_NOTICES;
     cooldown->period = period;
     recharge(world, cooldown, cti_time_sum(now, left), now);
 }

@@ -102,6 +102,7 @@ struct ct_pack {
     uint8_t *state_traits;
     Shortcut *shortcuts; /* by function */
     bool *pulsing;       /* by function: whether an `every` can start in it, or in anything that it starts */
+    bool *is_cast_body;  /* by function. The verifier fills it in */
     NameLink *name_links[CT_KIND_VARIABLE + 1];
     uint64_t *string_hashes; /* worked out once, since any number of rows may have one long name */
 };

@@ -194,6 +194,7 @@ static bool declarations_fit(const ct_pack *pack) {
     }
     EACH_ID(VARIABLES) {
         const VariableRow *variable = &pack->variables[id];
+        if (variable->holder >= CT_TABLE_COUNT || variable->id >= pack->counts[variable->holder]) return false;
         if ((uint64_t)variable->slot + cti_width(pack, variable->type) > pack->functions[variable->function].slots)
             return false;
     }
@@ -267,6 +268,7 @@ const char *cti_verify(const ct_pack *pack) {
     if (!rigs_fit(pack)) return "a rig is not valid";
     if (!timelines_fit(pack)) return "a timeline is not valid";
     uint32_t last_timeline = 0;
+    EACH_ID(SKILLS) pack->is_cast_body[pack->skills[id].body] = true;
     EACH_ID(FUNCTIONS) {
         const char *problem = cti_verify_code(pack, id, &last_timeline);
         if (problem) return problem;

@@ -65,6 +65,14 @@ static bool is_node(const Check *check, uint32_t function, uint32_t parameters) 
     return is_node_of(check, check->frame, function, parameters);
 }
 
+/* A task is kept in memory by the frame around it, and so in the end by the root of its cast. A node that went
+ * straight to the frame of the skill could outlast that root. */
+static bool stays_in_cast(const Check *check, uint32_t depth) {
+    for (uint32_t passed = 0; passed < depth; passed++)
+        if (check->pack->is_cast_body[function_at(check, passed)]) return false;
+    return true;
+}
+
 static bool timeline_fits(const Check *check, uint32_t timeline) {
     RowSpan entries = check->pack->timelines[timeline].entries;
     for (uint32_t i = 0; i < entries.count; i++) {
@@ -91,7 +99,8 @@ static bool shape_fits(const Check *check, Instruction in) {
     case OP_END: return in.k <= CT_MAX_OUTCOME && !check->function->results;
     case OP_START: return in.a != CT_WORLD_DEPTH && is_node(check, in.k, in.c);
     case OP_RUN:
-        return check->frame && in.a != CT_WORLD_DEPTH && is_node_of(check, function_at(check, in.a), in.k, in.c);
+        return check->frame && in.a != CT_WORLD_DEPTH && is_node_of(check, function_at(check, in.a), in.k, in.c) &&
+               (!pack->functions[in.k].outer || stays_in_cast(check, in.a));
     case OP_FORK:
     case OP_LEAD: return check->frame == check->id && is_node(check, in.k, in.c);
     case OP_INSTALL: return in.c == 1 + cti_width(pack, pack->parts[in.k].type);
@@ -133,6 +142,7 @@ const char *cti_verify_code(const ct_pack *pack, uint32_t function, uint32_t *ti
     const Check check = {pack, function, cti_frame_function(pack, function), &pack->functions[function]};
     const Instruction *code = pack->code + check.function->code.first;
     uint32_t earlier = *timelines;
+    bool forks = false;
     for (uint32_t i = 0; i < check.function->code.count; i++) {
         Instruction in = code[i];
         if (in.op >= OP_COUNT || !cti_opcodes[in.op].name || in.flags > CT_RESULT_IS_IGNORED)
@@ -143,6 +153,8 @@ const char *cti_verify_code(const ct_pack *pack, uint32_t function, uint32_t *ti
         if (in.op == OP_PLAY && (*timelines != earlier || in.k <= earlier))
             return "a timeline is not played by one function, in order";
         if (in.op == OP_PLAY) *timelines = in.k;
+        forks |= in.op == OP_FORK;
+        if (forks && *timelines != earlier) return "a timeline has forks"; /* a task has one count for both */
         if (!effect_is_allowed(&check, in)) return "code waits or acts where it may not";
     }
     return cti_is_terminal(code[check.function->code.count - 1].op) ? NULL : "a function runs off its end";

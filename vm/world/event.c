@@ -39,8 +39,8 @@ static void survey_handlers(const ct_world *world, Unit *unit) {
 
 bool cti_hears_one_unit(const ct_world *world, const Task *task, uint32_t handler) {
     const HandlerRow *row = &world->pack->handlers[handler];
-    LiveKind kind = (LiveKind)cti_live(world, task->live)->kind;
-    bool is_of_world = !task->unit && kind != LIVE_FIELD && kind != LIVE_PROJECTILE;
+    const Live *live = cti_live(world, task->live);
+    bool is_of_world = !live->owner && live->kind != LIVE_FIELD && live->kind != LIVE_PROJECTILE;
     return (row->audience == CT_HEAR_UNIT || (row->audience == CT_HEAR_OWNER && !is_of_world)) &&
            has_subject(world->pack, row->event);
 }
@@ -91,7 +91,7 @@ CT_INLINE bool wants(const ct_world *world, const Hold *hold, uint32_t subject) 
         return false;
     uint32_t audience = world->pack->handlers[hold->what].audience;
     if (audience < CT_HEAR_ALLIES) return true;
-    bool same_team = cti_details(world, subject)->team == cti_details(world, task->unit)->team;
+    bool same_team = cti_details(world, subject)->team == cti_details(world, cti_live(world, hold->live)->owner)->team;
     return subject && same_team == (audience == CT_HEAR_ALLIES);
 }
 
