@@ -293,7 +293,7 @@ static ct_result open_replay_of(ct_world forged, const ct_replay_options *option
     assert_ok(ct_world_create(scene.pack, NULL, &world));
     if (forged.step) world->step = forged.step;
     if (forged.fuel) world->fuel = forged.fuel;
-    if (forged.cell_capacity) world->cell_capacity = forged.cell_capacity;
+    if (forged.max_cells) world->max_cells = forged.max_cells;
     assert_ok(ct_record(world, true));
     Bytes replay = keep_world(&scene.arena, world, ct_get_recording);
     ct_world_destroy(world);
@@ -305,7 +305,7 @@ SCENE_TEST(a_replay_cannot_ask_for_any_step_fuel_or_memory) {
     const ct_replay_options options = {.size = sizeof options, .problem = &problem};
     assert_same(open_replay_of((ct_world){.step = CT_MILLISECOND - 1}, &options, &scene.world), CT_ERROR_DATA);
     assert_contains(problem, "options are not sound");
-    assert_same(open_replay_of((ct_world){.cell_capacity = 1 << 27}, &options, &scene.world), CT_ERROR_MEMORY);
+    assert_same(open_replay_of((ct_world){.max_cells = 1 << 27}, &options, &scene.world), CT_ERROR_MEMORY);
     assert_contains(problem, "more than 1 GiB");
     assert_ok(open_replay_of((ct_world){.step = CT_MILLISECOND, .fuel = UINT32_MAX}, &options, &scene.world));
     assert_int_equal(scene.world->fuel, 1 << 24);
