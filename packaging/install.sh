@@ -122,7 +122,7 @@ tools() {
     put_output "$ZSHDIR/_cantrip" completion zsh
     put_output "$FISHDIR/cantrip.fish" completion fish
     # The manual keeps its layout, so that its links to the examples and the bindings hold.
-    for part in README*.md docs graphs vm/cantrip.h vm/examples vm/bindings tests/install/game; do
+    for part in README*.md docs graphs grammar/vim grammar/cantrip.xsd vm/cantrip.h vm/examples vm/bindings tests/install/game; do
         [ ! -e "$part" ] || find "$part" -name '.*' -prune -o -type f -print
     done | while IFS= read -r file; do put 644 "$file" "$DOCDIR/$file"; done
 }

@@ -74,7 +74,7 @@ Status report_unknown(const Call *call, const char *what, const Suggestion *sugg
 extern const Command *const COMMANDS[];
 extern const size_t COMMAND_COUNT;
 
-/* ---- bake.c: the part of `cantrip bake` that needs no Assimp ---- */
+/* ---- bake/call.c: the part of `cantrip bake` that needs no Assimp ---- */
 
 extern const Command BAKE_COMMAND;
 extern const Option RIG_OPTION, NODES_OPTION, ANIMATION_OPTION, NAME_OPTION, MOTIONS_ONLY_OPTION, SCALE_OPTION;

@@ -13,7 +13,7 @@
  * The same pack, seed and timed inputs give the same fight on every platform, however time is sliced.
  *
  * Threads   A pack never changes, and worlds on any threads may share it. A world belongs to one thread at a time.
- * Memory    A world takes its memory once. Only its outbox, where events wait for the game, grows later.
+ * Memory    A world takes its memory once. Only what it keeps for the game grows later: events, and a recording.
  * Stack     A call uses at most 256 KiB of C stack, besides what the game's callbacks use.
  * Errors    Nothing here prints, exits or aborts. A wrong call returns a ct_result and changes nothing. A mistake in a
  *           script, or a full pool, is a CT_EVENT_FAULT: one task fails and the world goes on.
@@ -205,7 +205,8 @@ typedef struct ct_spawn_options {
     int32_t team; /* units of different teams are enemies */
     ct_vec position;
     /* The game's own lasting number for the unit, such as its network id. It seeds the unit's random stream and the
-     * ids of its events, so give each unit its own. Default: the order of spawning. */
+     * ids of its events, so give each unit its own: a later release may refuse one that is in use. Default: the order
+     * of spawning. */
     uint64_t key;
     ct_vec facing; /* Default: forward */
 } ct_spawn_options;
@@ -400,7 +401,7 @@ CT_API ct_result ct_get_remaining(const ct_world *world, ct_effect effect, ct_ti
 /* The skill in a slot, or 0. */
 CT_API ct_result ct_get_slot(const ct_world *world, ct_unit unit, uint32_t slot, ct_id *skill);
 
-/* All that a talent's button shows. */
+/* What a talent's button shows. */
 typedef struct ct_talent_status {
     uint32_t rank, max_rank;
     ct_id tree;
@@ -525,11 +526,21 @@ CT_API const ct_event *ct_poll(ct_world *world);
 
 /* ---- Questions from scripts ---- */
 
-/* Answers an `extern fn`: fill `result`, which starts as zeros. It runs in the middle of a script, so it may read the
+/* Only the VM makes these, and later releases may add members at the end. A game that loads packs it was not built
+ * with checks both sizes, as it does an event's `data_size`. */
+typedef struct ct_question {
+    ct_id query;
+    const void *arguments; /* the query's struct from the generated header */
+    size_t arguments_size;
+    void *result; /* starts as zeros */
+    size_t result_size;
+} ct_question;
+
+/* Answers an `extern fn`, by filling the question's `result`. It runs in the middle of a script, so it may read the
  * world but not give inputs. For a fight to repeat, its answers must. A script faults on a query with no answerer.
  * This is also how walls stop moves and hits: handlers of `moving` and `hit_arriving` ask, as docs/embedding.md shows.
  */
-typedef void ct_query(const ct_world *world, const void *arguments, void *result, void *user);
+typedef void ct_query(const ct_world *world, const ct_question *question, void *user);
 
 CT_API ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, void *user);
 
@@ -544,8 +555,8 @@ CT_API ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, voi
 CT_API ct_result ct_snapshot(const ct_world *world, void *buffer, size_t capacity, size_t *size);
 CT_API ct_result ct_save(const ct_world *world, void *buffer, size_t capacity, size_t *size);
 
-/* Puts the world back as the snapshot has it, with every handle as it was. Its options and callbacks stay. This does
- * not allocate, and sends no events. Not for use inside the world's callbacks. */
+/* Puts the world back as the snapshot has it, with every handle as it was. Its options and callbacks stay. It sends no
+ * events, and allocates only for a recording. Not for use inside the world's callbacks. */
 CT_API ct_result ct_restore(ct_world *world, const void *snapshot, size_t size);
 
 /* With a `rollback_span`, the events of a re-run say whether they are new. Call this when the re-run has caught up:

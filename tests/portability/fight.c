@@ -61,8 +61,8 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
         game->events = stir(game->events, ((const ct_value *)event->data)[i].bits);
 }
 
-static void answer_zeros(const ct_world *world, const void *arguments, void *result, void *user) {
-    (void)world, (void)arguments, (void)result, (void)user;
+static void answer_zeros(const ct_world *world, const ct_question *question, void *user) {
+    (void)world, (void)question, (void)user;
 }
 
 /* The game keeps nothing of its own, so that a save is all that it needs. */

@@ -49,8 +49,8 @@ static void hear(ct_world *world, const ct_event *event, void *game) {
     (void)world, (void)event, ((Game *)game)->events++;
 }
 
-static void answer_zeros(const ct_world *world, const void *arguments, void *result, void *user) {
-    (void)world, (void)arguments, (void)result, (void)user;
+static void answer_zeros(const ct_world *world, const ct_question *question, void *user) {
+    (void)world, (void)question, (void)user;
 }
 
 static void give_input(Game *game) {

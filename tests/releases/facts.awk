@@ -29,7 +29,7 @@ function read_statement(statement,    words, count, i) {
         split(statement, words, " ")
         record = words[3]
         sub(/^[^{]*\{ */, "", statement)
-        can_grow = statement == "size_t size" || record ~ /^ct_(event|change|playback)$/
+        can_grow = statement == "size_t size" || record ~ /^ct_(event|question|change|playback)$/
         read_member(statement)
     } else if (statement ~ /^\}/) {
         if (!can_grow) show("size of " record, "sizeof(" record ")")

@@ -242,9 +242,12 @@ STAGE_TEST(an_action_can_be_finished_by_its_own_callback) {
     assert_number_equal(value_of(stage.hero, ID(ATTRIBUTE, armor)), 1);
 }
 
-static void answer_ground(const ct_world *world, const void *arguments, void *result, void *height) {
-    const double *xz = arguments;
-    ct_vec *at = result;
+static void answer_ground(const ct_world *world, const ct_question *question, void *height) {
+    const double *xz = question->arguments;
+    ct_vec *at = question->result;
+    assert_int_equal(question->arguments_size, 2 * sizeof *xz);
+    assert_int_equal(question->result_size, sizeof *at);
+    assert_string_equal(ct_name(stage.pack, CT_KIND_QUERY, question->query), "ground");
     assert_true(at->x == 0 && at->y == 0 && at->z == 0);
     assert_true(ct_is_busy(world, stage.hero));
     assert_same(ct_despawn(stage.world, stage.hero), CT_ERROR_BUSY);

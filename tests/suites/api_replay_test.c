@@ -21,9 +21,9 @@ typedef struct Gift {
     int64_t wards;
 } Gift;
 
-static void answer_with(const ct_world *world, const void *arguments, void *result, void *user) {
-    (void)world, (void)arguments;
-    memcpy(result, user, sizeof(ct_value));
+static void answer_with(const ct_world *world, const ct_question *question, void *user) {
+    (void)world;
+    memcpy(question->result, user, sizeof(ct_value));
 }
 
 static ct_world *recorded_world(const ct_pack *pack, ct_world_options options) {

@@ -124,10 +124,10 @@ STAGE_TEST(a_steered_shot_can_be_followed_by_its_clip) {
     assert_vec_near(place, -5, 0, 0);
 }
 
-static void wall_at_x_3(const ct_world *world, const void *arguments, void *result, void *user) {
-    const ct_vec *ends = arguments;
+static void wall_at_x_3(const ct_world *world, const ct_question *question, void *user) {
+    const ct_vec *ends = question->arguments;
     (void)world, (void)user;
-    ((ct_value *)result)->integer = (ends[0].x < 3) != (ends[1].x < 3);
+    ((ct_value *)question->result)->integer = (ends[0].x < 3) != (ends[1].x < 3);
 }
 
 STAGE_TEST(the_game_can_veto_a_move_and_a_hit) {

@@ -29,10 +29,10 @@ typedef struct Game {
 /* FIGHTS in the environment makes the search longer. */
 static uint64_t fight_count(void) { return count_asked("FIGHTS", 6); }
 
-static void answer_at_random(const ct_world *world, const void *arguments, void *result, void *user) {
-    (void)world, (void)arguments;
+static void answer_at_random(const ct_world *world, const ct_question *question, void *user) {
+    (void)world;
     Game *game = user;
-    if (!roll(&game->whims, 4)) ((ct_value *)result)->num = roll_between(&game->whims, 0, 2);
+    if (!roll(&game->whims, 4)) ((ct_value *)question->result)->num = roll_between(&game->whims, 0, 2);
 }
 
 static void hear_and_meddle(ct_world *world, const ct_event *event, void *user) {

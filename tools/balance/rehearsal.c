@@ -165,8 +165,8 @@ static void hear(ct_world *world, const ct_event *event, void *user) {
         trial->note = "it fails against a dummy";
 }
 
-static void answer_with_zeros(const ct_world *world, const void *arguments, void *result, void *user) {
-    (void)world, (void)arguments, (void)result, (void)user;
+static void answer_with_zeros(const ct_world *world, const ct_question *question, void *user) {
+    (void)world, (void)question, (void)user;
 }
 
 /* The first kind that has the skill, since its rig and attributes may set how that plays; or else a blank one. */

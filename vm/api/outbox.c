@@ -227,6 +227,14 @@ ct_result ct_on_clip(ct_world *world, ct_id track, ct_id clip, const ct_clip_cal
     return CT_OK;
 }
 
+void cti_ask_game(const ct_world *world, uint32_t query, const ct_value *arguments, ct_value *result) {
+    const Answerer *answerer = &world->outbox.answerers[query];
+    const ct_pack *pack = world->pack;
+    const ct_question question = {query, arguments, cti_width(pack, pack->queries[query].type) * sizeof(ct_value),
+                                  result, cti_width(pack, pack->queries[query].result) * sizeof(ct_value)};
+    answerer->answer(world, &question, answerer->user);
+}
+
 ct_result ct_on_query(ct_world *world, ct_id query, ct_query *answer, void *user) {
     if (!world || !cti_is_id(world->pack, CT_TABLE_QUERIES, query)) return CT_ERROR_ARGUMENT;
     world->outbox.answerers[query] = (Answerer){answer, user};

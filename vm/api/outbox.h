@@ -74,6 +74,9 @@ void cti_doubt_since(ct_world *world, uint64_t count);
 
 void cti_run_callbacks(ct_world *world);
 
+/* For a query that has an answerer. */
+void cti_ask_game(const ct_world *world, uint32_t query, const ct_value *arguments, ct_value *result);
+
 /* How many listeners there are for a type of event. */
 uint32_t cti_listener_count(const ct_pack *pack, int type);
 

@@ -358,6 +358,7 @@ void cti_buff_closing(ct_world *world, Live *buff, ct_reason reason) {
         return;
     const ct_value fields[] = {cti_unit_value(world, buff->owner),
                                {.bits = buff->definition},
+                               cti_live_value(world, buff),
                                cti_unit_value(world, buff->caster),
                                {.bits = reason}};
     cti_emit_role(world, CT_ROLE_BUFF_REMOVED, buff, fields);

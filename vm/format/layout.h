@@ -179,7 +179,7 @@ enum {
     X(BUFF_REFUSED, buff_refused, "UBU") \
     X(BUFF_ADDED, buff_added, "UBLUN") \
     X(BUFF_CHANGED, buff_changed, "UBLUN") \
-    X(BUFF_REMOVED, buff_removed, "UBUI") \
+    X(BUFF_REMOVED, buff_removed, "UBLUI") \
     X(MOVING, moving, "UNNNNNNII") \
     X(HIT_ARRIVING, hit_arriving, "UULSNNNI") \
     X(HIT_LANDED, hit_landed, "UULSNNN") \

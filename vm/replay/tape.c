@@ -61,7 +61,7 @@ bool cti_ask_on_tape(ct_world *world, uint32_t query, const ct_value *arguments,
     cti_witness_query(world, query, arguments);
     if (is_playing && cti_recall_answer(world, query, answer, &is_answered)) return is_answered;
     /* A fight that has left its replay gets the game's answer, or zeros. */
-    if (answerer->answer) answerer->answer(world, arguments, answer, answerer->user);
+    if (answerer->answer) cti_ask_game(world, query, arguments, answer);
     if (!is_playing) cti_record_answer(world, query, is_answered ? answer : NULL);
     return is_answered || is_playing;
 }

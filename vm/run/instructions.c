@@ -112,7 +112,7 @@ CT_APART static int ask_game(const Run *run, const Step *in, ct_value *registers
     if (world->tape)
         is_answered = cti_ask_on_tape(world, in->k, registers + in->b, answer);
     else if (is_answered)
-        answerer->answer(world, registers + in->b, answer, answerer->user);
+        cti_ask_game(world, in->k, registers + in->b, answer);
     world->outbox.in_query = false;
     world->scratch.top = answer;
     if (!is_answered) return cti_fail_run(run, "no game answers this extern fn");

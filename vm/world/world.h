@@ -327,7 +327,7 @@ CT_INLINE void cti_give_back(ct_world *world, PoolId pool, uint32_t index) {
     records->used--;
 }
 
-/* Where `count` zeroed cells start; or 0, with a fault reported. */
+/* In cells.c. Where `count` zeroed cells start; or 0, with a fault reported. */
 uint32_t cti_take_cells(ct_world *world, uint32_t count);
 uint32_t cti_try_cells(ct_world *world, uint32_t count); /* with no fault */
 void cti_give_back_cells(ct_world *world, uint32_t first, uint32_t count);

@@ -25,8 +25,8 @@ static void send_to_server(uint32_t peer, const void *bytes, size_t size, void *
     post(seat->party, (uint32_t)(seat - seat->party->seats), true, bytes, size);
 }
 
-static void answer_nothing(const ct_world *world, const void *arguments, void *result, void *user) {
-    (void)world, (void)arguments, (void)result, (void)user;
+static void answer_nothing(const ct_world *world, const ct_question *question, void *user) {
+    (void)world, (void)question, (void)user;
 }
 
 static void hear_on_seat(ct_world *world, const ct_event *event, void *user) {

@@ -1,7 +1,7 @@
 #include "player.h"
 
-static void answer_zeros(const ct_world *world, const void *arguments, void *result, void *user) {
-    (void)world, (void)arguments, (void)result, (void)user;
+static void answer_zeros(const ct_world *world, const ct_question *question, void *user) {
+    (void)world, (void)question, (void)user;
 }
 
 ct_id random_id(Player *player, ct_kind kind) { return 1 + (ct_id)roll(&player->dice, ct_count(player->pack, kind)); }

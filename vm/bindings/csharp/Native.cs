@@ -77,6 +77,15 @@ namespace Cantrip
             internal Novelty Novelty { get; }
         }
 
+        internal readonly struct Question
+        {
+            internal QueryId Query { get; }
+            internal void* Arguments { get; }
+            internal nint ArgumentsSize { get; }
+            internal void* Result { get; }
+            internal nint ResultSize { get; }
+        }
+
         internal readonly struct Change
         {
             internal ChangeType Type { get; }

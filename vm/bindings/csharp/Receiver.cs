@@ -25,13 +25,13 @@ namespace Cantrip
             self = GCHandle.Alloc(this, GCHandleType.Weak);
         }
 
-        internal delegate void Answerer(void* arguments, void* result);
+        internal delegate void Answerer(Native.Question* question);
 
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         private delegate void EventCallback(IntPtr world, Native.Event* heard, IntPtr user);
 
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
-        private delegate void QueryCallback(IntPtr world, void* arguments, void* result, IntPtr user);
+        private delegate void QueryCallback(IntPtr world, Native.Question* question, IntPtr user);
 
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         private delegate void ChangeCallback(Native.Change* change, IntPtr user);
@@ -63,10 +63,10 @@ namespace Cantrip
         }
 
         [MonoPInvokeCallback(typeof(QueryCallback))]
-        private static void Answer(IntPtr world, void* arguments, void* result, IntPtr user)
+        private static void Answer(IntPtr world, Native.Question* question, IntPtr user)
         {
             if (Find(user) is not { Handler: Answerer handler } receiver) return;
-            try { handler(arguments, result); }
+            try { handler(question); }
             catch (Exception thrown) { receiver.world.ThrowLater(thrown); }
         }
 

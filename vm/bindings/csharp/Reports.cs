@@ -10,7 +10,7 @@ namespace Cantrip
         public TalentId Other { get; }
     }
 
-    /// <summary>All that a talent's button shows.</summary>
+    /// <summary>What a talent's button shows.</summary>
     public readonly struct TalentStatus
     {
         public uint Rank { get; }

@@ -91,10 +91,13 @@ namespace Cantrip
             Receiver receiver = ReceiverFor(Purpose.Query, (uint)query.Id);
             IntPtr callback = answer is null ? default : Receiver.ForQueries;
             EndDone(Native.ct_on_query(Begin(), query.Id, callback, receiver.User));
-            receiver.Handler = answer is null ? null : new Receiver.Answerer((cells, result) =>
+            receiver.Handler = answer is null ? null : new Receiver.Answerer(question =>
             {
-                Cells.Read(cells, out TArguments arguments);
-                Cells.Write(result, answer(arguments));
+                if (question->ArgumentsSize != Cells.SizeOf<TArguments>()
+                    || question->ResultSize != Cells.SizeOf<TResult>())
+                    throw new InvalidOperationException("the query has another shape in this pack");
+                Cells.Read(question->Arguments, out TArguments arguments);
+                Cells.Write(question->Result, answer(arguments));
             });
         }
 
