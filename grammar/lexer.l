@@ -7,7 +7,6 @@
 #define YY_FATAL_ERROR(message) ((void)(message), out_of_memory())
 #define YY_INPUT(buffer, count, most) ((void)(most), (count) = 0) /* the text is all in memory */
 #define YY_USER_ACTION yyextra->start = yyextra->end; yyextra->end += (uint32_t)yyleng;
-#define KEEP_ONLY(count) do { int kept = (int)(count); yyless(kept); yyextra->end = yyextra->start + (uint32_t)kept; } while (0)
 #define TOKEN(kind) add_token(yyextra, TOKEN_##kind)
 #define MISTAKE(kind, advice) add_mistake(yyextra, TOKEN_##kind, advice)
 %}
@@ -16,7 +15,10 @@
 %option 8bit full noyywrap nodefault nounput noinput never-interactive nounistd batch
 
 NUMBER  ([0-9]+(_[0-9]+)*(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?
-LETTER  [A-Za-z_\x80-\xff]
+/* See mask_characters for the last three bytes, which UTF-8 does not use. */
+LETTER  [A-Za-z_\x80-\xfc]
+FOLLOWER \xfd\xff*
+STRANGE [\xfd\xfe]\xff*
 QUOTED  \"([^"\\\n]|\\.)*
 
 %%
@@ -64,23 +66,17 @@ QUOTED  \"([^"\\\n]|\\.)*
 "with"      TOKEN(WITH);
 
 {NUMBER}%                       add_number(yyextra, (uint32_t)yyleng - 1);
-{NUMBER}{LETTER}*               {
+{NUMBER}({LETTER}({LETTER}|{FOLLOWER})*)? {
                                     uint32_t digits = (uint32_t)yyleng;
                                     while (yytext[digits - 1] < '0' || yytext[digits - 1] > '9') digits--;
-                                    KEEP_ONLY(digits + name_length(yytext + digits, (uint32_t)yyleng - digits));
                                     add_number(yyextra, digits);
                                 }
 {QUOTED}\"                      add_quoted(yyextra, true);
 {QUOTED}\\?                     add_quoted(yyextra, false);
 '[^'\n]*'                       MISTAKE(STRING, "write text in double quotes");
 
- /* Any run of high bytes matches here, so it is cut at the first character that is no letter. */
-{LETTER}({LETTER}|[0-9])*       {
-                                    uint32_t length = name_length(yytext, (uint32_t)yyleng), first = 1;
-                                    while ((yytext[first] & 0xc0) == 0x80) first++;
-                                    KEEP_ONLY(length ? length : first);
-                                    if (length) add_name(yyextra); else add_strange_character(yyextra);
-                                }
+{LETTER}({LETTER}|{FOLLOWER}|[0-9])* add_name(yyextra);
+{STRANGE}                       add_strange_character(yyextra);
 
 "("     TOKEN(OPEN_PAREN);
 ")"     TOKEN(CLOSE_PAREN);
@@ -126,7 +122,7 @@ QUOTED  \"([^"\\\n]|\\.)*
 void scan(Reader *reader, uint32_t size) {
     yyscan_t scanner;
     if (yylex_init_extra(reader, &scanner)) out_of_memory();
-    yy_scan_bytes(reader->text, (int)size, scanner);
+    yy_scan_buffer(mask_characters(reader, size), (yy_size_t)size + 2, scanner);
     yylex(scanner);
     yylex_destroy(scanner);
     (void)yy_fatal_error; /* flex always defines it, though YY_FATAL_ERROR has taken its place */

@@ -24,9 +24,13 @@ void report_unexpected(Reader *reader, const char *found, const char *const *exp
 }
 
 %code {
+#include <stdlib.h>
+
 #define YYLLOC_DEFAULT(result, parts, count) \
     ((result) = (count) ? join_spans(YYRHSLOC(parts, 1), YYRHSLOC(parts, count)) \
                         : (Span){reader->source, YYRHSLOC(parts, 0).end, YYRHSLOC(parts, 0).end})
+#define YYMALLOC allocate_or_exit /* or else a lack of memory would pass for deep nesting */
+#define YYFREE free
 #define NONE ((Nodes){0})
 #define ONLY(item) with_item(reader, NONE, item)
 #define NODE(kind, span, value, body) make_node(reader, NODE_##kind, span, value, body)

@@ -112,6 +112,9 @@ const char *write_files(Arena *arena, const Output *outputs, size_t count);
 /* The same for one file. It complains if it cannot. */
 Status write_output(Arena *arena, const char *path, Bytes bytes);
 
+/* Once it is closed, `text` has what was printed to it, for the caller to free. */
+FILE *open_memory_stream(char **text, size_t *size);
+
 bool is_terminal(FILE *stream);
 bool wants_colour(FILE *stream);
 

@@ -1,5 +1,8 @@
 /* The `cantrip` command: picks what to run. */
+#include "compiler/read/xml_document.h"
 #include "tool.h"
+
+#include <stdlib.h>
 
 static void print_overview(FILE *out) {
     fputs("Cantrip compiles and plays combat scripts.\n\nUsage: cantrip COMMAND [OPTION]... PATH...\n\n", out);
@@ -30,6 +33,8 @@ static Status dispatch(Call *call, char **arguments) {
 }
 
 int main(int count, char **arguments) {
+    json_set_alloc_funcs(allocate_or_exit, free); /* Jansson would leave out of its output what it had no room for */
+    prepare_xml_library();
     Arena arena = {0};
     Call call = {.arena = &arena, .arguments = arguments};
     Status status = count ? dispatch(&call, arguments + 1) : STATUS_WRONG_CALL;

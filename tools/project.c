@@ -4,13 +4,15 @@
 #include <errno.h>
 #include <string.h>
 
-enum { LARGEST_PACK = 1 << 29 };
+enum { LARGEST_PACK = 1 << 29, MOST_NESTED_FOLDERS = 64 };
 
 typedef struct Search {
     const Call *call;
     Project *project;
     TableLoader first;
     Map seen; /* real paths, so that a file named twice is read once, and links cannot lead in a circle */
+    int depth;
+    uint64_t size; /* of the sources so far */
 } Search;
 
 bool is_table_name(const char *path) { return has_extension(path, ".csv") || has_extension(path, ".tsv"); }
@@ -40,13 +42,19 @@ static Status add_path(Search *search, const char *path, bool was_named);
 static Status add_folder(Search *search, const char *path) {
     Arena *arena = search->call->arena;
     Paths names = {0};
+    if (search->depth > MOST_NESTED_FOLDERS)
+        return search->project->is_lenient
+                   ? STATUS_OK
+                   : complain("folders are nested more than %d deep at %s", MOST_NESTED_FOLDERS, path);
     if (!list_folder(arena, path, &names))
         return search->project->is_lenient ? STATUS_OK
                                            : complain("cannot read the folder %s: %s", path, strerror(errno));
     APPEND(arena, search->project->folders, path);
     Status status = STATUS_OK;
+    search->depth++;
     for (uint32_t i = 0; i < names.count && status == STATUS_OK; i++)
         if (names.items[i][0] != '.') status = add_path(search, join_path(arena, path, names.items[i]), false);
+    search->depth--;
     return status;
 }
 
@@ -56,6 +64,8 @@ static Status add_path(Search *search, const char *path, bool was_named) {
     bool is_source = has_extension(path, ".skill") || has_extension(path, ".xml");
     if (kind == FILE_MISSING && search->project->is_lenient) return STATUS_OK;
     if (kind == FILE_MISSING && was_named) return wrong_call(search->call, "cannot read %s: %s", path, strerror(errno));
+    if (kind == FILE_MISSING && errno == ENAMETOOLONG) /* it may be a folder of sources */
+        return complain("cannot read %s: %s", path, strerror(errno));
     if (kind != FILE_FOLDER && is_table_name(path)) return STATUS_OK; /* it is read where a source names it */
     if (!was_named && kind != FILE_FOLDER && (!is_source || kind == FILE_SPECIAL)) return STATUS_OK;
     const char *real = real_path(arena, path);
@@ -66,9 +76,11 @@ static Status add_path(Search *search, const char *path, bool was_named) {
     if (!read_file(arena, path, is_source ? MAX_SOURCE_SIZE : LARGEST_PACK, &bytes))
         return search->project->is_lenient ? STATUS_OK : complain("cannot read %s: %s", path, strerror(errno));
     if (search->project->is_lenient && !was_named && is_foreign(path, bytes)) return STATUS_OK;
-    if (was_named || !is_report(bytes))
-        APPEND(arena, search->project->files, (SourceFile){path, real, bytes.items, bytes.count});
-    return STATUS_OK;
+    if (!was_named && is_report(bytes)) return STATUS_OK;
+    APPEND(arena, search->project->files, (SourceFile){path, real, bytes.items, bytes.count});
+    if (!is_source && bytes.count > LARGEST_PACK) return complain("%s is larger than 512 MiB", path);
+    if (!is_source || (search->size += bytes.count) <= MAX_TOTAL_SIZE) return STATUS_OK;
+    return complain("with %s, the sources are larger than 256 MiB", path);
 }
 
 /* Names each file from the deepest folder that holds them all, so that where they lie does not reach the pack. */
@@ -150,7 +162,7 @@ Status load_compiled(const Compilation *compilation, ct_pack **pack) {
 }
 
 Compilation compile_project(const Call *call, Project *project, Arena *arena, CompileOptions options) {
-    Search search = {call, project, options.loader, {0}};
+    Search search = {.call = call, .project = project, .first = options.loader};
     options.loader = (TableLoader){load_table, &search};
     return compile(arena, project->files.items, project->files.count, options);
 }

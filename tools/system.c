@@ -28,6 +28,7 @@ const char *join_path(Arena *arena, const char *folder, const char *name) {
 
 const char *real_path(Arena *arena, const char *path) {
     char *real = realpath(path, NULL);
+    if (!real && errno == ENOMEM) out_of_memory();
     const char *copy = real ? copy_text(arena, real, strlen(real)) : NULL;
     free(real);
     return copy;
@@ -40,18 +41,23 @@ static int compare_names(const void *left, const void *right) {
 bool list_folder(Arena *arena, const char *path, Paths *names) {
     DIR *folder = opendir(path);
     if (!folder) return false;
-    for (const struct dirent *entry; (entry = readdir(folder));)
+    for (const struct dirent *entry; errno = 0, (entry = readdir(folder));)
         APPEND(arena, *names, copy_text(arena, entry->d_name, strlen(entry->d_name)));
+    int problem = errno;
     closedir(folder);
     if (names->count) qsort(names->items, names->count, sizeof *names->items, compare_names);
-    return true;
+    errno = problem;
+    return !problem;
 }
 
 bool read_file(Arena *arena, const char *path, size_t most, Bytes *bytes) {
     FILE *file = fopen(path, "rb");
     if (!file) return false;
     char chunk[1 << 16];
-    *bytes = (Bytes){arena_allocate(arena, 1), 0, 1};
+    struct stat status;
+    size_t expected = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    if (expected > most) expected = most + sizeof chunk;
+    *bytes = (Bytes){arena_allocate(arena, expected + 1), 0, (uint32_t)expected + 1};
     for (size_t size; bytes->count <= most && (size = fread(chunk, 1, sizeof chunk, file));)
         append_bytes(arena, bytes, chunk, size);
     int problem = !ferror(file) ? 0 : errno ? errno : EIO;
@@ -80,26 +86,37 @@ uint64_t stamp_of_file(const char *path) {
     return cti_checksum(parts, sizeof parts) | 1;
 }
 
+static bool write_all(int file, Bytes bytes) {
+    for (size_t done = 0; done < bytes.count;) {
+        ssize_t size = write(file, bytes.items + done, bytes.count - done);
+        if (size < 0 && errno != EINTR) return false;
+        if (size > 0) done += (size_t)size;
+    }
+    return true;
+}
+
 /* `replaced` is NULL unless this is a draft. */
 static bool write_file(const char *path, Bytes bytes, const char *replaced) {
-    FILE *file = fopen(path, replaced ? "wbx" : "wb");
-    if (!file) return false;
+    int file = open(path, O_WRONLY | O_CREAT | (replaced ? O_EXCL : O_TRUNC), 0666);
+    if (file < 0) return false;
     struct stat old;
-    if (replaced && stat(replaced, &old) == 0) fchmod(fileno(file), old.st_mode & 0777);
-    bool written = fwrite(bytes.items, 1, bytes.count, file) == bytes.count && fflush(file) == 0;
-    if (written && replaced && fsync(fileno(file)) != 0) written = errno == EINVAL; /* some file systems cannot */
+    if (replaced && stat(replaced, &old) == 0) fchmod(file, old.st_mode & 0777);
+    bool written = write_all(file, bytes);
+    if (written && replaced && fsync(file) != 0) written = errno == EINVAL; /* some file systems cannot */
     int problem = errno;
-    bool closed = fclose(file) == 0;
+    bool closed = close(file) == 0;
     if (!written) errno = problem;
     return written && closed;
 }
 
+/* Hidden, so that no tool takes it for an asset; and short, so that it fits wherever the file's own name does. */
+static const char *draft_beside(Arena *arena, const char *path, size_t number) {
+    const char *slash = strrchr(path, '/');
+    return format_text(arena, "%.*s.cantrip-%ld-%zu.draft", slash ? (int)(slash + 1 - path) : 0, path, (long)getpid(),
+                       number);
+}
+
 const char *write_files(Arena *arena, const Output *outputs, size_t count) {
-    /* An interrupt waits until the drafts are moved in or removed. */
-    sigset_t held, before;
-    sigemptyset(&held);
-    const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(signals); i++) sigaddset(&held, signals[i]);
     signal(SIGXFSZ, SIG_IGN);
     const char **drafts = NEW_ARRAY(arena, const char *, count), **places = NEW_ARRAY(arena, const char *, count),
                *failed = NULL;
@@ -108,12 +125,19 @@ const char *write_files(Arena *arena, const Output *outputs, size_t count) {
         places[i] = kind == FILE_MISSING ? outputs[i].path
                     : kind == FILE_PLAIN ? real_path(arena, outputs[i].path)
                                          : NULL;
-        if (!places[i] && !write_file(outputs[i].path, outputs[i].bytes, NULL)) return outputs[i].path;
+        if (places[i])
+            drafts[i] = draft_beside(arena, places[i], i);
+        else if (kind == FILE_PLAIN || !write_file(outputs[i].path, outputs[i].bytes, NULL))
+            return outputs[i].path;
     }
+    /* Until the drafts are moved in or removed, an interrupt waits, and nothing takes memory. */
+    sigset_t held, before;
+    sigemptyset(&held);
+    const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) sigaddset(&held, signals[i]);
     sigprocmask(SIG_BLOCK, &held, &before);
     for (size_t i = 0; i < count && !failed; i++) {
-        if (!places[i]) continue;
-        drafts[i] = format_text(arena, "%s.%ld.draft", places[i], (long)getpid());
+        if (!drafts[i]) continue;
         remove(drafts[i]);
         if (!write_file(drafts[i], outputs[i].bytes, places[i])) failed = outputs[i].path;
     }
@@ -130,6 +154,12 @@ const char *write_files(Arena *arena, const Output *outputs, size_t count) {
 Status write_output(Arena *arena, const char *path, Bytes bytes) {
     if (!write_files(arena, &(Output){path, bytes}, 1)) return STATUS_OK;
     return complain("cannot write %s: %s", path, strerror(errno));
+}
+
+FILE *open_memory_stream(char **text, size_t *size) {
+    FILE *stream = open_memstream(text, size);
+    if (!stream) out_of_memory();
+    return stream;
 }
 
 bool is_terminal(FILE *stream) { return isatty(fileno(stream)); }

@@ -44,6 +44,7 @@ static int64_t match_argument(Checker *checker, const Symbol *callee, const Node
     if (argument->value || argument->op) {
         error_at(checker->diagnostics, argument->span, "an argument is written `value` or `name: value`");
     } else if (argument->name) {
+        spend(checker->diagnostics, count);
         const Field *field = find_field(signature, argument->name);
         if (field && field->node) {
             mention(checker->program, field->name,
@@ -64,6 +65,12 @@ static int64_t match_argument(Checker *checker, const Symbol *callee, const Node
     return -1;
 }
 
+/* Calls share a default's nodes, but every later pass takes each use for a copy. */
+static void spend_on_default(Diagnostics *diagnostics, const Node *node) {
+    spend(diagnostics, STEPS_FOR_NODE);
+    EACH_CHILD (child, node) spend_on_default(diagnostics, child);
+}
+
 /* Leaves one value for each parameter in `items`, and in `written` the argument that gave it, if any. */
 static void arrange_arguments(Checker *checker, Node *call, const Symbol *callee, Node **written) {
     uint32_t count = callee->node->items.count, position = 0;
@@ -81,6 +88,7 @@ static void arrange_arguments(Checker *checker, Node *call, const Symbol *callee
     for (uint32_t i = 0; i < count; i++) {
         const Field *field = &callee->signature->fields.items[i];
         call->items.items[i] = written[i] ? written[i]->left : field->node->value;
+        if (!written[i] && field->node->value) spend_on_default(checker->diagnostics, field->node->value);
         if (call->items.items[i]) continue;
         call->items.items[i] = new_node(checker->arena, NODE_NONE, call->span);
         call->items.items[i]->type = &checker->types->error;

@@ -27,6 +27,8 @@ static Links *links_of(Search *search, const Symbol *symbol, bool *is_new) {
 }
 
 static void add_link(Search *search, Links *links, Link link) {
+    work_at(search->program->diagnostics, link.site->span);
+    spend(search->program->diagnostics, links->count);
     for (uint32_t i = 0; i < links->count; i++)
         if (links->items[i].event == link.event) return;
     APPEND(search->program->arena, *links, link);

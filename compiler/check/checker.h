@@ -159,7 +159,7 @@ void check_children(Checker *checker, Node *block, const char *parent, bool take
 void report_not_a_child(Checker *checker, const Node *child, const char *parent);
 void check_binding(Checker *checker, Node *let);
 void check_guard(Checker *checker, Node *statement);
-void hoist_handlers(Node *block);
+void hoist_handlers(Diagnostics *diagnostics, Node *block);
 
 /* Reports the first place under `node` with one of the effects, saying that `who` cannot have it. */
 bool forbid(Checker *checker, const Node *node, unsigned effects, const char *who);

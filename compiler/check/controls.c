@@ -14,7 +14,7 @@ void check_reactive(Checker *checker, Node *group) {
         error_at(checker->diagnostics, group->name_span, "this `%s` has nothing in it", name);
     EACH_ITEM (child, group->body->items) {
         check_statement(&inner, child);
-        forbid(checker, child->guard, WAITS | RUNS | WRITES, "a guard that is read again on each step");
+        forbid(checker, child->guard, WAITS | RUNS | CHANGES, "a guard that is read again on each step");
         if (child->effects & HOLDS || (child->kind == NODE_LET && (!is_sequence || child->effects & WAITS)))
             report_not_a_child(checker, child, name);
         if (!is_sequence && !can_fail) {

@@ -37,7 +37,7 @@ static void bind_native(Program *program, Symbol *symbol) {
         fits = info->in == symbol->signature->width && info->out == symbol->type->width;
         static const unsigned EFFECTS[] = {
             [EFFECT_READS] = READS, [EFFECT_KEPT] = ROLLS, [EFFECT_WRITES] = WRITES, [EFFECT_HOLDS] = WRITES};
-        symbol->effects = EFFECTS[info->effect];
+        symbol->effects = native == NATIVE_INSIDE ? READS | ASKS : EFFECTS[info->effect];
     }
     if (symbol->kind == SYMBOL_ACTION)
         symbol->effects = symbol->number == INTRINSIC_CHILD ? WAITS | FAILS | WRITES : WAITS;
@@ -55,6 +55,8 @@ static void add_parameter(Checker *checker, Symbol *symbol, Node *parameter) {
     } else {
         parameter->type = resolve_type(checker, parameter->left);
     }
+    work_at(checker->diagnostics, parameter->span);
+    spend(checker->diagnostics, symbol->signature->fields.count);
     if (find_field(symbol->signature, parameter->name))
         error_at(checker->diagnostics, parameter->name_span, "there are two parameters named `%s`", parameter->name);
     if (parameter->op && symbol->kind != SYMBOL_EVENT &&
@@ -66,6 +68,7 @@ static void add_parameter(Checker *checker, Symbol *symbol, Node *parameter) {
         parameter->type->depth >= CT_MAX_TYPE_DEPTH - 2) {
         error_at(checker->diagnostics, parameter->span,
                  is_empty ? "this type has no fields" : "this makes `%s` too large", symbol->name);
+        if (symbol->signature->fields.count >= MAX_VALUE_CELLS) abandon_work(checker->diagnostics);
         parameter->type = &checker->types->error;
     }
     symbol->is_asked |= parameter->op;
@@ -200,7 +203,7 @@ static void check_function(Checker *checker, Symbol *symbol) {
     check_block(checker, node->body);
     if (forbid(checker, node->body, WAITS | RUNS | FAILS | COMMITS | NESTS, "a fn"))
         hint(checker->diagnostics, "make `%s` an `action`", symbol->name);
-    if (symbol->notation == AS_CONDITION) forbid(checker, node->body, WRITES, "a condition");
+    if (symbol->notation == AS_CONDITION) forbid(checker, node->body, CHANGES, "a condition");
     if (symbol->type->width && !always_returns(node->body))
         error_at(checker->diagnostics, symbol->span, "`%s` can end without returning %s", symbol->name,
                  a_type(checker, symbol->type));
@@ -233,7 +236,7 @@ static void check_body(Program *program, Symbol *symbol) {
         else
             check_block(&checker, body);
         if (symbol->notation == AS_TRIGGER) share_again(&checker, symbol);
-        if (symbol->kind <= SYMBOL_ACTION) hoist_handlers(body);
+        if (symbol->kind <= SYMBOL_ACTION) hoist_handlers(program->diagnostics, body);
         if (symbol->kind == SYMBOL_SKILL || (symbol->kind == SYMBOL_ACTION && !is_attachable(symbol)))
             warn_if_undone_at_once(&checker, body,
                                    symbol->kind == SYMBOL_SKILL ? "in a `passive { ... }`" : "in a buff");

@@ -100,7 +100,7 @@ void check_condition(Checker *checker, Node *node) {
     checker->takes_node = true;
     check_as(checker, node, &checker->types->boolean);
     bool in_tree = checker->declaration && checker->declaration->notation == AS_BEHAVIOR;
-    if (in_tree && !(node->effects & RUNS) && forbid(checker, node, WRITES, "a condition of a behavior"))
+    if (in_tree && !(node->effects & RUNS) && forbid(checker, node, CHANGES, "a condition of a behavior"))
         hint(checker->diagnostics, "do it in a statement of its own, or in an `action`");
 }
 
@@ -289,6 +289,7 @@ Type *check_expression(Checker *checker, Node *node, Type *wanted) {
     if (insight && same_text(insight->focus, node->span.source->path))
         APPEND(checker->arena, insight->sightings,
                (Sighting){node->span, node, wanted, checker->scope, checker->frame_rate});
+    work_at(checker->diagnostics, node->span);
     read_text(checker, node, wanted);
     uint32_t height = ++checker->program->depth - checker->base_depth;
     if (checker->declaration && height > checker->declaration->height) checker->declaration->height = height;

@@ -201,7 +201,8 @@ static void mention_pin(Checker *checker, Span span, const Node *call, const cha
 Type *check_flow_value(Checker *checker, Node *use, Symbol *variable, const char *pin) {
     FlowNode *source = variable->flow_node, *reader = checker->declaration->flow->checking;
     Type *failed = &checker->types->error;
-    if (source->progress == IN_PROGRESS || checker->program->depth > MAX_HEIGHT || source->height > MAX_DATA_CHAIN) {
+    if (checker->program->depth <= MAX_HEIGHT) check_node(checker, source);
+    if (source->progress != DONE || source->height >= MAX_DATA_CHAIN) {
         error_at(checker->diagnostics, use->span,
                  source->progress == IN_PROGRESS ? "this makes a cycle of data, through `%s`"
                                                  : "`%s` is at the end of too long a chain of data",
@@ -209,7 +210,6 @@ Type *check_flow_value(Checker *checker, Node *use, Symbol *variable, const char
         hint(checker->diagnostics, "carry the value in a variable of the graph, with a `set` node");
         return failed;
     }
-    check_node(checker, source);
     Symbol *output = !pin || same_text(pin, "result") ? source->output : NULL;
     for (uint32_t i = 0; i < source->pins.count; i++)
         if (same_text(source->pins.items[i]->name, pin)) output = source->pins.items[i];
@@ -225,6 +225,7 @@ Type *check_flow_value(Checker *checker, Node *use, Symbol *variable, const char
     if (source->kind != FLOW_VALUE) APPEND(checker->arena, reader->readings, (Reading){source, use->span});
     for (uint32_t i = 0; source->kind == FLOW_VALUE && i < source->readings.count; i++) {
         bool is_known = false;
+        spend(checker->diagnostics, reader->readings.count);
         for (uint32_t j = 0; j < reader->readings.count; j++)
             is_known |= reader->readings.items[j].source == source->readings.items[i].source;
         if (!is_known) APPEND(checker->arena, reader->readings, (Reading){source->readings.items[i].source, use->span});
@@ -380,9 +381,16 @@ static void check_reading(Checker *checker, Flow *flow, FlowNode **stack, const 
     hint(checker->diagnostics, "keep the value in a variable of the graph, with a `set` node on each way");
 }
 
+static uint32_t wires_from(const FlowNode *node) { return node->ways[WAY_ON].count + node->ways[WAY_ASIDE].count; }
+
 static void check_order(Checker *checker, Flow *flow) {
     FlowNode **stack = NEW_ARRAY(checker->arena, FlowNode *, flow->nodes.count);
+    uint64_t size = flow->nodes.count;
+    EACH_NODE(node) size += wires_from(node);
     EACH_NODE(node) {
+        uint64_t walks = node->kind == FLOW_VALUE ? 0 : 3 * node->readings.count;
+        work_at(checker->diagnostics, node->span);
+        spend(checker->diagnostics, size * (walks + wires_from(node)));
         for (int way = 0; way < WAY_COUNT; way++) order_wires(checker, flow, stack, node, way);
         if (node->kind == FLOW_CALL && node->ways[WAY_ASIDE].count &&
             !(node->value->kind == NODE_CALL && is_node(node->value->symbol)))
@@ -393,7 +401,7 @@ static void check_order(Checker *checker, Flow *flow) {
     }
     uint32_t reached = mark_reached(flow, stack, NULL);
     EACH_NODE(node) {
-        bool has_wires = node->ways[WAY_ON].count || node->ways[WAY_ASIDE].count;
+        bool has_wires = wires_from(node) > 0;
         if (node->kind == FLOW_VALUE ? node->output->is_used && !has_wires : node->mark == reached) continue;
         warning_at(checker->diagnostics, node->span,
                    node->kind == FLOW_VALUE && !has_wires ? "nothing reads `%s`" : "`%s` can never be reached",

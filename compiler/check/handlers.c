@@ -193,7 +193,7 @@ void check_whenever(Checker *checker, Node *whenever) {
     Checker inner = detached(checker);
     inner.can_return = false;
     check_as(checker, whenever->value, &checker->types->boolean);
-    forbid(checker, whenever->value, WRITES, "a condition that is read again on each step");
+    forbid(checker, whenever->value, CHANGES, "a condition that is read again on each step");
     check_block(&inner, whenever->body);
     whenever->effects |= NESTS | HOLDS | WRITES | (whenever->body->effects & COMMITS);
 }

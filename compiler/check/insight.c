@@ -13,6 +13,7 @@ static bool spells(Arena *arena, Span span, const char *name) {
     bool has_accent = false;
     for (size_t i = 0; name[i]; i++) has_accent |= name[i] & 0x80;
     char *composed = has_accent ? (char *)utf8proc_NFC((const utf8proc_uint8_t *)span_text(arena, span)) : NULL;
+    if (has_accent && !composed) out_of_memory();
     bool is_same = same_text(composed, name);
     free(composed);
     return is_same;

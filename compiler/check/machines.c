@@ -125,7 +125,7 @@ void check_transition(Checker *checker, Node *transition) {
     transition->effects |= NESTS | HOLDS | WRITES;
     if (!is_in_machine(checker, transition)) return;
     check_as(checker, transition->value, &checker->types->boolean);
-    forbid(checker, transition->value, WRITES, "a condition that is read again on each step");
+    forbid(checker, transition->value, CHANGES, "a condition that is read again on each step");
     check_inner_block(&inner, transition->body);
     forbid(checker, transition->body, WAITS, "a transition");
 }
@@ -172,7 +172,7 @@ static void arrange_level(Checker *checker, Node *body) {
 static void check_level(Checker *checker, Node *body) {
     arrange_level(checker, body);
     check_block(checker, body);
-    hoist_handlers(body);
+    hoist_handlers(checker->diagnostics, body);
     body->effects |= WAITS | NESTS | WRITES;
 }
 

@@ -146,6 +146,7 @@ Symbol *library_symbol(const Checker *checker, const char *name) { return map_fi
 
 Symbol *find_variable(const Checker *checker, const char *name) {
     Symbol *variable = checker->scope;
+    if (variable) spend(checker->diagnostics, variable->earlier);
     while (variable && !same_text(variable->name, name)) variable = variable->next;
     return variable;
 }
@@ -157,6 +158,13 @@ Symbol *declare_variable(Checker *checker, const char *name, Span span, Type *ty
     variable->in_loop = checker->in_loop;
     variable->head = DONE;
     variable->next = checker->scope;
+    variable->earlier = checker->scope ? checker->scope->earlier + 1 : 0;
+    if (variable->earlier == MAX_IN_SIGHT) {
+        error_at(checker->diagnostics, span, "more than %d variables or nodes are in sight here", MAX_IN_SIGHT);
+        hint(checker->diagnostics, "split this up");
+        abandon_work(checker->diagnostics);
+    }
+    spend(checker->diagnostics, variable->earlier);
     checker->scope = variable;
     mention_symbol(checker->program, span, variable);
     return variable;
@@ -311,6 +319,8 @@ static void separate_properties(Program *program, Symbol *symbol) {
         } else if (PARTS[symbol->kind] & STATEMENTS || is_part_of(symbol, item)) {
             /* Like any property, `states:` means the same wherever it is written. */
             uint32_t at = item->kind == NODE_WITH && item->word ? 0 : kept;
+            work_at(program->diagnostics, item->span);
+            spend(program->diagnostics, kept - at);
             memmove(items->items + at + 1, items->items + at, (kept++ - at) * sizeof(Node *));
             items->items[at] = item;
         } else {

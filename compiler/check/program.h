@@ -5,7 +5,7 @@
 #include "compiler/read/tree.h"
 #include "vm/format/opcodes.h"
 
-enum { DEFAULT_FRAME_RATE = 30, MAX_LIST_CAPACITY = 1024, MAX_VALUE_CELLS = 4096 };
+enum { DEFAULT_FRAME_RATE = 30, MAX_LIST_CAPACITY = 1024, MAX_VALUE_CELLS = 4096, MAX_IN_SIGHT = 4096 };
 
 typedef enum SymbolKind {
     SYMBOL_UNIT,
@@ -62,7 +62,9 @@ extern const char *const AGAIN_WORDS[];
 enum Effects {
     READS = 1,
     ROLLS = 2, /* uses a random stream or asks the game */
-    WRITES = 4,
+    CHANGES = 4,
+    ASKS = 1024, /* asks an event that the VM itself would on each step. Its handlers may change things */
+    WRITES = CHANGES | ASKS,
     WAITS = 8,
     FAILS = 16,
     COMMITS = 32,
@@ -144,6 +146,7 @@ struct Symbol {
     Type *signature; /* a record of its parameters */
     Symbol *parent;  /* of a state, an enum member, a talent, a rig's node, a motion, or a declaration's own variable */
     Symbol *next;    /* the next overload, or the variable declared before */
+    uint32_t earlier; /* how many variables were in sight before this one */
     Symbol *setter;
     /* Also an enum's members, an attribute's inputs, a shared variable's holders, a rig's nodes and motions, and the
      * skills with a tag. */
@@ -221,7 +224,6 @@ typedef struct Program {
     ARRAY(RelationCell) cells; /* parents resolved, by arriving state */
     double frame_rate;
     bool uses_library, is_reactive;
-    uint32_t expansions;
     bool starts_in_script; /* see CompileOptions */
     uint32_t depth;
     struct Insight *insight; /* or NULL */

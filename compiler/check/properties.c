@@ -350,11 +350,12 @@ static void warn_if_overfull(Checker *checker, const Symbol *unit, const Node *p
     const char *name = most && most->items.count ? most->items.items[0]->name : NULL;
     const Symbol *attribute = name ? find_symbol(checker, name, KIND(ATTRIBUTE)) : NULL;
     const Node *usual = attribute ? attribute->node->value : NULL;
-    EACH_ITEM (other, unit->properties)
-        if (same_text(other->name, name)) return;
     if (!usual || usual->kind != NODE_NUMBER || property->value->kind != NODE_NUMBER ||
         property->value->number <= usual->number)
         return;
+    spend(checker->diagnostics, unit->properties.count);
+    EACH_ITEM (other, unit->properties)
+        if (same_text(other->name, name)) return;
     warning_at(checker->diagnostics, property->name_span, "`%s` holds no more than `%s`, which is %g", property->name,
                name, usual->number);
     hint(checker->diagnostics, "did you mean `%s`?", name);
@@ -448,7 +449,6 @@ static void check_loadout(Checker *checker, const Symbol *unit) {
 }
 
 void check_properties(Checker *checker, Symbol *declaration) {
-    Arena scratch = {0};
     Map given = {0};
     for (uint32_t i = 0; i < declaration->properties.count; i++) {
         Node *property = declaration->properties.items[i];
@@ -456,12 +456,13 @@ void check_properties(Checker *checker, Symbol *declaration) {
             error_at(checker->diagnostics, property->span, "a property cannot have `when` or `weight`");
             hint(checker->diagnostics, "pick its value with `choose(condition, a, b)`");
         }
+        work_at(checker->diagnostics, property->span);
         check_property(checker, declaration, property);
-        if (property->symbol ? !add_to_set(&scratch, &given, property->symbol)
+        if (!property->symbol) spend(checker->diagnostics, i);
+        if (property->symbol ? !add_to_set(checker->arena, &given, property->symbol)
                              : find_property(declaration, property->name) != property)
             error_at(checker->diagnostics, property->name_span, "`%s` is given twice", property->name);
     }
-    arena_free(&scratch);
     Node *value = declaration->node->value;
     bool is_pool = declaration->kind == SYMBOL_POOL;
     if (value && (is_pool || declaration->kind == SYMBOL_ATTRIBUTE))

@@ -121,9 +121,10 @@ void check_relations(Program *program) {
         if (!matrix.marks[arriving]) find_suppression_cycle(&matrix, arriving);
         for (size_t present = 1; present < size; present++) {
             const Node *rule = rule_at(&matrix, present, arriving);
-            if (rule && rule->op != CT_ALLOW)
-                APPEND(program->arena, program->cells,
-                       (RelationCell){(uint32_t)present, (uint32_t)arriving, (Relation)rule->op, rule});
+            if (!rule || rule->op == CT_ALLOW) continue;
+            work_at(program->diagnostics, rule->span);
+            APPEND(program->arena, program->cells,
+                   (RelationCell){(uint32_t)present, (uint32_t)arriving, (Relation)rule->op, rule});
         }
     }
 }

@@ -25,7 +25,8 @@ bool forbid(Checker *checker, const Node *node, unsigned effects, const char *wh
                  {READS, "read the fight"}};
     for (size_t i = 0; node && i < COUNT_OF(DEEDS); i++) {
         if (!(node->effects & effects & DEEDS[i].effect)) continue;
-        error_at(checker->diagnostics, origin_of(node, DEEDS[i].effect)->span, "%s cannot %s", who, DEEDS[i].deed);
+        error_at(checker->diagnostics, origin_of(node, effects & DEEDS[i].effect)->span, "%s cannot %s", who,
+                 DEEDS[i].deed);
         return true;
     }
     return false;
@@ -33,6 +34,7 @@ bool forbid(Checker *checker, const Node *node, unsigned effects, const char *wh
 
 void allow_words(Checker *checker, const Node *node, const char *const *allowed) {
     EACH_ITEM (word, node->words) {
+        spend(checker->diagnostics, node->words.count);
         if (index_of_word(allowed, word->name) < 0) {
             error_at(checker->diagnostics, word->name_span, "`%s` means nothing here", word->name);
             hint_choices(checker->diagnostics, word->name, allowed);
@@ -366,7 +368,7 @@ static void check_group(Checker *checker, Node *group) {
         inner.can_return = false;
         if (!group->word) error_at(checker->diagnostics, group->name_span, "`passive` belongs directly in a skill");
         check_block(&inner, group->body);
-        hoist_handlers(group->body);
+        hoist_handlers(checker->diagnostics, group->body);
         passed_on = 0;
         break;
     case GROUP_ANY:
@@ -446,7 +448,7 @@ static bool check_parts(Checker *checker, Node *statement) {
     case NODE_WAIT: check_wait(checker, statement); return true;
     case NODE_WAIT_UNTIL:
         check_as(checker, statement->value, &checker->types->boolean);
-        forbid(checker, statement->value, WRITES, "a condition that is read again on each step");
+        forbid(checker, statement->value, CHANGES, "a condition that is read again on each step");
         statement->effects |= WAITS | NESTS;
         return true;
     case NODE_EXPECT:
@@ -474,6 +476,7 @@ static bool check_parts(Checker *checker, Node *statement) {
 
 void check_statement(Checker *checker, Node *statement) {
     checker->program->depth++;
+    work_at(checker->diagnostics, statement->span);
     statement->scope = checker->scope;
     if (is_held_property(statement, SYMBOL_ACTION)) hold_instead(checker, statement);
     if (statement->kind != NODE_LET) check_guard(checker, statement);
@@ -516,30 +519,33 @@ void check_block(const Checker *outer, Node *block) {
     }
 }
 
-static bool mentions(const Node *node, const Symbol *variable) {
+static bool mentions(Diagnostics *diagnostics, const Node *node, const Symbol *variable) {
+    spend(diagnostics, NODE_PARTS);
     if (node->kind == NODE_NAME && node->symbol == variable) return true;
     EACH_CHILD (child, node)
-        if (mentions(child, variable)) return true;
+        if (mentions(diagnostics, child, variable)) return true;
     return false;
 }
 
-static bool may_pass(const Node *handler, const Node *earlier) {
+static bool may_pass(Diagnostics *diagnostics, const Node *handler, const Node *earlier) {
+    spend(diagnostics, NODE_PARTS);
     if (handler->kind == NODE_TRANSITION ? !starts_acting(earlier)
                                          : earlier->kind == NODE_ON && (earlier->symbol || earlier->op != HOOK_ENTER))
         return false;
     if (earlier->kind == NODE_WAIT_EVENT && earlier->items.count)
-        return !mentions(handler, earlier->items.items[0]->symbol);
-    return earlier->kind != NODE_LET || !mentions(handler, earlier->symbol);
+        return !mentions(diagnostics, handler, earlier->items.items[0]->symbol);
+    return earlier->kind != NODE_LET || !mentions(diagnostics, handler, earlier->symbol);
 }
 
 /* A declaration's handlers hold from its start, wherever they are written, or from the last variable that they use. */
-void hoist_handlers(Node *block) {
+void hoist_handlers(Diagnostics *diagnostics, Node *block) {
     Node **items = block->items.items;
     for (uint32_t i = 1; i < block->items.count; i++) {
         Node *handler = items[i];
         if ((handler->kind != NODE_ON && handler->kind != NODE_TRANSITION) || is_hook(handler, HOOK_ENTER)) continue;
         uint32_t at = i;
-        for (; at && may_pass(handler, items[at - 1]); at--) items[at] = items[at - 1];
+        work_at(diagnostics, handler->span);
+        for (; at && may_pass(diagnostics, handler, items[at - 1]); at--) items[at] = items[at - 1];
         items[at] = handler;
     }
 }

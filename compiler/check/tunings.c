@@ -146,6 +146,8 @@ static Tuned find_tuned(Checker *checker, const Node *modify, const Symbols *ski
     uint32_t errors = checker->diagnostics->errors;
     for (uint32_t i = 0; i < skills->count; i++) {
         Symbol *skill = skills->items[i];
+        spend(checker->diagnostics,
+              (uint64_t)NODE_PARTS * (1 + skill->node->body->items.count + skill->properties.count));
         Type *type = mark_tuned(checker, skill, modify->name);
         if (!type) continue;
         const Node *param = find_param(skill, modify->name);
@@ -166,6 +168,7 @@ static Tuned find_tuned(Checker *checker, const Node *modify, const Symbols *ski
 static void resolve_tuning(Checker *checker, Map *known, Node *modify) {
     Types *types = checker->types;
     const Symbols skills = chosen_skills(checker, modify);
+    work_at(checker->diagnostics, modify->span);
     const char *key = format_text(checker->arena, "%p %s", (void *)modify->symbol, modify->name);
     MapEntry *entry = map_entry(checker->arena, known, key, strlen(key));
     if (!entry->pointer) entry->pointer = NEW(checker->arena, Tuned);

@@ -12,14 +12,15 @@ typedef struct Expansion {
     Function **code;
 } Expansion;
 
-bool may_expand(const Lowerer *lowerer, Span span) {
-    Program *program = lowerer->program;
-    if (++program->expansions == MOST_EXPANSIONS) {
-        error_at(program->diagnostics, span, "this makes too much code");
-        hint(program->diagnostics, "each use of a control, or of a node with a `keep` or a `var` parameter, is a copy "
-                                   "of it; so is each path that a graph takes beside another");
-    }
-    return program->expansions < MOST_EXPANSIONS;
+void count_expansion(const Lowerer *lowerer, Span span) {
+    Diagnostics *diagnostics = lowerer->program->diagnostics;
+    Function *whole = lowerer->function;
+    while (whole->outer) whole = whole->outer;
+    if (++whole->expansions <= MOST_EXPANSIONS) return;
+    error_at(diagnostics, span, "this makes too much code");
+    hint(diagnostics, "each use of a control, or of a node with a `keep` or a `var` parameter, is a copy "
+                      "of it; so is each path that a graph takes beside another");
+    abandon_work(diagnostics);
 }
 
 /* Gives a node's parameters their places, and returns the first register of those that are passed by value. */
@@ -48,7 +49,7 @@ static uint32_t bind_parameters(const Lowerer *outer, const Lowerer *inner, cons
 }
 
 static void expand(const Lowerer *outer, const Node *call, const Expansion *expansion) {
-    if (!may_expand(outer, call->span)) return;
+    count_expansion(outer, call->span);
     const Symbol *callee = call->symbol;
     Lowerer inner = begin_scope(outer, callee->span, true);
     inner.on_return = exit_with(&inner, CT_OUTCOME_SUCCESS);

@@ -1,6 +1,8 @@
 /* Lowers expressions, and finds the values of those that are constant. */
 #include "lowerer.h"
 
+enum { MAX_VALUE_DEPTH = 2000 };
+
 uint32_t lower_value(const Lowerer *lowerer, const Node *node) {
     uint32_t to = reserve(lowerer, node->type->width);
     lower_into(lowerer, node, to);
@@ -248,7 +250,14 @@ static bool is_worth_showing(const Node *node) {
 
 void lower_into(const Lowerer *lowerer, const Node *node, uint32_t to) {
     uint32_t mark = lowerer->function->next_register, width = node->type->width, cells, unit = 0;
+    Program *program = lowerer->program;
     if (lowerer->function->ops.count > MOST_OPS) return;
+    if (++program->depth > MAX_VALUE_DEPTH) {
+        error_at(program->diagnostics, program->diagnostics->effort.place,
+                 "with the `param`s and constants that it reads written out, this is nested more than %d deep",
+                 MAX_VALUE_DEPTH);
+        abandon_work(program->diagnostics);
+    }
     switch (node->kind) {
     case NODE_NUMBER: emit_constant(lowerer, to, (ct_value){.num = node->number}); break;
     case NODE_TIME: emit_constant(lowerer, to, (ct_value){.time = node->flicks}); break;
@@ -278,7 +287,8 @@ void lower_into(const Lowerer *lowerer, const Node *node, uint32_t to) {
         emit_copy(lowerer, to, read_place(lowerer, place_of(lowerer, node), width), width);
         break;
     }
-    if (lowerer->program->marks && is_worth_showing(node)) mark_value(lowerer, node, to, unit);
+    if (program->marks && is_worth_showing(node)) mark_value(lowerer, node, to, unit);
+    program->depth--;
     lowerer->function->next_register = mark;
 }
 
@@ -293,7 +303,9 @@ const ct_value *try_constant(const Lowerer *lowerer, const Node *node) {
     uint32_t value = reserve(&trial, node->type->width);
     lower_stored(&trial, node, value);
     emit(&trial, OP_RETURN, value, 0, node->type->width, 0);
-    bool is_constant = trial.function->ops.count <= MOST_OPS && evaluate(trial.function, cells);
+    uint32_t steps = 0;
+    bool is_constant = trial.function->ops.count <= MOST_OPS && evaluate(trial.function, cells, &steps);
+    spend(lowerer->program->diagnostics, steps);
     discard(&trial);
     return is_constant ? cells : NULL;
 }

@@ -60,7 +60,8 @@ static const Function *lower_thread(const Lowerer *outer, const Graph *graph, co
 static void take_wire(const Lowerer *lowerer, const Graph *graph, Wire wire, uint32_t pins, bool waits) {
     Target over = new_label(lowerer);
     emit_jump(lowerer, OP_JUMP_IF, read_variable(lowerer, graph->finished), over);
-    if (!work_gate(lowerer, wire) && may_expand(lowerer, wire.written->span)) {
+    if (!work_gate(lowerer, wire)) {
+        count_expansion(lowerer, wire.written->span);
         const Function *thread = lower_thread(lowerer, graph, wire.to, !waits && !graph->flow->listens);
         if (waits) {
             emit_run(lowerer, thread, pins);

@@ -54,10 +54,12 @@ Lowerer begin_nested(const Lowerer *outer, uint32_t flags, Span span) {
 
 void set_place(const Lowerer *lowerer, Span span) {
     if (!span.source->is_library) lowerer->function->place = span;
+    work_at(lowerer->program->diagnostics, span);
 }
 
 Op *emit(const Lowerer *lowerer, uint32_t op, uint32_t a, uint32_t b, uint32_t c, uint32_t k) {
     Function *function = lowerer->function;
+    spend(lowerer->program->diagnostics, STEPS_FOR_NODE);
     APPEND(lowerer->arena, function->ops, (Op){.op = op, .a = a, .b = b, .c = c, .k = k, .place = function->place});
     if (op < OP_COUNT && cti_opcodes[op].effect == EFFECT_WAITS) function->flags |= CT_FUNCTION_WAITS;
     return &function->ops.items[function->ops.count - 1];
@@ -195,7 +197,7 @@ Function *finish(Lowerer *lowerer) {
     } else if (!lowerer->program->diagnostics->errors) {
         function->fingerprint = fingerprint_of(lowerer, function);
         function->layout_rows = add_layout(lowerer, function);
-        if (lowerer->optimises) optimise(lowerer->arena, function);
+        if (lowerer->optimises) spend(lowerer->program->diagnostics, optimise(lowerer->arena, function));
     }
     vacate(lowerer, draft);
     bool quiet = !(function->flags & CT_FUNCTION_FRAME);

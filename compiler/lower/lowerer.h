@@ -253,8 +253,8 @@ void lower_routine_body(const Lowerer *routine, const Node *block, Symbol *argum
 
 /* ---- controls.c, reactive.c, machines.c, flows.c, parts.c ---- */
 
-/* Counts one more copy of some code, and reports when there are too many. */
-bool may_expand(const Lowerer *lowerer, Span span);
+/* Counts one more copy of some code, and abandons the build if its declaration has too many. */
+void count_expansion(const Lowerer *lowerer, Span span);
 void lower_expanded_call(const Lowerer *outer, const Node *call, uint32_t to);
 void lower_control(const Lowerer *lowerer, const Node *statement);
 void lower_control_intrinsic(const Lowerer *lowerer, const Node *call, uint32_t to);

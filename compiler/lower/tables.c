@@ -132,6 +132,8 @@ static Symbols *find_dependents(const Lowerer *top) {
         APPEND(top->arena, waiting, attribute);
         while (waiting.count) {
             const Symbols *inputs = &waiting.items[--waiting.count]->variables;
+            work_at(top->program->diagnostics, attribute->span);
+            spend(top->program->diagnostics, inputs->count);
             for (uint32_t i = 0; i < inputs->count; i++) {
                 Symbols *list = &dependents[inputs->items[i]->id];
                 if (list->count && list->items[list->count - 1] == attribute) continue;

@@ -2,6 +2,7 @@
 #include "lowerer.h"
 #include "marks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Entry {
@@ -158,26 +159,44 @@ static void check_release(Diagnostics *diagnostics, const Entries *entries) {
     }
 }
 
-static void warn_of_overlap(Diagnostics *diagnostics, const Entry *first, const Entry *entry) {
-    for (const Entry *other = entry; other != first && (--other)->track == entry->track;) {
-        if (other->kind != entry->kind || !is_fixed(other) || (other->clip->guard && entry->clip->guard)) continue;
-        if (other->start >= entry->end || entry->start >= other->end) continue;
-        warning_at(diagnostics, entry->clip->span, "this overlaps another `%s` on the same track", entry->kind->name);
-        hint(diagnostics, "the other is at %s; to layer them, use two tracks",
-             span_place(diagnostics->arena, other->clip->span));
-        return;
+static int compare_in_time(const void *left, const void *right) {
+    const Entry *a = *(const Entry *const *)left, *b = *(const Entry *const *)right;
+    if (a->kind != b->kind) return a->kind->id < b->kind->id ? -1 : 1;
+    if (a->start != b->start) return a->start < b->start ? -1 : 1;
+    if (a->end != b->end) return a->end < b->end ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+/* The one that is written later is blamed. */
+static void warn_of_overlap(Diagnostics *diagnostics, const Entry *a, const Entry *b) {
+    warning_at(diagnostics, (a > b ? a : b)->clip->span, "this overlaps another `%s` on the same track", a->kind->name);
+    hint(diagnostics, "the other is at %s; to layer them, use two tracks",
+         span_place(diagnostics->arena, (a > b ? b : a)->clip->span));
+}
+
+/* In the order of time, each need only be held against the one before it that ends last. Two that both have guards may
+ * never play together. */
+static void check_track_for_overlaps(Diagnostics *diagnostics, const Entry **clips, uint32_t count) {
+    qsort((void *)clips, count, sizeof *clips, compare_in_time);
+    const Entry *last = NULL, *last_unguarded = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        const Entry *entry = clips[i];
+        if (last && last->kind != entry->kind) last = last_unguarded = NULL;
+        const Entry *rival = entry->clip->guard ? last_unguarded : last;
+        if (rival && entry->start < rival->end) warn_of_overlap(diagnostics, rival, entry);
+        if (!last || entry->end > last->end) last = entry;
+        if (!entry->clip->guard && (!last_unguarded || entry->end > last_unguarded->end)) last_unguarded = entry;
     }
 }
 
-/* Clips are mostly written in order, and one that starts after all before it have ended needs no search. */
 static void check_overlaps(Diagnostics *diagnostics, const Entries *entries) {
-    ct_time latest_end = 0;
-    for (uint32_t i = 0; i < entries->count; i++) {
+    const Entry **clips = NEW_ARRAY(diagnostics->arena, const Entry *, entries->count);
+    for (uint32_t i = 0, count = 0; i < entries->count; i++) {
         const Entry *entry = &entries->items[i];
-        if (i && entry[-1].track != entry->track) latest_end = 0;
-        if (!entry->kind || !is_fixed(entry) || !whole_property(entry->kind, "exclusive", false)) continue;
-        if (entry->start < latest_end) warn_of_overlap(diagnostics, entries->items, entry);
-        if (entry->end > latest_end) latest_end = entry->end;
+        if (entry->kind && is_fixed(entry) && whole_property(entry->kind, "exclusive", false)) clips[count++] = entry;
+        if (i + 1 < entries->count && entry[1].track == entry->track) continue;
+        check_track_for_overlaps(diagnostics, clips, count);
+        count = 0;
     }
 }
 

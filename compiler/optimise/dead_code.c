@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { MOST_PASSES = 32 };
+
 typedef struct Liveness {
     size_t words;
     uint64_t *at_labels, *now;
@@ -97,10 +99,13 @@ bool drop_dead_code(Arena *scratch, Function *function) {
     Liveness live = {.words = function->registers / 64 + 1};
     live.at_labels = NEW_ARRAY(scratch, uint64_t, live.words * function->labels);
     live.now = NEW_ARRAY(scratch, uint64_t, live.words);
-    for (bool grew = has_loop(scratch, function); grew;) {
+    bool grew = has_loop(scratch, function);
+    for (int pass = 0; grew && pass < MOST_PASSES; pass++) {
         grew = false;
         for (uint32_t i = function->ops.count; i--;) grew |= step_back(&live, &ops[i]);
     }
+    /* Each pass follows a value one more time round a loop. If they do not settle, all is taken to be live there. */
+    if (grew) memset(live.at_labels, 0xff, live.words * function->labels * sizeof *live.at_labels);
     bool changed = false;
     for (uint32_t i = function->ops.count; i--;) {
         bool repeats = ops[i].op == OP_PROCEED && i && ops[i - 1].op == OP_PROCEED;

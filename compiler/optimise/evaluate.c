@@ -4,11 +4,12 @@
 
 #include <string.h>
 
-enum { MOST_STEPS = 1000000 };
+enum { MOST_STEPS = 1000000, CELLS_IN_STEP = 16 };
 
 static bool run(const Function *function, const ct_value *arguments, ct_value *results, uint32_t *steps);
 
 static bool step(const Op *op, ct_value *r, uint32_t *steps) {
+    if (op->op == OP_ZERO || op->op == OP_MOVE_RUN) *steps += op->c / CELLS_IN_STEP;
     switch (op->op) {
     case OP_MARK:
     case OP_LABEL: return true;
@@ -32,7 +33,7 @@ static bool run(const Function *function, const ct_value *arguments, ct_value *r
     for (uint32_t i = 0; i < function->ops.count; i++)
         if (ops[i].op == OP_LABEL) places[ops[i].k] = i;
     if (arguments) memcpy(r, arguments, function->parameters * sizeof *r);
-    for (*steps += 100; ++*steps < MOST_STEPS; op++) {
+    for (*steps += 100 + (function->ops.count + function->registers) / CELLS_IN_STEP; ++*steps < MOST_STEPS; op++) {
         if (!is_jump(op->op) && !step(op, r, steps)) break;
         if (op->op == OP_JUMP || (is_jump(op->op) && (r[op->a].bits != 0) == (op->op == OP_JUMP_IF)))
             op = ops + places[op->k];
@@ -43,7 +44,6 @@ static bool run(const Function *function, const ct_value *arguments, ct_value *r
     return returned;
 }
 
-bool evaluate(const Function *function, ct_value *results) {
-    uint32_t steps = 0;
-    return run(function, NULL, results, &steps);
+bool evaluate(const Function *function, ct_value *results, uint32_t *steps) {
+    return run(function, NULL, results, steps);
 }

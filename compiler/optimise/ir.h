@@ -63,6 +63,7 @@ struct Function {
 
     /* While it is being lowered */
     uint32_t next_register;
+    uint32_t expansions; /* in all of a declaration: see `count_expansion` */
     Span place;
     ARRAY(Exit) exits;
 };
@@ -77,13 +78,14 @@ static inline Effect effect_of(const Op *op) {
                                : EFFECT_KEPT;
 }
 
-/* Inlines, folds constants and drops dead code. What a fight does is the same with or without it. */
-void optimise(Arena *arena, Function *function);
+/* Inlines, folds constants and drops dead code. What a fight does is the same with or without it. Returns
+ * the steps of effort that it took. */
+uint64_t optimise(Arena *arena, Function *function);
 
 ct_value compute(uint32_t op, ct_value b, ct_value c);
 
 /* Runs a function now. False if it needs a world, faults, or takes too long. */
-bool evaluate(const Function *function, ct_value *results);
+bool evaluate(const Function *function, ct_value *results, uint32_t *steps);
 
 /* ---- The optimiser's passes. Each returns whether it changed anything ---- */
 

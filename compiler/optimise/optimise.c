@@ -1,7 +1,7 @@
 /* Runs the optimiser's passes until they find no more to do. */
 #include "ir.h"
 
-enum { MOST_ROUNDS = 6 };
+enum { MOST_ROUNDS = 6, MOST_WEIGHT = 1 << 23 };
 
 void close_gaps(Function *function) {
     uint32_t kept = 0;
@@ -34,12 +34,24 @@ static bool has_calls(const Function *function) {
     return false;
 }
 
-void optimise(Arena *arena, Function *function) {
+/* What one pass costs: it looks at every register at each label, and at each that an instruction covers. */
+static uint64_t weight_of(Function *function) {
+    uint64_t weight = (uint64_t)function->labels * function->registers;
+    for (uint32_t i = 0; i < function->ops.count; i++) weight += 1 + use_of(&function->ops.items[i], 0).count;
+    return weight;
+}
+
+uint64_t optimise(Arena *arena, Function *function) {
+    uint64_t weight = weight_of(function);
+    if (weight > MOST_WEIGHT) return 0;
     Arena scratch = {0};
     Ops given = function->ops;
     /* Values go straight to their variables before copies are seen through, which would keep both alive. */
     drop_dead_code(&scratch, function);
-    if (has_calls(function) && inline_calls(&scratch, function)) drop_dead_code(&scratch, function);
+    if (has_calls(function) && inline_calls(&scratch, function)) {
+        weight = weight_of(function);
+        drop_dead_code(&scratch, function);
+    }
     bool changed = true;
     for (int round = 0; changed && round < MOST_ROUNDS; round++) {
         changed = propagate_values(&scratch, function);
@@ -53,4 +65,5 @@ void optimise(Arena *arena, Function *function) {
     for (given.count = 0; given.count < made.count; given.count++) given.items[given.count] = made.items[given.count];
     function->ops = given;
     arena_free(&scratch);
+    return weight * MOST_ROUNDS;
 }

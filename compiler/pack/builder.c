@@ -13,6 +13,7 @@ void *row_at(const Builder *builder, Table table, uint32_t id) {
 uint32_t add_row(Builder *builder, Table table, const void *row) {
     uint32_t id = next_row(builder, table), words = cti_tables[table].words;
     Words *rows = &builder->tables[table];
+    spend(builder->diagnostics, 4 * (uint64_t)words); /* for the pack itself */
     rows->items =
         array_reserve(builder->arena, rows->items, &rows->capacity, (size_t)rows->count + words, sizeof *rows->items);
     if (row) memcpy(rows->items + rows->count, row, words * sizeof *rows->items);
@@ -27,6 +28,7 @@ RowSpan rows_since(const Builder *builder, Table table, uint32_t first) {
 
 uint32_t add_string(Builder *builder, const char *text) {
     if (!text || !*text) return 0;
+    spend(builder->diagnostics, strlen(text));
     MapEntry *entry = map_entry(builder->arena, &builder->strings, text, strlen(text));
     if (!entry->number) {
         APPEND(builder->arena, builder->string_starts, builder->text.count);

@@ -8,6 +8,7 @@ typedef ARRAY(uint32_t) Words;
 
 typedef struct Builder {
     Arena *arena;
+    Diagnostics *diagnostics;
     Words tables[CT_TABLE_COUNT];
     Bytes text;
     ARRAY(uint32_t) string_starts;

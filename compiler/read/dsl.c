@@ -16,6 +16,12 @@ static bool starts_expression(int kind) {
     return (kind >= TOKEN_NAME && kind <= TOKEN_STRING) || kind == TOKEN_OPEN_PAREN || kind == TOKEN_MINUS;
 }
 
+/* `whenever[0] = 1` assigns to a list, so a `[` starts a condition only after a space. */
+static bool starts_condition(const Token *token) {
+    return starts_expression(token->kind) || token->kind == TOKEN_NOT || token->kind == TOKEN_TRUE ||
+           token->kind == TOKEN_FALSE || (token->kind == TOKEN_OPEN_BRACKET && token->span.start > token[-1].span.end);
+}
+
 static bool ends_statement(int kind) {
     return kind == TOKEN_START_FILE || kind == TOKEN_BREAK || kind == TOKEN_SEMICOLON || kind == TOKEN_OPEN_BRACE;
 }
@@ -36,8 +42,7 @@ static void find_soft_keywords(const Reader *reader) {
         bool after_time = before->kind == TOKEN_TIME || before->kind == TOKEN_CLOSE_PAREN;
         if (after_time && is_word(token, "hold") && (token[1].kind == TOKEN_NAME || token[1].kind == TOKEN_OPEN_BRACE))
             token->kind = TOKEN_HOLD;
-        if (ends_statement(before->kind) && is_word(token, "whenever") &&
-            (starts_expression(token[1].kind) || token[1].kind == TOKEN_NOT || token[1].kind == TOKEN_TRUE))
+        if (ends_statement(before->kind) && is_word(token, "whenever") && starts_condition(token + 1))
             token->kind = TOKEN_WHENEVER;
     }
 }

@@ -20,7 +20,7 @@ typedef struct Reader {
     const char *text;
     const uint32_t *offsets; /* for an XML attribute; NULL where `text` is the source's own */
     uint32_t start, end;     /* of what the lexer has just matched */
-    const char *doc;
+    Bytes doc;
     Tokens tokens;
     uint32_t next;
     const Token *last; /* that the parser was given */
@@ -53,6 +53,10 @@ void add_mistake(Reader *reader, int meant, const char *advice);
 
 /* How many bytes at the start of `text` can be part of a name. */
 uint32_t name_length(const char *text, uint32_t size);
+
+/* A copy of the text for flex, which knows no Unicode. A character beyond ASCII that is no letter is 0xfd if it may
+ * follow one and 0xfe if not, and then 0xff for each further byte. Two NULs end it. */
+char *mask_characters(Reader *reader, uint32_t size);
 void add_name(Reader *reader);
 void add_strange_character(Reader *reader);
 

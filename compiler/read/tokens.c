@@ -17,8 +17,8 @@ static char *matched_text(const Reader *reader) {
 
 static Node *add_valued(Reader *reader, int token, NodeKind kind, const char *name) {
     Node *node = new_named(reader->arena, kind, name, matched_span(reader));
-    node->doc = reader->doc;
-    reader->doc = NULL;
+    node->doc = reader->doc.items;
+    reader->doc = (Bytes){0};
     APPEND(reader->scratch, reader->tokens, (Token){token, node->span, node});
     return node;
 }
@@ -33,9 +33,7 @@ void add_token(Reader *reader, int kind) {
 void add_doc(Reader *reader) {
     const char *line = matched_text(reader) + 3;
     if (*line == ' ') line++;
-    bool has_room = reader->doc && strlen(reader->doc) < 8192;
-    if (has_room || !reader->doc)
-        reader->doc = has_room ? format_text(reader->arena, "%s\n%s", reader->doc, line) : line;
+    add_line_of_doc(reader->arena, &reader->doc, line, strlen(line));
 }
 
 void add_mistake(Reader *reader, int meant, const char *advice) {
@@ -104,28 +102,48 @@ void add_quoted(Reader *reader, bool closed) {
 
 static bool is_full_width_ascii(utf8proc_int32_t code) { return code >= 0xff01 && code <= 0xff5e; }
 
+/* Where a character may stand in a name. The last two are the bytes by which the lexer knows them. */
+typedef enum Standing { ANYWHERE, NOT_FIRST = 0xfd, NOWHERE = 0xfe } Standing;
+
+static Standing standing_of(const char *text, uint32_t size, uint32_t *length) {
+    *length = 1;
+    if (!(*text & 0x80)) return !is_word_byte(*text) ? NOWHERE : *text <= '9' ? NOT_FIRST : ANYWHERE;
+    utf8proc_int32_t code;
+    utf8proc_ssize_t read = utf8proc_iterate((const utf8proc_uint8_t *)text, size, &code);
+    if (read <= 0) return NOWHERE;
+    *length = (uint32_t)read;
+    utf8proc_category_t category = utf8proc_category(code);
+    if (is_full_width_ascii(code) || category < UTF8PROC_CATEGORY_LU || category > UTF8PROC_CATEGORY_NL) return NOWHERE;
+    return category <= UTF8PROC_CATEGORY_LO ? ANYWHERE : NOT_FIRST;
+}
+
 uint32_t name_length(const char *text, uint32_t size) {
     uint32_t at = 0;
-    while (at < size) {
-        if (!(text[at] & 0x80)) {
-            if (!is_word_byte(text[at]) || (!at && text[at] <= '9')) break;
-            at++;
-            continue;
-        }
-        utf8proc_int32_t code;
-        utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text + at, size - at, &code);
-        if (length <= 0) break;
-        utf8proc_category_t category = utf8proc_category(code);
-        bool letter = category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
-        bool follows = category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_NL;
-        if (is_full_width_ascii(code) || !(letter || (follows && at))) break;
-        at += (uint32_t)length;
+    for (uint32_t length; at < size; at += length) {
+        Standing standing = standing_of(text + at, size - at, &length);
+        if (standing == NOWHERE || (standing == NOT_FIRST && !at)) break;
     }
     return at;
 }
 
+char *mask_characters(Reader *reader, uint32_t size) {
+    char *masked = memcpy(arena_allocate(reader->scratch, (size_t)size + 2), reader->text, size);
+    for (uint32_t at = 0, length; at < size; at += length) {
+        length = 1;
+        Standing standing = masked[at] & 0x80 ? standing_of(masked + at, size - at, &length) : ANYWHERE;
+        if (standing == ANYWHERE) continue;
+        memset(masked + at, 0xff, length);
+        masked[at] = (char)standing;
+    }
+    return masked;
+}
+
 void add_name(Reader *reader) {
     const char *name = matched_text(reader);
+    if (reader->end - reader->start > MAX_NAME_SIZE) {
+        error_at(reader->diagnostics, matched_span(reader), "this name is longer than %d bytes", MAX_NAME_SIZE);
+        name = "_";
+    }
     bool ascii = true;
     for (const char *at = name; *at; at++) ascii &= !(*at & 0x80);
     if (!ascii) { /* an accent is one name however the editor composed it */

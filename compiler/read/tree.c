@@ -47,6 +47,10 @@ Node *make_goto_block(Arena *arena, const Node *name) {
     return block;
 }
 
+void add_line_of_doc(Arena *arena, Bytes *doc, const char *line, size_t size) {
+    if (doc->count < MAX_DOC_SIZE) append_text(arena, doc, "%s%.*s", doc->items ? "\n" : "", (int)size, line);
+}
+
 bool is_braced(const char *text) { return text[0] == '{' && text[strlen(text) - 1] == '}'; }
 
 Node *unbraced(Arena *arena, const Node *text) {

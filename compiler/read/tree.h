@@ -4,7 +4,7 @@
 
 #include "compiler/source/source.h"
 
-enum { MAX_TREE_DEPTH = 256 };
+enum { MAX_TREE_DEPTH = 256, MAX_NAME_SIZE = 1024, MAX_DOC_SIZE = 8192 };
 
 /* Each kind lists the members that it uses. Any statement may also have a `guard` and a `weight`. */
 typedef enum NodeKind {
@@ -178,6 +178,9 @@ Node *make_hold(Arena *arena, Span span, Node *awaited);
 
 /* A block with `-> name` in it. */
 Node *make_goto_block(Arena *arena, const Node *name);
+
+/* Once a `///` comment has MAX_DOC_SIZE bytes, further lines are only comments. */
+void add_line_of_doc(Arena *arena, Bytes *doc, const char *line, size_t size);
 
 /* The entry of `words` with this name, or NULL. An option's value is its `left`. */
 Node *find_word(const Node *node, const char *name);

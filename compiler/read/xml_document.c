@@ -2,6 +2,7 @@
 
 #include <libxml/parser.h>
 #include <libxml/parserInternals.h>
+#include <stdlib.h>
 #include <string.h>
 
 #if LIBXML_VERSION >= 21200
@@ -10,14 +11,18 @@ typedef const xmlError XmlError;
 typedef xmlError XmlError;
 #endif
 
+/* The first leaves room in the tree. Past the others, libxml2's time grows faster than the text. */
+enum { MAX_DEPTH = MAX_TREE_DEPTH / 2 - 8, MAX_ATTRIBUTES = 1024, MAX_NAMESPACES = 64, MAX_NAMES = 100000 };
+
 typedef struct Document {
     Diagnostics *diagnostics;
     const Source *source;
     xmlParserCtxtPtr parser;
     Element *root, *open;
-    const char *doc;
+    Bytes doc;
     uint32_t skipped; /* the XML declaration, whose encoding no longer holds */
-    uint32_t depth, cursor;
+    uint32_t given;   /* where the text ends that the parser has been given */
+    uint32_t depth, cursor, namespaces[MAX_DEPTH + 2];
     bool failed;
 } Document;
 
@@ -32,9 +37,13 @@ static Span here(const Document *document) {
     return (Span){document->source, at, at};
 }
 
-static void give_up(Document *document, Span span, const char *message) {
+static void fail(Document *document, Span span, const char *message) {
     if (!document->failed) error_at(document->diagnostics, span, "%s", message);
     document->failed = true;
+}
+
+static void give_up(Document *document, Span span, const char *message) {
+    fail(document, span, message);
     xmlStopParser(document->parser);
 }
 
@@ -84,7 +93,7 @@ static void read_attributes(const Document *document, Element *element, const xm
 static void start_element(void *user, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
                           int namespace_count, const xmlChar **namespaces, int attribute_count, int defaulted,
                           const xmlChar **attributes) {
-    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
+    (void)prefix, (void)uri, (void)namespaces, (void)defaulted;
     Document *document = user;
     Arena *arena = document->diagnostics->arena;
     const char *text = document->source->text;
@@ -93,17 +102,23 @@ static void start_element(void *user, const xmlChar *name, const xmlChar *prefix
     Element *element = NEW(arena, Element);
     element->name = copy_text(arena, (const char *)name, strlen((const char *)name));
     element->span = (Span){document->source, start, start + (uint32_t)strcspn(text + start, " \t\n/>")};
-    element->doc = document->doc;
+    element->doc = document->doc.items;
     element->parent = document->open;
-    document->doc = NULL;
+    document->doc = (Bytes){0};
     read_attributes(document, element, attributes, attribute_count);
     if (document->open)
         APPEND(arena, document->open->children, element);
     else
         document->root = element;
     document->open = element;
-    if (++document->depth > MAX_TREE_DEPTH / 2 - 8)
-        give_up(document, element->span, "elements are nested too deeply here");
+    uint32_t in_sight = document->namespaces[document->depth] + (uint32_t)namespace_count;
+    document->namespaces[++document->depth] = in_sight;
+    if (document->depth > MAX_DEPTH)
+        give_up(document, element->span,
+                format_text(arena, "elements are nested too deeply here: the most is %d", MAX_DEPTH));
+    else if (in_sight > MAX_NAMESPACES)
+        give_up(document, element->span,
+                format_text(arena, "more than %d namespaces are declared here", MAX_NAMESPACES));
 }
 
 static void end_element(void *user, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri) {
@@ -111,7 +126,7 @@ static void end_element(void *user, const xmlChar *name, const xmlChar *prefix, 
     Document *document = user;
     document->open = document->open->parent;
     document->cursor = here(document).start;
-    document->doc = NULL;
+    document->doc = (Bytes){0};
     document->depth--;
 }
 
@@ -133,8 +148,7 @@ static void comment(void *user, const xmlChar *text) {
     const char *line = (const char *)text + 1 + (text[1] == ' ');
     int length = (int)strlen(line);
     while (length && line[length - 1] == ' ') length--;
-    const char *earlier = document->doc && strlen(document->doc) < 8192 ? document->doc : "";
-    document->doc = format_text(document->diagnostics->arena, "%s%s%.*s", earlier, *earlier ? "\n" : "", length, line);
+    add_line_of_doc(document->diagnostics->arena, &document->doc, line, (size_t)length);
 }
 
 static void doctype(void *user, const xmlChar *name, const xmlChar *external, const xmlChar *system) {
@@ -144,6 +158,7 @@ static void doctype(void *user, const xmlChar *name, const xmlChar *external, co
 
 static void parser_error(void *user, XmlError *error) {
     Document *document = user;
+    if (error->code == XML_ERR_NO_MEMORY) out_of_memory();
     if (error->level < XML_ERR_ERROR || document->failed) return;
     const char *message = error->message ? error->message : "unknown error";
     Span span = here(document);
@@ -151,6 +166,36 @@ static void parser_error(void *user, XmlError *error) {
     if (error->code == XML_ERR_LT_IN_ATTRIBUTE) hint(document->diagnostics, "write `&lt;` for `<` in an attribute");
     document->failed = true;
 }
+
+/* After an error libxml2 would go on to the end, heeding no limit. So it is given the text a piece at a time. */
+static int give_text(void *user, char *buffer, int most) {
+    Document *document = user;
+    const Source *source = document->source;
+    if (document->parser && xmlDictSize(document->parser->dict) > MAX_NAMES)
+        fail(document, (Span){source, document->cursor, document->cursor},
+             format_text(document->diagnostics->arena,
+                         "this file has more than %d different names of elements and attributes", MAX_NAMES));
+    uint32_t size = document->failed ? 0 : source->size - document->given;
+    if (size > (uint32_t)most) size = (uint32_t)most;
+    memcpy(buffer, source->text + document->given, size);
+    document->given += size;
+    return (int)size;
+}
+
+/* libxml2 compares each attribute of a tag with every other before it shows any. No value holds a raw `<`. */
+static const char *find_crowded_tag(const char *text) {
+    for (const char *tag = strchr(text, '<'), *at; tag; tag = strchr(at, '<')) {
+        at = tag + 1;
+        for (uint32_t count = 0; !strchr("!?", tag[1]) && *(at += strcspn(at, "<>\"'")) && !strchr("<>", *at);) {
+            if (++count > MAX_ATTRIBUTES) return tag;
+            at += 1 + strcspn(at + 1, *at == '"' ? "\"<" : "'<");
+            at += *at && *at != '<';
+        }
+    }
+    return NULL;
+}
+
+void prepare_xml_library(void) { xmlMemSetup(free, allocate_or_exit, reallocate_or_exit, duplicate_or_exit); }
 
 Element *read_xml_document(Diagnostics *diagnostics, const Source *source) {
     Document document = {.diagnostics = diagnostics, .source = source};
@@ -161,8 +206,14 @@ Element *read_xml_document(Diagnostics *diagnostics, const Source *source) {
         error_at(diagnostics, (Span){source, 0, 0}, "this file has no <cantrip> element");
         return NULL;
     }
-    document.parser =
-        xmlCreateMemoryParserCtxt(source->text + document.skipped, (int)(source->size - document.skipped));
+    const char *crowded = find_crowded_tag(source->text);
+    if (crowded) {
+        uint32_t at = (uint32_t)(crowded - source->text) + 1;
+        error_at(diagnostics, (Span){source, at, at}, "this element has more than %d attributes", MAX_ATTRIBUTES);
+        return NULL;
+    }
+    document.given = document.skipped;
+    document.parser = xmlCreateIOParserCtxt(NULL, NULL, give_text, NULL, &document, XML_CHAR_ENCODING_NONE);
     if (!document.parser) out_of_memory();
     xmlCtxtUseOptions(document.parser, XML_PARSE_NONET | XML_PARSE_HUGE);
     *document.parser->sax = (xmlSAXHandler){

@@ -19,6 +19,9 @@ typedef struct Element {
     struct Element *parent;
 } Element;
 
+/* libxml2 may take a lack of memory for a fault in the text, or leave something out. After this it exits instead. */
+void prepare_xml_library(void);
+
 /* The root, or NULL after an error. Reads nothing but the source's text. */
 Element *read_xml_document(Diagnostics *diagnostics, const Source *source);
 

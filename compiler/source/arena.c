@@ -36,6 +36,16 @@ _Noreturn void out_of_memory(void) {
     exit(1);
 }
 
+void *reallocate_or_exit(void *memory, size_t size) {
+    void *moved = realloc(memory, size ? size : 1);
+    if (!moved) out_of_memory();
+    return moved;
+}
+
+void *allocate_or_exit(size_t size) { return reallocate_or_exit(NULL, size); }
+
+char *duplicate_or_exit(const char *text) { return memcpy(allocate_or_exit(strlen(text) + 1), text, strlen(text) + 1); }
+
 static char *add_chunk(Arena *arena, size_t size) {
     struct Chunk *chunk = calloc(1, sizeof *chunk + size);
     if (!chunk) out_of_memory();
@@ -63,6 +73,7 @@ void *arena_allocate(Arena *arena, size_t size) {
     size_t rounded = size ? (size + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1) : sizeof(uint64_t);
     char *memory = take_room(arena, rounded + GAP);
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    arena->used += size;
     return memory;
 }
 
@@ -102,10 +113,6 @@ char *format_text(Arena *arena, const char *format, ...) {
 }
 
 bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
-
-bool is_word_byte(char byte) {
-    return byte & 0x80 || byte == '_' || (byte >= '0' && byte <= '9') || ((byte | 32) >= 'a' && (byte | 32) <= 'z');
-}
 
 int index_of_word(const char *const *words, const char *word) {
     for (int i = 0; words[i]; i++)

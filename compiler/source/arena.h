@@ -18,12 +18,18 @@ typedef struct Arena {
     struct Chunk *chunks;
     char *next, *end;
     size_t chunk_size; /* of the latest that is shared */
+    uint64_t used;     /* the bytes that were asked for */
 } Arena;
 
 /* Zeroed, and never NULL: a tool that runs out of memory says so and exits. */
 void *arena_allocate(Arena *arena, size_t size);
 void arena_free(Arena *arena);
 _Noreturn void out_of_memory(void);
+
+/* As malloc, realloc and strdup, and never NULL: for libraries that would take a lack of memory for something else. */
+void *allocate_or_exit(size_t size);
+void *reallocate_or_exit(void *memory, size_t size);
+char *duplicate_or_exit(const char *text);
 
 #define NEW(arena, Type) ((Type *)arena_allocate(arena, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, sizeof(Type) * (size_t)(count)))
@@ -38,7 +44,9 @@ static inline bool same_text(const char *a, const char *b) { return a && b && *a
 bool starts_with(const char *text, const char *start);
 
 /* Whether a byte of UTF-8 may be part of a name. */
-bool is_word_byte(char byte);
+static inline bool is_word_byte(char byte) {
+    return byte & 0x80 || byte == '_' || (byte >= '0' && byte <= '9') || ((byte | 32) >= 'a' && (byte | 32) <= 'z');
+}
 
 /* The index of `word` in a NULL-ended list, or -1. */
 int index_of_word(const char *const *words, const char *word);

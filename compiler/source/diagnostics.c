@@ -141,8 +141,13 @@ enum { LONGEST_NAME = 48 };
 static uint32_t fold_name(const char *name, utf8proc_int32_t codes[LONGEST_NAME]) {
     uint32_t count = 0;
     for (; *name && count < LONGEST_NAME; count++) {
-        name += next_code(name, &codes[count]);
-        codes[count] = utf8proc_tolower(codes[count]);
+        if (*name & 0x80) {
+            name += next_code(name, &codes[count]);
+            codes[count] = utf8proc_tolower(codes[count]);
+        } else {
+            codes[count] = *name >= 'A' && *name <= 'Z' ? *name | 32 : *name;
+            name++;
+        }
     }
     return count;
 }
@@ -165,21 +170,29 @@ static bool is_foreign_for(const char *typed, const char *name) {
 
 void offer_name(Suggestion *suggestion, const char *name) {
     if (is_foreign_for(suggestion->typed, name)) suggestion->best = name, suggestion->distance = 0;
-    utf8proc_int32_t a[LONGEST_NAME], b[LONGEST_NAME];
-    uint32_t rows = fold_name(suggestion->typed, a), columns = fold_name(name, b),
+    utf8proc_int32_t typed[LONGEST_NAME], offered[LONGEST_NAME];
+    uint32_t rows = fold_name(suggestion->typed, typed), columns = fold_name(name, offered),
              edits[LONGEST_NAME + 1][LONGEST_NAME + 1];
     uint32_t allowed =
-        rows > 2 ? (rows + 1) / 3 : rows == 2 && a[0] > 0x2e7f; /* a Chinese word is often two characters */
+        rows > 2 ? (rows + 1) / 3 : rows == 2 && typed[0] > 0x2e7f; /* a Chinese word is often two characters */
     if (rows > columns + allowed || columns > rows + allowed || same_text(name, suggestion->typed)) return;
-    for (uint32_t i = 0; i <= rows; i++)
+    /* Names in a large project are much alike. What they start with costs nothing, and most soon fall too far behind.
+     */
+    const utf8proc_int32_t *a = typed, *b = offered;
+    for (; rows && columns && *a == *b; a++, b++) rows--, columns--;
+    if (suggestion->best) allowed = least(allowed, suggestion->distance);
+    for (uint32_t i = 0; i <= rows; i++) {
+        uint32_t nearest = UINT32_MAX;
         for (uint32_t j = 0; j <= columns; j++) {
             uint32_t cost = i + j;
             if (i && j)
                 cost = least(edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]), least(edits[i - 1][j], edits[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 cost = least(cost, edits[i - 2][j - 2] + 1);
-            edits[i][j] = cost;
+            nearest = least(nearest, edits[i][j] = cost);
         }
+        if (nearest > allowed) return;
+    }
     uint32_t distance = edits[rows][columns];
     if (distance > allowed || (suggestion->best && distance >= suggestion->distance)) return;
     suggestion->best = name;

@@ -20,17 +20,21 @@ static size_t valid_prefix(const char *bytes, size_t size, size_t *wide) {
     return at;
 }
 
-/* Converts as much as it can, and returns whether that was all. */
-static bool convert(Arena *arena, const char *from, const char *to, const char **bytes, size_t *size) {
+typedef enum Converted { CONVERTED_ALL, CONVERTED_PART, NO_CONVERTER } Converted;
+
+static Converted convert(Arena *arena, const char *from, const char *to, const char **bytes, size_t *size) {
     iconv_t converter = iconv_open(to, from);
-    if ((intptr_t)converter == -1) return false;
+    if ((intptr_t)converter == -1) {
+        *size = 0;
+        return NO_CONVERTER;
+    }
     size_t room = 3 * *size, left = *size;
     char *text = arena_allocate(arena, room + 1), *out = text, *in = (char *)*bytes;
     iconv(converter, &in, &left, &out, &room);
     iconv_close(converter);
     *bytes = text;
     *size = (size_t)(out - text);
-    return left == 0;
+    return left ? CONVERTED_PART : CONVERTED_ALL;
 }
 
 static const char *utf16_of(const unsigned char *bytes, size_t size) {
@@ -55,21 +59,26 @@ static bool looks_like_gbk(const unsigned char *bytes, size_t size) {
 
 /* Leaves UTF-8 in `bytes`: all of it, or what came before the problem that it returns. */
 static const char *decode(Arena *arena, Source *source, const char **bytes, size_t *size) {
+    static const char UNOPENED[] =
+        "iconv cannot read this file's encoding: it lacks the converter, or is out of memory";
     const char *utf16 = source->encoding = utf16_of((const unsigned char *)*bytes, *size);
-    if (utf16) return convert(arena, utf16, "UTF-8", bytes, size) ? NULL : "this file is UTF-16, but is damaged here";
+    Converted result = utf16 ? convert(arena, utf16, "UTF-8", bytes, size) : CONVERTED_PART;
+    if (result == NO_CONVERTER) return UNOPENED;
+    if (utf16) return result == CONVERTED_ALL ? NULL : "this file is UTF-16, but is damaged here";
     size_t wide = 0, valid = valid_prefix(*bytes, *size, &wide), converted_size = *size;
     if (valid == *size) return NULL;
     const char *converted = *bytes;
     bool marked = *size >= 3 && memcmp(*bytes, "\xef\xbb\xbf", 3) == 0;
-    if (!marked && wide < 4 && looks_like_gbk((const unsigned char *)*bytes, *size) &&
-        convert(arena, "GB18030", "UTF-8", &converted, &converted_size)) {
+    if (!marked && wide < 4 && looks_like_gbk((const unsigned char *)*bytes, *size))
+        result = convert(arena, "GB18030", "UTF-8", &converted, &converted_size);
+    if (result == CONVERTED_ALL) {
         source->encoding = "GB18030";
         *bytes = converted;
         *size = converted_size;
         return NULL;
     }
     *size = valid;
-    return "this is not UTF-8, UTF-16 or GBK text";
+    return result == NO_CONVERTER ? UNOPENED : "this is not UTF-8, UTF-16 or GBK text";
 }
 
 enum { MILESTONE_GAP = 256 };
@@ -91,11 +100,36 @@ static void index_text(Arena *arena, Source *source) {
     source->milestones = milestones;
 }
 
+/* No piece makes more than one token or a few nodes, so this bounds memory before any is taken. */
+static uint64_t count_pieces(const char *text, uint32_t size) {
+    uint64_t count = 0;
+    bool in_word = false;
+    for (uint32_t at = 0; at < size; at++) {
+        bool is_word = is_word_byte(text[at]);
+        count += is_word ? !in_word : text[at] != ' ' && text[at] != '\t';
+        in_word = is_word;
+    }
+    return count;
+}
+
+static bool refuse_whole(Diagnostics *diagnostics, Source *source, const char *problem, const char *advice) {
+    source->text = "";
+    source->size = 0;
+    index_text(diagnostics->arena, source);
+    error_at(diagnostics, (Span){source, 0, 0}, "%s", problem);
+    hint(diagnostics, "%s", advice);
+    return false;
+}
+
 bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, size_t size) {
+    static const char SPLIT_BUILD[] = "split the build into several packs";
     Arena *arena = diagnostics->arena;
-    bool too_large = size > MAX_SOURCE_SIZE;
-    if (too_large) size = 0;
-    const char *problem = too_large ? "this file is larger than 64 MiB" : decode(arena, source, &bytes, &size);
+    Effort *effort = &diagnostics->effort;
+    if (size > MAX_SOURCE_SIZE)
+        return refuse_whole(diagnostics, source, "this file is larger than 64 MiB", "split it into several files");
+    if (!source->is_library && (effort->bytes += size) > MAX_TOTAL_SIZE)
+        return refuse_whole(diagnostics, source, "with this file, the sources are larger than 256 MiB", SPLIT_BUILD);
+    const char *problem = decode(arena, source, &bytes, &size);
     char *text = arena_allocate(arena, size + 1);
     uint32_t length = 0;
     size_t at = 0;
@@ -112,12 +146,19 @@ bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, si
         if (bytes[at] == '\r' && at + 1 < size && bytes[at + 1] == '\n') continue;
         text[length++] = (char)(bytes[at] == '\r' ? '\n' : bytes[at]);
     }
+    if (!source->is_library) {
+        effort->pieces += count_pieces(text, length);
+        effort->steps_left += (int64_t)length * STEPS_FOR_BYTE;
+    }
+    if (effort->pieces > MAX_PIECES)
+        return refuse_whole(diagnostics, source,
+                            "with this file, the sources have more than 30 million words and signs", SPLIT_BUILD);
     source->text = text;
     source->size = length;
     index_text(arena, source);
     if (!problem) return true;
     error_at(diagnostics, (Span){source, length, length}, "%s", problem);
-    hint(diagnostics, too_large ? "split it into several files" : "save the file as UTF-8");
+    hint(diagnostics, "save the file as UTF-8");
     return false;
 }
 
@@ -130,7 +171,7 @@ bool encode_like(Arena *arena, const Source *source, Bytes text, Bytes *saved) {
     }
     const char *bytes = lines.items;
     size_t size = lines.count;
-    bool fits = !source->encoding || convert(arena, "UTF-8", source->encoding, &bytes, &size);
+    bool fits = !source->encoding || convert(arena, "UTF-8", source->encoding, &bytes, &size) == CONVERTED_ALL;
     *saved = (Bytes){(char *)bytes, (uint32_t)size, (uint32_t)size};
     return fits;
 }

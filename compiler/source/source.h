@@ -7,7 +7,8 @@
 
 #include <stdio.h>
 
-enum { MAX_SOURCE_SIZE = 64 << 20, MAX_ERRORS = 100 };
+/* docs/limits.md gives every limit. A piece is a word, a sign or a line break. */
+enum { MAX_SOURCE_SIZE = 64 << 20, MAX_TOTAL_SIZE = 256 << 20, MAX_PIECES = 30000000, MAX_ERRORS = 100 };
 
 typedef struct Source {
     const char *path; /* as the user would type it */
@@ -39,13 +40,49 @@ typedef struct Diagnostic {
     CellPlace cell; /* if the span lies in a table */
 } Diagnostic;
 
+typedef struct Effort {
+    uint64_t bytes, pieces; /* of the sources so far */
+    int64_t steps_left;     /* before the arena's memory is taken off */
+    Span place;             /* the latest that was worked on, outside the library */
+    struct Escape *escape;
+} Effort;
+
 typedef struct Diagnostics {
     Arena *arena;
     ARRAY(Diagnostic) list;
     uint32_t errors, warnings;
     Map seen;
     bool dropped_last;
+    Effort effort;
 } Diagnostics;
+
+/* ---- effort.c ---- */
+
+/* A step is a byte of memory, or about one comparison. */
+enum { FREE_STEPS = 250000000, STEPS_FOR_BYTE = 500, STEPS_FOR_NODE = 64 };
+
+/* False if the work was abandoned, after an error. It may then have left anything but the diagnostics half done. */
+bool work_within_limits(Diagnostics *diagnostics, void (*work)(void *context), void *context);
+_Noreturn void abandon_work(Diagnostics *diagnostics);
+void refuse_effort(Diagnostics *diagnostics);
+
+/* For all that can grow faster than the sources. It may abandon the work, so its callers hold nothing to free. */
+static inline void spend(Diagnostics *diagnostics, uint64_t steps) {
+    diagnostics->effort.steps_left -= (int64_t)steps;
+    if (diagnostics->effort.steps_left < (int64_t)diagnostics->arena->used) refuse_effort(diagnostics);
+}
+
+static inline void work_at(Diagnostics *diagnostics, Span place) {
+    if (!place.source->is_library) diagnostics->effort.place = place;
+    spend(diagnostics, 0);
+}
+
+/* Whether the sources are past a limit together, so that no more of them will be read. */
+static inline bool has_too_much_source(const Diagnostics *diagnostics) {
+    return diagnostics->effort.bytes > MAX_TOTAL_SIZE || diagnostics->effort.pieces > MAX_PIECES;
+}
+
+/* ---- source.c and diagnostics.c ---- */
 
 /* Decodes a file as people save them. False after an error. */
 bool read_source(Diagnostics *diagnostics, Source *source, const char *bytes, size_t size);

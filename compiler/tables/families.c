@@ -98,8 +98,10 @@ static Node *make_body(const Family *family, const Row *row) {
 void expand_family(Expander *expander, const Node *table, const char *word, Nodes *out) {
     Arena *arena = expander->arena;
     Family family = {.word = word, .template = table->body ? table->body : new_node(arena, NODE_BLOCK, table->span)};
-    Map mentions = find_mentions(expander, family.template), expected = find_mentions(expander, family.template),
-        variables = {0};
+    size_t made_before = expander->nodes_made;
+    Map mentions = find_mentions(expander, family.template);
+    uint64_t template_size = expander->nodes_made - made_before;
+    Map expected = find_mentions(expander, family.template), variables = {0};
     for (uint32_t i = 0; i < family.template->items.count; i++) {
         Node **statement = &family.template->items.items[i];
         if ((*statement)->kind != NODE_LET) continue;
@@ -107,7 +109,7 @@ void expand_family(Expander *expander, const Node *table, const char *word, Node
         put(arena, &expected, (*statement)->name, statement);
     }
     const Sheet *sheet = family.sheet = read_sheet(expander, table, (Vocabulary){word, &expected});
-    if (!sheet) return;
+    if (!sheet || !has_room_for_nodes(expander, template_size * sheet->rows.count, table->name_span)) return;
     assign_columns(&family, &mentions, &variables);
     for (uint32_t i = 0; i < sheet->rows.count && spend_nodes(expander, 1, table->name_span); i++) {
         const Row *row = &sheet->rows.items[i];

@@ -87,6 +87,7 @@ Source *open_table(Expander *expander, const Node *table) {
         (Source){.path = path, .name = format_text(arena, "/table %u", expander->uses.count), .order = file->order};
     APPEND(arena, expander->uses, (TableUse){source, table->name_span});
     if (read_source(expander->diagnostics, source, file->loaded.bytes, file->loaded.size)) return source;
+    if (has_too_much_source(expander->diagnostics)) abandon_work(expander->diagnostics);
     name_damaged_cell(expander, source);
     return NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "tables.h"
 
-enum { MAX_TABLE_CELLS = 4000000, MAX_TABLE_COLUMNS = 1024, MAX_TABLE_NODES = 4000000 };
+enum { MAX_TABLE_CELLS = 4000000, MAX_TABLE_COLUMNS = 1024, MAX_TABLE_NODES = 16000000 };
 
 typedef struct Expander {
     Arena *arena;
@@ -49,6 +49,9 @@ typedef struct Sheet {
 
 /* Counts towards MAX_TABLE_NODES. False once that is passed, or once there are too many errors to go on. */
 bool spend_nodes(Expander *expander, size_t count, Span span);
+
+/* The same for code that is yet to be made, and counted. */
+bool has_room_for_nodes(Expander *expander, uint64_t count, Span span);
 
 /* The word that declares a name at the top of some source, or NULL. */
 const char *word_declaring(const Expander *expander, const char *name);

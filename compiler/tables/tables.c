@@ -5,20 +5,26 @@
 
 #include <string.h>
 
+enum { BYTES_FOR_NODE = 4 };
+
 /* Each family is the plural of the word of its declarations. */
 static const char *const TABLE_WORDS[] = {"units",     "buffs",   "skills", "projectiles", "fields", "runes",
                                           "equipment", "talents", "levels", "relations",   NULL};
 
-bool spend_nodes(Expander *expander, size_t count, Span span) {
+bool has_room_for_nodes(Expander *expander, uint64_t count, Span span) {
     if (expander->is_spent || expander->diagnostics->errors >= MAX_ERRORS) return false;
-    expander->nodes_made += count;
-    expander->is_spent = expander->nodes_made > MAX_TABLE_NODES;
+    expander->is_spent = expander->nodes_made + count > MAX_TABLE_NODES;
     if (expander->is_spent) {
         error_at(expander->diagnostics, span, "the tables of this build make too much code");
         hint(expander->diagnostics,
              "a template is copied for each row: move what the rows share into an action or a fn");
     }
     return !expander->is_spent;
+}
+
+bool spend_nodes(Expander *expander, size_t count, Span span) {
+    expander->nodes_made += count;
+    return has_room_for_nodes(expander, 0, span);
 }
 
 const char *word_declaring(const Expander *expander, const char *name) {
@@ -122,5 +128,7 @@ TableUses expand_tables(Diagnostics *diagnostics, Nodes trees, const SourceFile 
     add_given_tables(&expander, files, count);
     EACH_ITEM (tree, trees) note_declarations(&expander, tree);
     EACH_ITEM (tree, with_tables) expand_block(&expander, tree, "");
+    /* What a template makes is worth as much work as if it had been written out. */
+    diagnostics->effort.steps_left += (int64_t)expander.nodes_made * BYTES_FOR_NODE * STEPS_FOR_BYTE;
     return expander.uses;
 }

@@ -104,6 +104,9 @@ verdict "a queue on the blackboard is the game's" gives 'while queue_length(name
 tree '<SubTree ID="Inner"/>' '<BehaviorTree ID="Inner"><ScriptCondition code="ready"/></BehaviorTree>'
 verdict "an entry that nothing can set is named" gives 'nothing sets or remaps'
 
+tree '<Timeout msec="1e18"><Sleep msec="1e300"/></Timeout>'
+verdict "a time too long to count is for ever" gives 'timeout(forever)' 'wait forever'
+
 shares_a_build() {
     tree '<KeepRunningUntilFailure><Look at="{foe}"/></KeepRunningUntilFailure>'
     cantrip import in.xml -o first.skill && cantrip import in.xml first.skill -o second.skill &&

@@ -98,7 +98,7 @@ void paint_relations(Canvas *canvas, const Program *program) {
         const RelationCell *cell = &program->cells.items[i];
         cells[(axis.places[cell->present] - 1) * size + axis.places[cell->arriving] - 1] = cell;
     }
-    double slant = ceil(widest(axis.names) * M_SQRT1_2) + HEADER_GAP;
+    double slant = ceil(widest(axis.names) * sqrt(0.5)) + HEADER_GAP;
     Point origin = {MARGIN + ceil(fmax(widest(axis.names), text_width("present"))) + HEADER_GAP,
                     MARGIN + LINE_HEIGHT + slant + HEADER_GAP};
     paint_text(canvas, "title end", origin.x - HEADER_GAP, origin.y - HEADER_GAP, "present");
@@ -108,7 +108,7 @@ void paint_relations(Canvas *canvas, const Program *program) {
         paint_text(canvas, "end", origin.x - HEADER_GAP, y + CELL / 2.0 + 4, axis.names.items[i]);
         paint(canvas, "<text transform=\"translate(%.0f %.0f)rotate(-45)\">%s</text>", x, origin.y - HEADER_GAP,
               escape_xml(canvas->arena, axis.names.items[i], 0));
-        reach(canvas, x + text_width(axis.names.items[i]) * M_SQRT1_2 + HEADER_GAP, y + CELL + MARGIN);
+        reach(canvas, x + text_width(axis.names.items[i]) * sqrt(0.5) + HEADER_GAP, y + CELL + MARGIN);
         for (uint32_t j = 0; j < size; j++)
             paint_cell(canvas, cells[i * size + j], axis.states.items[i], axis.states.items[j],
                        (Point){origin.x + j * CELL, y});

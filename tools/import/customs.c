@@ -11,6 +11,7 @@ static bool has_children(const char *kind) {
 static Port *find_port(Import *import, const Custom *custom, const char *key) {
     const char *name = custom->definition ? snake_case(import, key) : key;
     const char *longer = custom->definition ? TEXT("%s_value", name) : NULL;
+    spend(import->diagnostics, custom->ports.count);
     for (uint32_t i = 0; i < custom->ports.count; i++) {
         Port *port = custom->ports.items[i];
         if (same_text(port->entry.key, name) || same_text(port->entry.key, longer)) return port;
@@ -74,6 +75,7 @@ static void read_model(Import *import, Custom *custom) {
     for (uint32_t i = 0; i < model->children.count; i++) {
         const Element *element = model->children.items[i];
         const char *key = attribute_text(element, "name");
+        work_at(import->diagnostics, element->span);
         if (!key) custom->doc = join_lines(import, custom->doc, element->doc);
         if (!key || !strstr(element->name, "port")) continue;
         Port *port = port_of(import, custom, key);
@@ -188,6 +190,7 @@ void read_custom(Import *import, Tree *tree, TreeNode *node, const Element *elem
             read_port(import, tree, node, &element->attributes.items[i]);
     for (uint32_t i = 0; i < custom->ports.count; i++) {
         Port *port = custom->ports.items[i];
+        spend(import->diagnostics, 1 + node->arguments.count);
         if (argument_of(node, port->entry.key)) continue;
         if (port->is_required)
             error_at(import->diagnostics, node->span, "`%s` needs a value for `%s`", node->id, port->entry.key);

@@ -85,17 +85,18 @@ static void load_root(Import *import, const Element *root, int version, int dept
     for (uint32_t i = 0; i < root->children.count; i++)
         if (same_text(root->children.items[i]->name, "include"))
             load_include(import, root->children.items[i], version, depth);
-    const char *opening = root->doc == import->header ? NULL : root->doc;
+    Bytes opening = {0}; /* comments that wait for a tree to belong to */
+    if (root->doc && root->doc != import->header) append_text(import->arena, &opening, "%s\n", root->doc);
     for (uint32_t i = 0; i < root->children.count; i++) {
         Element *child = root->children.items[i];
         if (same_text(child->name, "BehaviorTree")) {
-            child->doc = join_lines(import, opening, child->doc);
-            opening = NULL;
+            child->doc = join_lines(import, opening.items, child->doc);
+            opening = (Bytes){0};
             add_tree(import, child, version);
         } else if (same_text(child->name, "TreeNodesModel")) {
             add_models(import, child);
         } else if (same_text(child->name, "include")) {
-            opening = join_lines(import, opening, child->doc);
+            if (child->doc) append_text(import->arena, &opening, "%s\n", child->doc);
         } else {
             error_at(import->diagnostics, child->span, "<%s> cannot stand directly in <root>", child->name);
             hint_choices(import->diagnostics, child->name,
@@ -114,7 +115,7 @@ static void load_file(Import *import, const char *path, const Element *include, 
     uint32_t state = map_entry(import->arena, &import->files, real, strlen(real))->number;
     if (state == FILE_OPEN && include)
         error_at(import->diagnostics, include->span, "this include leads in a circle, back to %s", path);
-    if (state != FILE_UNSEEN) return;
+    if (state != FILE_UNSEEN || has_too_much_source(import->diagnostics)) return;
     Bytes bytes = {0};
     if (!problem && !read_file(import->arena, path, MAX_SOURCE_SIZE, &bytes)) problem = strerror(errno);
     if (problem) {

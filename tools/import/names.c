@@ -45,7 +45,10 @@ static bool is_capital(utf8proc_int32_t code) { return utf8proc_category(code) =
 static bool is_small(utf8proc_int32_t code) { return utf8proc_category(code) == UTF8PROC_CATEGORY_LL; }
 
 const char *snake_case(Import *import, const char *text) {
-    utf8proc_uint8_t *plain = utf8proc_NFKC((const utf8proc_uint8_t *)text);
+    utf8proc_uint8_t *plain = NULL;
+    if (utf8proc_map((const utf8proc_uint8_t *)text, 0, &plain,
+                     UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT) == UTF8PROC_ERROR_NOMEM)
+        out_of_memory();
     const char *at = plain ? (const char *)plain : text;
     Bytes name = {0};
     utf8proc_int32_t before = 0, code = next_character(&at);

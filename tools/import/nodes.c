@@ -112,6 +112,7 @@ static Statement *with_verdicts(Import *import, const TreeNode *node, Statement 
 
 Written write_node(const Writer *writer, const TreeNode *node) {
     Import *import = writer->import;
+    work_at(import->diagnostics, node->span);
     const Code *skip_if = condition_of(import, node, SKIP_IF), *stays = condition_of(import, node, WHILE);
     const Code *verdict =
         either(import, condition_of(import, node, FAILURE_IF), condition_of(import, node, SUCCESS_IF));

@@ -180,10 +180,24 @@ static Bytes write_source(Import *import, const char *path) {
     return out;
 }
 
-Bytes translate_trees(Import *import, const char *path) {
-    if (!import->diagnostics->errors) read_trees(import);
-    if (import->diagnostics->errors) return (Bytes){0};
+typedef struct Translation {
+    Import *import;
+    const char *path;
+    Bytes text;
+} Translation;
+
+static void translate(void *context) {
+    Translation *translation = context;
+    Import *import = translation->import;
+    read_trees(import);
+    if (import->diagnostics->errors) return;
     settle_customs(import);
     settle_types(import);
-    return write_source(import, path);
+    translation->text = write_source(import, translation->path);
+}
+
+Bytes translate_trees(Import *import, const char *path) {
+    Translation translation = {import, path, {0}};
+    if (!import->diagnostics->errors) work_within_limits(import->diagnostics, translate, &translation);
+    return translation.text;
 }

@@ -1,5 +1,6 @@
 /* What the ports of built-in nodes mean. */
 #include "import.h"
+#include "vm/format/arithmetic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,7 @@ const char *duration_text(Import *import, const Term *milliseconds) {
     if (text[0] == '-') error_at(import->diagnostics, milliseconds->span, "a time cannot be negative");
     if (milliseconds->kind == TERM_ENTRY) return TEXT("%s * 1ms", text);
     double number = strtod(text, NULL);
+    if (cti_nearest_flick(number * (double)CT_MILLISECOND) >= CT_FOREVER / 2) return "forever";
     return number >= 1000 ? TEXT("%.15gs", number / 1000) : TEXT("%sms", text);
 }
 

@@ -229,10 +229,14 @@ static void read_call(Import *import, Tree *tree, TreeNode *node, const Element 
         else
             bind_port(import, tree, node, port->name, port->text->name, port->text->span, names_keys);
     }
+    const Element *model = map_find(&import->models, node->id);
+    uint64_t ports = (uint64_t)callee->entries.count + (model ? model->children.count : 0);
+    spend(import->diagnostics, ports * (remaps || shares || model ? ports : node->arguments.count + 1));
     if (tree->version > 3 && !remaps && !shares) bind_defaults(import, tree, node);
     for (uint32_t i = 0; i < callee->entries.count; i++) {
         Entry *inner = callee->entries.items[i];
         bool is_shared = shares || inner->key[0] == '@' || (remaps && inner->key[0] != '_');
+        if (inner->key[0] == '@') spend(import->diagnostics, node->arguments.count);
         if (is_shared && inner->is_used && !argument_of(node, inner->key))
             bind(import, node, inner, entry_term(import, entry_of(import, tree, inner->key), node->span));
     }
@@ -263,6 +267,7 @@ static const Builtin *builtin_for(Import *import, const Tree *tree, const Elemen
 static TreeNode *read_node(Import *import, Tree *tree, const Element *element, int depth, bool is_rechecked) {
     TreeNode *node = NEW(import->arena, TreeNode);
     *node = (TreeNode){.id = id_of(element), .span = element->span, .version = tree->version};
+    work_at(import->diagnostics, node->span);
     const char *label = attribute_text(element, "name");
     node->comment = join_lines(import, element->doc, same_text(label, node->id) ? NULL : label);
     node->comment = join_lines(import, node->comment, attribute_text(element, "_description"));

@@ -1,9 +1,9 @@
 /* JSON-RPC on standard input and output: a header, an empty line, and so many bytes. */
 #include "lsp.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { READ_SIZE = 1 << 16, LARGEST_MESSAGE = 8 * MAX_SOURCE_SIZE };
 
@@ -12,9 +12,8 @@ static bool read_more(Server *server) {
     if (server->inbox) memmove(server->inbox, server->inbox + server->inbox_start, size);
     server->inbox_start = 0;
     if (size + READ_SIZE > server->inbox_capacity) {
-        char *larger = realloc(server->inbox, server->inbox_capacity = 2 * (size + READ_SIZE));
-        if (!larger) out_of_memory();
-        server->inbox = larger;
+        server->inbox_capacity = 2 * (size + READ_SIZE);
+        server->inbox = reallocate_or_exit(server->inbox, server->inbox_capacity);
     }
     server->inbox_end = size + read_input(server->inbox + size, READ_SIZE);
     return server->inbox_end > size;
@@ -33,6 +32,12 @@ static const char *read_header_line(Server *server) {
     }
 }
 
+/* `name` is in lower case. */
+static bool is_header(const char *line, const char *name) {
+    while (*name && tolower((unsigned char)*line) == *name) line++, name++;
+    return !*name;
+}
+
 static bool is_surrogate(const char *at, const char *end, const char *second_digits) {
     return end - at >= 6 && at[0] == '\\' && at[1] == 'u' && (at[2] | 0x20) == 'd' && at[3] &&
            strchr(second_digits, at[3]);
@@ -48,10 +53,10 @@ static void replace_lone_surrogates(char *at, const char *end) {
 }
 
 bool receive_message(Server *server, json_t **message) {
-    static const char LENGTH[] = "Content-Length:";
+    static const char LENGTH[] = "content-length:";
     unsigned long long size = 0;
     for (const char *line; (line = read_header_line(server)) && (*line || !size);)
-        if (strncasecmp(line, LENGTH, strlen(LENGTH)) == 0) size = strtoull(line + strlen(LENGTH), NULL, 10);
+        if (is_header(line, LENGTH)) size = strtoull(line + strlen(LENGTH), NULL, 10);
     if (size > LARGEST_MESSAGE) complain("a message says that it has %llu bytes, which is too many", size);
     if (!size || size > LARGEST_MESSAGE) return false;
     while (server->inbox_end - server->inbox_start < size)

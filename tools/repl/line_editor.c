@@ -17,7 +17,7 @@ static struct {
 
 static char *next_match(const char *word, int count) {
     (void)word;
-    return (uint32_t)count < editor.matches.count ? strdup(editor.matches.items[count]) : NULL;
+    return (uint32_t)count < editor.matches.count ? duplicate_or_exit(editor.matches.items[count]) : NULL;
 }
 
 static char **complete(const char *word, int start, int end) {

@@ -21,7 +21,8 @@ static Status format_file(const Call *call, const SourceFile *file) {
         if (given(call, &CHECK_OPTION))
             status = STATUS_FAULT;
         else if (!encode_like(&arena, &source, text, &saved))
-            status = complain("cannot write %s in %s again", file->path, source.encoding);
+            status = complain("cannot write %s in %s again: iconv lacks the converter, or is out of memory", file->path,
+                              source.encoding);
         else
             status = write_output(&arena, file->path, saved);
         if (given(call, &CHECK_OPTION) || status == STATUS_OK) puts(file->path);

@@ -118,8 +118,7 @@ static json_t *watch_json(const Call *call) {
 static Status write_status(const Call *call, const Diagnostics *diagnostics) {
     char *errors = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&errors, &size);
-    if (!stream) out_of_memory();
+    FILE *stream = open_memory_stream(&errors, &size);
     if (!diagnostics) fputs("The sources cannot be read. The terminal says why.\n", stream);
     for (uint32_t i = 0; diagnostics && i < diagnostics->list.count; i++)
         if (diagnostics->list.items[i].is_error) print_diagnostic(stream, &diagnostics->list.items[i], false);

@@ -1,7 +1,9 @@
 /* What a shape looks like from above. */
 #include "view.h"
 
-double angle_of(ct_vec way) { return way.x == 0 && way.z == 0 ? 0 : atan2(way.x, way.z) * 180 / M_PI; }
+static const double PI = 3.14159265358979323846;
+
+double angle_of(ct_vec way) { return way.x == 0 && way.z == 0 ? 0 : atan2(way.x, way.z) * 180 / PI; }
 
 static const char RECTANGLE[] = "rectangle";
 
@@ -40,7 +42,7 @@ static const char *outline_tilted_sector(const Shape *shape, double values[BOX_V
     double radius = shape->size.x, height = shape->size.y > 0 ? shape->size.y / 2 : radius;
     for (size_t i = 0; i < COUNT_OF(points); i++) {
         size_t step = i / 2;
-        double angle = ((double)step / PIECES - 0.5) * shape->size.z * M_PI / 180, reach = step <= PIECES ? radius : 0;
+        double angle = ((double)step / PIECES - 0.5) * shape->size.z * PI / 180, reach = step <= PIECES ? radius : 0;
         points[i] = (ct_vec){reach * sin(angle), i % 2 ? height : -height, reach * cos(angle)};
     }
     return rectangle_around(shape, points, COUNT_OF(points), values);

@@ -2,7 +2,7 @@
 # What the fuzzers of source text share: seeds and dictionaries, made from the repository as it is.
 
 max_length=6000
-options+=(-dict="$work/$name.dict" -mutate_depth=2 -len_control=0)
+options+=(-dict="$work/$name.dict" -mutate_depth=2 -entropic=0)
 
 # Reads lines, and adds them to the dictionary.
 add_words() {
