@@ -250,7 +250,7 @@ $(BUILD)/conformance/talents: $(wildcard tests/conformance/*.[ch]) $(LIBRARY)
 	$(CC) $(STANDARD) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -Ivm $(LDFLAGS) $(filter-out %.h,$^) -lm -o $@
 
 conformance: all benchmarks $(BUILD)/conformance/talents
-	@BUILD=$(BUILD) tests/conformance.sh $(SHARED)
+	@BUILD=$(BUILD) tests/conformance/run.sh $(SHARED)
 
 round-trips: all
 	@BUILD=$(BUILD) tests/round_trip.sh

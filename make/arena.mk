@@ -29,7 +29,7 @@ arena:
 arena-test:
 	@scripts/dependencies.sh install build arena screen
 	+@$(AGAIN) -s $(ARENA)
-	@BUILD=$(BUILD) tests/arena.sh
+	@BUILD=$(BUILD) tests/examples/arena.sh
 
 HAS_SDL := $(shell pkg-config --exists sdl2 2>/dev/null && echo yes)
 

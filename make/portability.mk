@@ -29,4 +29,4 @@ $(BUILD)/ports/%/fight.exe: tests/portability/fight.c $(BUILD)/cantrip.c $(BUILD
 portability:
 	@scripts/dependencies.sh install build ports
 	+@$(AGAIN) -s $(CANTRIP) $(PORTS:%=$(BUILD)/ports/%/fight.exe)
-	@BUILD=$(BUILD) tests/portability.sh $(PORTS)
+	@BUILD=$(BUILD) tests/portability/run.sh $(PORTS)

@@ -54,19 +54,19 @@ suite tests/cases.sh
 suite cantrip test graphs
 suite cantrip test graphs --rollback
 suite tests/docs.sh
-suite tests/releases/check.sh
+suite tests/releases/run.sh
 for script in tests/commands/*.sh; do
     suite "$script"
 done
 verdict "bake says what to install" bake_says_what_to_install
 verdict "bake refuses wrong calls" bake_refuses_wrong_calls
 if pkg-config --exists assimp; then
-    suite tests/bake.sh
+    suite tests/bake/run.sh
 else
     echo "The tests of cantrip-bake were left out: they need Assimp, which \`make bake\` installs."
 fi
 if pkg-config --exists libenet; then
-    suite tests/enet.sh
+    suite tests/examples/enet.sh
 else
     echo "The test over ENet was left out: it needs ENet, which \`scripts/dependencies.sh install net\` installs."
 fi

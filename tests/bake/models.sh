@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Writes small glTF and FBX models for tests/bake.sh.
+# Writes small glTF and FBX models for tests/bake/run.sh.
 
 # ---- glTF: call `curve` for each channel and `animation` after each group of them, and then `gltf` ----
 

@@ -22,7 +22,7 @@ typedef struct Game {
     ct_action action;
 } Game;
 
-/* Never called: tests/portability.sh looks here to see that the compiler does fuse where it is free to. */
+/* Never called: tests/portability/run.sh looks here to see that the compiler does fuse where it is free to. */
 #ifdef __GNUC__
 __attribute__((used))
 #endif

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tests/conformance.sh SHARED
+# Usage: tests/conformance/run.sh SHARED
 # Checks the build against the reference material: its examples as written and in the other notation, its benchmarks'
 # checksums, the figures of its talent trees, and the import of its behaviour trees.
 shared=${1:-}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tests/portability.sh PORT...      `make portability` builds them, each named TARGET-COMPILER-SETTING.
+# Usage: tests/portability/run.sh PORT...      `make portability` builds them, each named TARGET-COMPILER-SETTING.
 # Every port must play each fight to the same checksums, write the same save and replay, and go on alike from another's save.
 . tests/common.sh
 ports=("$@")
