@@ -165,11 +165,11 @@ static ct_value *make_up(Game *game, uint32_t id, ct_value *cells) {
     return cells;
 }
 
-static void answer_query(const ct_world *world, const void *arguments, void *result, void *user) {
-    const QueryRow *query = user;
+static void answer_query(const ct_world *world, const ct_question *question, void *user) {
+    (void)user;
     Game game = {.world = (ct_world *)world, .chance = (uint64_t)ct_now(world)};
-    read_bytes(arguments, cti_width(world->pack, query->type) * sizeof(ct_value));
-    make_up(&game, query->result, result);
+    read_bytes(question->arguments, question->arguments_size);
+    make_up(&game, world->pack->queries[question->query].result, question->result);
 }
 
 void join_game(Game *game, ct_world *world, uint64_t choice) {
@@ -183,7 +183,7 @@ void join_game(Game *game, ct_world *world, uint64_t choice) {
         ct_on_clip(world, 0, 0,
                    &(ct_clip_callbacks){sizeof(ct_clip_callbacks), hear_event, hear_event, hear_event, game});
     for (ct_id query = 1; query <= ct_count(world->pack, CT_KIND_QUERY); query++)
-        if (draw(&game->chance, 8)) ct_on_query(world, query, answer_query, (void *)&world->pack->queries[query]);
+        if (draw(&game->chance, 8)) ct_on_query(world, query, answer_query, NULL);
 }
 
 /* ---- Inputs ---- */
