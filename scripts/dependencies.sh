@@ -88,7 +88,7 @@ is_present() {
     chromium) has "${CHROMIUM:-chromium}" || has chromium-browser || has google-chrome ;;
     sanitizers) links_with_sanitizers ;;
     arm64-libc) [ -e /usr/aarch64-linux-gnu/include/stdio.h ] || [ "$(uname -m)" = aarch64 ] ;;
-    wine64) [ ! -d /usr/lib/wine ] && has wine || [ -x /usr/lib/wine/wine64 ] ;;
+    wine64) [ -x /usr/lib/wine/wine64 ] || { has wine && ! has apt-get; } ;; # Debian has it apart
     wasi-libc) echo '#include <stdio.h>' | clang --target=wasm32-wasi -fsyntax-only -x c - 2>/dev/null ;;
     wasi-builtins) [ -e "$(clang --target=wasm32-wasi -print-libgcc-file-name 2>/dev/null)" ] ;;
     sdl2 | libxml-2.0 | libutf8proc | jansson | libedit | cmocka | assimp | libenet) pkg-config --exists "$1" 2>/dev/null ;;

@@ -33,8 +33,8 @@ fuses() {
 }
 
 plays_alike() {
-    diff "$work/$2.${ports[0]}" "$work/$2.$1" && cmp "$work/$2.${ports[0]}.cts" "$work/$2.$1.cts" &&
-        cmp "$work/$2.${ports[0]}.ctr" "$work/$2.$1.ctr" &&
+    diff "$work/$2.${ports[0]}" "$work/$2.$1" && cmp "$work/$2.${ports[0]}.kept.cts" "$work/$2.$1.kept.cts" &&
+        cmp "$work/$2.${ports[0]}.kept.ctr" "$work/$2.$1.kept.ctr" &&
         grep -q '^second half ' "$work/$2.$1"
 }
 
@@ -48,11 +48,11 @@ check() {
     local name=$1 seconds=$2 i
     cantrip build "${@:3}" -o "$work/$name.ctb" || exit 1
     for i in "${!ports[@]}"; do
-        fight "${ports[i]}" "$work/$name.ctb" "$seconds" write "$work/$name.${ports[i]}" >"$work/$name.${ports[i]}" &
+        fight "${ports[i]}" "$work/$name.ctb" "$seconds" write "$work/$name.${ports[i]}.kept" >"$work/$name.${ports[i]}" &
     done
     wait
     for i in "${!ports[@]}"; do
-        fight "${ports[i]}" "$work/$name.ctb" "$seconds" read "$work/$name.$(opposite "$i")" >"$work/$name.${ports[i]}.rest" &
+        fight "${ports[i]}" "$work/$name.ctb" "$seconds" read "$work/$name.$(opposite "$i").kept" >"$work/$name.${ports[i]}.rest" &
     done
     wait
     for i in "${!ports[@]}"; do
@@ -83,4 +83,5 @@ done
 for content in brawl skirmish council; do
     check "$content" 20 "tests/suites/content/$content.skill"
 done
+wineserver -k 2>/dev/null # or it would outlast this script
 total
