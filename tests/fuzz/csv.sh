@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # run.sh has these variables
 . tests/fuzz/support/sources.sh
-short_runs=200
+short_runs=250
 
 write_seeds() {
     local file table

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # run.sh has these variables
 . tests/fuzz/support/sources.sh
-short_runs=300
+short_runs=500
 
 write_seeds() {
     local file

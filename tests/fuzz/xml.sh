@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # run.sh has these variables
 . tests/fuzz/support/sources.sh
-short_runs=300 max_length=9000
+short_runs=600 max_length=9000
 
 # Few sources are XML, so the others are converted.
 write_seeds() {

@@ -178,7 +178,7 @@ static void try_formatting(Trial *trial, SourceFile file, Bytes pack) {
     require(same_bytes(pack, compilation.pack), "formatting keeps the pack", &file, &compilation.diagnostics);
 }
 
-/* Only what does not compile may be refused without a reason, which the command then gives. */
+/* The other notation may be unable to say something, but what it does say must be the same. */
 static void try_converting(Trial *trial, SourceFile file, int times) {
     Bytes pack = {0};
     for (int turn = 0;; turn++) {
