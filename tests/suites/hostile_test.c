@@ -190,6 +190,36 @@ SCENE_TEST(a_register_that_was_never_written_shows_nothing_of_the_games) {
     ct_pack_destroy(pack);
 }
 
+static void set_flooded_scene(ct_world_options options) {
+    options.size = sizeof options, options.max_units = 1;
+    options.allocator = allocator_of(&scene.ledger);
+    scene.ledger = (Ledger){0};
+    assert_ok(ct_world_create(scene.pack, &options, &scene.world));
+    assert_ok(ct_spawn(scene.world, ID(UNIT, hero), NULL, &scene.hero));
+    assert_ok(ct_listen(scene.world, CT_EVENT_NOTICE, ID(EVENT, flooded), true));
+}
+
+SCENE_TEST(a_flood_of_events_cannot_take_all_memory) {
+    set_flooded_scene((ct_world_options){.fuel = 40000, .outbox_limit = 1});
+    assert_same(give(ID(BUFF, flood)), CT_ERROR_MEMORY);
+    assert_true(scene.ledger.bytes_held < 160 << 20);
+    assert_non_null(ct_poll(scene.world));
+}
+
+SCENE_TEST(a_history_that_cannot_grow_is_not_searched_for_each_event) {
+    set_flooded_scene((ct_world_options){.fuel = 1000, .rollback_span = CT_SECOND});
+    assert_same(give(ID(BUFF, flood)), CT_ERROR_SCRIPT);
+    while (ct_poll(scene.world)) continue;
+    /* The outbox has room for as many again, in each of its trays, and then the history does not. */
+    assert_same(give(ID(BUFF, flood)), CT_ERROR_SCRIPT);
+    scene.ledger.fails_from = scene.ledger.allocations + 1;
+    for (int i = 0; i < 8; i++) {
+        while (ct_poll(scene.world)) continue;
+        give(ID(BUFF, flood));
+    }
+    assert_in_range(scene.ledger.allocations, scene.ledger.fails_from, scene.ledger.fails_from + 2);
+}
+
 #ifdef CT_GUARDS_GAPS
 SCENE_TEST(the_sanitizer_sees_the_end_of_each_pool) {
     set_scene(8);
@@ -320,6 +350,8 @@ int main(void) {
         IN_SCENE(a_long_chain_of_holders_closes_in_the_stated_stack),
         IN_SCENE(a_long_chain_of_interruptions_is_cut_in_the_stated_stack),
         IN_SCENE(a_register_that_was_never_written_shows_nothing_of_the_games),
+        IN_SCENE(a_flood_of_events_cannot_take_all_memory),
+        IN_SCENE(a_history_that_cannot_grow_is_not_searched_for_each_event),
 #ifdef CT_GUARDS_GAPS
         IN_SCENE(the_sanitizer_sees_the_end_of_each_pool),
 #endif

@@ -53,6 +53,7 @@ void cti_doubt_since(ct_world *world, uint64_t count) {
 static bool make_room_in_history(ct_world *world, size_t needed) {
     History *history = &world->outbox.history;
     size_t kept = 0;
+    if (history->full_until == cti_present(world) + 1) return false;
     for (size_t at = 0, size; at < history->tray.size; at += size) {
         const Memory *memory = memory_at(history, at);
         size = size_of_memory(memory);
@@ -63,9 +64,11 @@ static bool make_room_in_history(ct_world *world, size_t needed) {
     }
     history->tray.size = kept;
     if (history->doubted) link_doubted(history);
-    if (kept + needed > history->tray.capacity / 2 && kept < UINT32_MAX)
+    if (kept + needed > history->tray.capacity / 2 && kept < UINT32_MAX && cti_may_wait(world, kept + needed))
         cti_grow_tray(world, &history->tray, 2 * (kept + needed));
-    return kept + needed <= history->tray.capacity;
+    bool has_room = kept + needed <= history->tray.capacity;
+    history->full_until = has_room ? 0 : cti_present(world) + 1;
+    return has_room;
 }
 
 static ct_novelty settle_doubt(History *history, uint64_t identity, const ct_event *event, const void *data) {

@@ -20,6 +20,11 @@ void cti_free_outbox(ct_world *world) {
     for (size_t i = 0; i < sizeof trays / sizeof(const Tray *); i++) cti_free_tray(world, trays[i]);
 }
 
+CT_RARE bool cti_may_wait(const ct_world *world, size_t size) {
+    enum { IN_ANY_WORLD = 64 << 20, FOR_EACH_EVENT = 256 };
+    return size <= IN_ANY_WORLD + (uint64_t)world->size + (uint64_t)FOR_EACH_EVENT * world->outbox.limit;
+}
+
 CT_RARE bool cti_grow_tray(const ct_world *world, Tray *tray, size_t needed) {
     if (needed > SIZE_MAX / 4) return false;
     size_t capacity = 2 * needed > 16384 ? 2 * needed : 16384;
@@ -37,7 +42,8 @@ CT_INLINE Letter *new_letter(ct_world *world, Mailbox *mailbox, size_t data_size
     size_t end = tray->size + sizeof(Letter) + data_size;
     /* Growing to match the other tray saves a second round of growth when they change places. */
     if (end > tray->capacity &&
-        !cti_grow_tray(world, tray, end > mailbox->reading.capacity / 2 ? end : mailbox->reading.capacity / 2)) {
+        (!cti_may_wait(world, end) ||
+         !cti_grow_tray(world, tray, end > mailbox->reading.capacity / 2 ? end : mailbox->reading.capacity / 2))) {
         world->outbox.lost_events = true;
         return NULL;
     }

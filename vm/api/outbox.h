@@ -37,9 +37,10 @@ enum { HISTORY_BUCKETS = 512 };
 typedef struct History {
     Tray tray;
     ct_time span;
-    uint64_t count;    /* of events ever remembered */
-    uint32_t doubted;  /* that a restore has undone, and that have not come again */
-    uint32_t *buckets; /* of those, by identity */
+    uint64_t count;     /* of events ever remembered */
+    uint32_t doubted;   /* that a restore has undone, and that have not come again */
+    uint32_t *buckets;  /* of those, by identity */
+    ct_time full_until; /* there was no room just before this time, and looking again would find none */
 } History;
 
 enum { REGISTRATIONS = 4 };
@@ -61,6 +62,10 @@ static inline const Listener *cti_listener(const Outbox *outbox, int type, uint3
     const Listener *listener = &outbox->listeners[type][index];
     return listener->wanted ? listener : NULL;
 }
+
+/* Whether this many bytes of events or messages may wait. No sound fight comes near the limit, but one instant of a
+ * script that only logs could take all the memory that there is. */
+bool cti_may_wait(const ct_world *world, size_t size);
 
 /* Makes room for `needed` bytes in all. */
 bool cti_grow_tray(const ct_world *world, Tray *tray, size_t needed);

@@ -11,7 +11,7 @@ void cti_wire_append(const ct_world *world, WireBytes *to, const void *bytes, si
     if (!size || to->is_short) return;
     if (size > to->capacity - to->size) {
         WireBytes grown = {.size = to->size, .capacity = 2 * (to->size + size) + 256};
-        if (to->size + size < SIZE_MAX / 4)
+        if (to->size + size < SIZE_MAX / 4 && cti_may_wait(world, to->size + size))
             grown.bytes = world->allocator.allocate(world->allocator.user, grown.capacity);
         to->is_short = !grown.bytes;
         if (!grown.bytes) return;
