@@ -4,7 +4,9 @@ COVERED := $(BUILD)/covered
 
 .PHONY: coverage
 
-# With no optimisation, gcov counts each line once and where it is written.
+# With no optimisation, gcov counts each line where it is written. The random searches are cut short, as they are slow then.
+coverage: export FIGHTS := 4
+coverage: export HOURS := 3
 coverage:
 	@find $(COVERED) -name '*.gcda' -delete 2>/dev/null || true
 	+@$(AGAIN) -s test CC=gcc BUILD=$(COVERED) CFLAGS='-O0 --coverage'

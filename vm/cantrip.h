@@ -14,7 +14,7 @@
  *
  * Threads   A pack never changes, and worlds on any threads may share it. A world belongs to one thread at a time.
  * Memory    A world takes its memory once. Only what it keeps for the game grows later: events, and a recording.
- * Stack     A call uses at most 256 KiB of C stack, besides what the game's callbacks use.
+ * Stack     A call uses at most 256 KiB of C stack, besides what the game's callbacks use; 1 MiB if unoptimised.
  * Errors    Nothing here prints, exits or aborts. A wrong call returns a ct_result and changes nothing. A mistake in a
  *           script, or a full pool, is a CT_EVENT_FAULT: one task fails and the world goes on.
  * Options   Each options struct starts with its own size, and zero selects the default for every other member.

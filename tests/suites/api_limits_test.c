@@ -205,7 +205,7 @@ STAGE_TEST(the_deepest_chains_fit_in_the_stated_stack) {
     int faults = 0;
     assert_int_equal(pthread_attr_init(&attributes), 0);
 #ifndef HAS_PADDED_STACK
-    assert_int_equal(pthread_attr_setstacksize(&attributes, (size_t)256 << 10), 0);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, STATED_STACK), 0);
 #endif
     assert_int_equal(pthread_create(&thread, &attributes, make_deepest_chains, &faults), 0);
     assert_int_equal(pthread_join(thread, NULL), 0);

@@ -127,7 +127,7 @@ static ct_result remove_hero_in_stated_stack(void) {
     ct_result result;
     assert_int_equal(pthread_attr_init(&attributes), 0);
 #ifndef CT_GUARDS_GAPS /* which pads every frame */
-    assert_int_equal(pthread_attr_setstacksize(&attributes, (size_t)256 << 10), 0);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, STATED_STACK), 0);
 #endif
     assert_int_equal(pthread_create(&thread, &attributes, remove_hero, &result), 0);
     assert_int_equal(pthread_join(thread, NULL), 0);

@@ -11,8 +11,8 @@
 #include <string.h>
 
 /* For the few functions on every timer's path, where a call costs as much as the work; and for rare paths out of them.
- */
-#if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
+ * With no optimisation, each inlined call would keep its own variables, and the stack would be far deeper. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define CT_INLINE static inline __attribute__((always_inline))
 #define CT_APART __attribute__((noinline))
 #define CT_RARE __attribute__((noinline, cold))
@@ -25,7 +25,7 @@
 #endif
 
 /* The same for a function that other files call. The VM is fastest when compiled as one unit, which says so. */
-#if !defined(CT_ONE_UNIT) || !defined(__GNUC__) || defined(__OPTIMIZE_SIZE__)
+#if !defined(CT_ONE_UNIT) || !defined(__GNUC__) || !defined(__OPTIMIZE__) || defined(__OPTIMIZE_SIZE__)
 #define CT_WITHIN
 #elif defined(__clang__)
 #define CT_WITHIN __attribute__((always_inline))

@@ -34,6 +34,13 @@ void check_same_worlds(const ct_world *a, const ct_world *b, const char *file, i
 /* How long a search is: the number in an environment variable, if that is set. */
 uint64_t count_asked(const char *variable, uint64_t otherwise);
 
+/* The C stack that cantrip.h says is enough. */
+#ifdef __OPTIMIZE__
+#define STATED_STACK ((size_t)256 << 10)
+#else
+#define STATED_STACK ((size_t)1 << 20)
+#endif
+
 typedef struct Dice {
     uint64_t state;
 } Dice;
