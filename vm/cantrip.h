@@ -173,7 +173,7 @@ typedef struct ct_world_options {
     size_t size;
     ct_allocator allocator;
     uint64_t seed;
-    ct_time step;          /* how often movement, updates and live expressions run. Default: the pack's frame */
+    ct_time step;          /* how often movement, updates and live expressions run, from 1 ms. Default: a frame */
     uint32_t max_units;    /* Default: 256 */
     uint32_t max_skills;   /* skills known and talents taken, summed over units. Default: 16 a unit */
     uint32_t max_effects;  /* casts, buffs, passives, parts, projectiles and fields at once. Default: 16 a unit */
