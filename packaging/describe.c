@@ -173,5 +173,5 @@ int main(int count, char **arguments) {
         arena_free(&arena);
         return exit_status(STATUS_OK);
     }
-    return complain("usage: describe man|SHELL|SHELL-list");
+    return (int)complain("usage: describe man|SHELL|SHELL-list");
 }
