@@ -73,6 +73,9 @@ ci    shellcheck   shellcheck       ShellCheck       shellcheck ShellCheck      
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
+# A source archive has what flex and bison write, which serves until its grammar is changed.
+has_parser() { cksum grammar/lexer.l grammar/parser.y 2>/dev/null | cmp -s - grammar/generated/cksum; }
+
 links_with_sanitizers() {
     program=$(mktemp) status=0
     echo 'int main(void) { return 0; }' | clang -fsanitize=address,undefined -x c -o "$program" - 2>/dev/null || status=1
@@ -83,8 +86,8 @@ links_with_sanitizers() {
 is_present() {
     case $1 in
     compiler) has "${cc%% *}" ;;
-    flex) [ -e grammar/generated/cksum ] || has "${FLEX:-flex}" ;; # a source archive has what these two write
-    bison) [ -e grammar/generated/cksum ] || "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
+    flex) has_parser || has "${FLEX:-flex}" ;;
+    bison) has_parser || "${BISON:-bison}" --version 2>/dev/null | awk 'NR == 1 { split($NF, v, "."); new = v[1] * 100 + v[2] >= 306 } END { exit !new }' ;;
     chromium) has "${CHROMIUM:-chromium}" || has chromium-browser || has google-chrome ;;
     sanitizers) links_with_sanitizers ;;
     arm64-libc) [ -e /usr/aarch64-linux-gnu/include/stdio.h ] || [ "$(uname -m)" = aarch64 ] ;;
