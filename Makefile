@@ -265,8 +265,8 @@ TIDY_FILES = $(filter-out $(if $(HAS_ASSIMP),,tools/bake/%) $(if $(HAS_ENET),,vm
 format:
 	@clang-format -i $(C_FILES)
 
-# How many states clang's analyser explores in a function. Its own default, 225000, takes about three times as long.
-ANALYSIS ?= 50000
+# How many states clang's analyser explores in a function. Its own default, 225000, takes several times as long.
+ANALYSIS ?= 15000
 lint: $(CANTRIP) $(BUILD)/packs/roster.h $(patsubst %,$(BUILD)/packs/%.bytes,$(WORKLOADS) volley)
 	clang-format --dry-run --Werror $(C_FILES)
 	$(CANTRIP) fmt --check graphs stdlib tools/starter

@@ -11,13 +11,14 @@ PORT_gcc = $(TRIPLE)-gcc
 PORT_clang = clang --target=$(TRIPLE) -fuse-ld=lld
 PORT_O0 := -O0 -DCT_PORTABLE
 PORT_Os := -Os
-PORT_O3 = -O3 -flto=auto -ffp-contract=fast $(if $(filter x86_64,$(call port,1)),-mfma)
+# It is gcc that fuses under LTO whatever the flags say.
+PORT_O3 = -O3 $(if $(filter gcc,$(call port,2)),-flto=auto) -ffp-contract=fast $(if $(filter x86_64,$(call port,1)),-mfma)
 # With __GNUC__ undefined, the VM takes every one of its standard fallbacks.
 PORT_standard := -O1 -fgnuc-version=0 -pedantic-errors -Wno-unused-function
 # The stack that cantrip.h states, placed so that running over it traps.
 PORT_wasm32 := -Wl,--stack-first,-z,stack-size=262144
 
-# The ports at -O3 take the separate files, so that the linker has to inline across them. The rest take the amalgamation.
+# The ports at -O3 take the separate files, for gcc's linker to inline across. The rest take the amalgamation.
 PORT_SOURCES = $(if $(filter O3,$(call port,3)),$(VM_SOURCES),$(BUILD)/cantrip.c)
 
 .PHONY: portability

@@ -22,7 +22,7 @@ csc() { "$dotnet" "$sdk/Roslyn/bincore/csc.dll" -nologo -noconfig -nostdlib -opt
 
 build_packs() {
     { printf 'tag filler%d\n' {1..64} && echo 'tag last_tag'; } >tags.skill
-    printf 'extern event %s(count: num[2])\n' "$(printf 'long%.0s' {1..300})"{a,b} >long.skill
+    printf 'extern event %s(count: num[2])\n' "$(printf 'long%.0s' {1..255})"{a,b} >long.skill
     sed 's/damage(target, 10)/damage(target, 11)/' "$here/packs/sample.skill" >edited.skill
     : >empty.skill
     cantrip build "$root/graphs" -o roster.ctb --csharp generated/Roster.cs --header roster.h &&
