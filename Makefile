@@ -58,7 +58,7 @@ HAS_ASSIMP := $(shell pkg-config --exists assimp 2>/dev/null && echo yes)
 HAS_ENET := $(shell pkg-config --exists libenet 2>/dev/null && echo yes)
 AGAIN = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all amalgamation demo bake test test-programs benchmarks conformance round-trips lint format clean can-build
+.PHONY: all amalgamation demo bake test core-test test-programs benchmarks conformance round-trips lint format clean can-build
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules
@@ -244,6 +244,11 @@ test:
 	@scripts/dependencies.sh install build test
 	+@$(AGAIN) -s test-programs
 	@BUILD=$(BUILD) CFLAGS='$(CFLAGS)' tests/run.sh
+
+core-test:
+	@scripts/dependencies.sh install build test
+	+@$(AGAIN) -s $(CANTRIP) $(SUITES)
+	@BUILD=$(BUILD) tests/run.sh core
 
 $(BUILD)/conformance/talents: $(wildcard tests/conformance/*.[ch]) $(LIBRARY)
 	@mkdir -p $(@D)
