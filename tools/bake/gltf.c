@@ -206,7 +206,7 @@ static bool take_keys(const Model *model, const struct aiScene *scene, Request r
     if (request.curve->interpolation != CUBIC) return true;
     Keys values = keys_of(model->arena, scene, request.animation + 1, request.channel);
     if (values.count != 3 * keys.count) return false;
-    for (size_t i = 0; i < keys.count; i++) {
+    for (size_t i = 0; i < values.count / 3; i++) {
         keys.items[i].in = values.items[3 * i].value;
         keys.items[i].value = values.items[3 * i + 1].value;
         keys.items[i].out = values.items[3 * i + 2].value;
