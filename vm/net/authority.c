@@ -259,7 +259,7 @@ static ct_cast_answer start_errand(ct_server *server, Errand *errand) {
         cti_reduce_cooldown(world, unit, errand->skill, errand->slack);
     const Task *root = root_of_errand(world, errand);
     errand->fresh[0] = root ? cti_task_handle(world, root) : 0;
-    errand->fresh_count = 1;
+    errand->fresh_count = root ? 1 : 0;
     shorten_wind_ups(server, errand);
     return CT_CAST_STARTED;
 }
