@@ -95,7 +95,6 @@ static void a_full_pool_refuses_and_harms_nothing(void **state) {
     uint64_t refusals = 0;
     uint32_t sizes_met = 0;
     for (uint32_t size = 1; size <= 64 * capacity->stride; size += capacity->stride) {
-        if (count_asked("SIZES", 0)) print_message("%s = %u\n", capacity->name, size);
         uint64_t met = fight_in(capacity, size);
         refusals += met;
         sizes_met += met && size >= capacity->enough;
